@@ -1,0 +1,1 @@
+"""Contextual bandits on a simulated news site."""
