@@ -1,0 +1,91 @@
+"""What cells hold: text, and numbers as people write them."""
+
+import re
+from collections.abc import Iterable
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from bandit.visits import Flags, Floats
+
+TEXT = pa.large_string()
+MISSING = ["na", "n/a", "#n/a", "nan", "null", "none", "\\n"]
+YES, NO = ["true", "yes"], ["false", "no"]
+SPACES = " '\xa0\u202f"
+
+
+def _number(point: str, thousands: str) -> str:
+    whole = rf"(\d+|[1-9]\d{{0,2}}([{thousands}{SPACES}]\d{{3}})+)"
+    return rf"^[-+\x{{2212}}]?({whole}([{point}]\d*)?|[{point}]\d+)(e[-+]?\d+|[{SPACES}]?%)?$"
+
+
+# By decimal mark. While a file has shown none, 1,234 could be either of two numbers.
+THOUSANDS = {".": ",", ",": ".", None: ""}
+NUMBER = {mark: _number(mark or ".", thousands) for mark, thousands in THOUSANDS.items()}
+
+
+def is_value(cell: str) -> bool:
+    """Whether a cell looks like data, and not like the name of a column."""
+    return cell.lower() in YES + NO or bool(re.fullmatch(r"[-+]?[.,]?\d[\d.,eE+%-]*", cell))
+
+
+def as_text(cells: pa.Array) -> pa.Array:
+    """Trimmed text, null where the cell is empty. Lists are joined as a pool is."""
+    if pa.types.is_timestamp(cells.type):
+        cells = cells.cast(pa.timestamp(cells.type.unit))  # UTC, with no zone to look up
+    try:
+        if pa.types.is_nested(cells.type):
+            cells = pc.binary_join(cells.cast(pa.list_(TEXT)), pa.scalar("|", TEXT))
+        text = cells.cast(TEXT)
+    except pa.ArrowException:
+        text = pa.array([None if cell is None else str(cell) for cell in cells.to_pylist()], TEXT)
+    text = pc.utf8_trim_whitespace(text)
+    return pc.if_else(pc.equal(text, ""), None, text)
+
+
+def tidy(cells: pa.Array) -> pa.Array:
+    """Stored numbers as they are, and anything else as text."""
+    stored = pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type)
+    return cells if stored else as_text(cells)
+
+
+def matches(text: pa.Array, pattern: str) -> Flags:
+    found = pc.match_substring_regex(text, pattern, ignore_case=True)
+    return found.fill_null(False).to_numpy(zero_copy_only=False)
+
+
+def decimal_mark(columns: Iterable[pa.Array]) -> str | None:
+    """The mark that more of the first cells can only be read with, if there is one."""
+    votes = 0
+    for cells in columns:
+        if cells.type == TEXT:
+            votes += matches(cells[:500], NUMBER["."]).sum()
+            votes -= matches(cells[:500], NUMBER[","]).sum()
+    return "." if votes > 0 else "," if votes < 0 else None
+
+
+def as_numbers(cells: pa.Array, mark: str | None) -> tuple[Floats, Flags]:
+    """Each cell's number or NaN, and which cells hold something that is not a number."""
+    if cells.type != TEXT or mark != ",":
+        try:
+            plain = cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+            return plain, np.zeros(len(cells), bool)
+        except pa.ArrowInvalid:
+            pass
+    coded = cells.fill_null("nan").dictionary_encode()  # each distinct cell is read once
+    text = pc.utf8_lower(coded.dictionary)
+    digits = pc.if_else(matches(text, NUMBER[mark]), text, None)
+    digits = pc.replace_substring_regex(digits, f"[{THOUSANDS[mark]}{SPACES}]", "")
+    for written, meant in (",", "."), ("%", "e-2"), ("\u2212", "-"):
+        digits = pc.replace_substring(digits, written, meant)
+    numbers = digits.cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True)
+    numbers[among(text, YES)] = 1
+    numbers[among(text, NO)] = 0
+    words = np.isnan(numbers) & ~among(text, MISSING)
+    codes = coded.indices.to_numpy()
+    return numbers[codes], words[codes]
+
+
+def among(text: pa.Array, words: list[str]) -> Flags:
+    return pc.is_in(text, pa.array(words, TEXT)).to_numpy(zero_copy_only=False)

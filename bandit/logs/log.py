@@ -1,0 +1,98 @@
+"""A log that has been read and checked, and its blocks of events."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from bandit.errors import BanditError
+from bandit.logs.columns import Numbers
+from bandit.logs.features import CONSTANT, Feature, dense
+from bandit.logs.pools import Pools
+from bandit.visits import Events, Floats, Visits, one_outcome
+
+BLOCK_EVENTS = 4096
+BLOCK_NUMBERS = 2_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Log:
+    """Holds compact columns, and builds the dense arrays one block at a time."""
+
+    name: str
+    uniform: bool
+    notes: tuple[str, ...]
+    reward_range: tuple[float, float]
+    """A reward r of a block is low + r (high - low) in the log's own unit."""
+    refusal: str | None
+    """Why the log can be inspected but not replayed, if that is so. Also the last note."""
+    _context: list[Feature] = field(repr=False)
+    _article_features: Floats = field(repr=False)
+    _pools: Pools = field(repr=False)
+    _rewards: Numbers = field(repr=False)
+    _propensities: Numbers | None = field(repr=False)
+    """None stands for an even chance in each pool."""
+
+    @property
+    def events(self) -> int:
+        return len(self._rewards)
+
+    @property
+    def clicks(self) -> int:
+        return int(np.count_nonzero(self._rewards > 0))
+
+    @property
+    def articles(self) -> tuple[str, ...]:
+        """Those ever offered."""
+        return self._pools.articles
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        """The names of the context's entries."""
+        return (*(feature.name for feature in self._context), CONSTANT)
+
+    def blocks(self) -> Iterator[Events]:
+        """The events in time order. Raises at once if the log can't be replayed."""
+        if self.refusal:
+            raise BanditError(self.refusal)
+        return self._blocks()
+
+    def _blocks(self) -> Iterator[Events]:
+        pools = self._pools
+        # An event has a context, and at worst a pool of its own beside its outcomes and worth.
+        numbers = len(self.features) + 3 * int(pools.sizes.max())
+        size = min(BLOCK_EVENTS, BLOCK_NUMBERS // numbers)
+        last_block = pools.last_offered() // size
+        for block, start in enumerate(range(0, self.events, size)):
+            retired = tuple(self.articles[at] for at in np.flatnonzero(last_block == block - 1))
+            yield self._block(start, min(start + size, self.events), retired)
+
+    def _block(self, start: int, end: int, retired: tuple[str, ...]) -> Events:
+        used, pool_of = np.unique(self._pools.pool_of[start:end], return_inverse=True)
+        # Pools that were written differently, or in another order, may be the same pool.
+        members, same_as = np.unique(self._pools.padded(used), axis=0, return_inverse=True)
+        pool_of = same_as[pool_of]
+        offered = np.unique(members[members >= 0])
+        sizes = np.count_nonzero(members >= 0, axis=1)
+        places = (members[pool_of] == self._pools.shown[start:end, None]).argmax(axis=1)
+
+        low, high = self.reward_range
+        rewards = (self._rewards[start:end].astype(np.float64) - low) / (high - low)
+        if self._propensities is None:
+            propensities = 1 / sizes[pool_of]
+        else:
+            propensities = self._propensities[start:end].astype(np.float64)
+        outcomes, worth = one_outcome(places, rewards, propensities, members.shape[1])
+        visits = Visits(
+            start=start,
+            contexts=dense(self._context, start, end),
+            articles=tuple(self.articles[at] for at in offered),
+            features=self._article_features[offered],
+            pools=np.searchsorted(offered, members),  # which turns the padding into 0
+            pool_sizes=sizes,
+            pool_of=pool_of,
+            outcomes=outcomes,
+            worth=worth,
+            retired=retired,
+        )
+        return Events(visits, rewards)

@@ -1,0 +1,13 @@
+"""How notes and refusals quote what they found in a log."""
+
+from collections.abc import Sequence
+
+
+def quoted(value: object) -> str:
+    text = str(value)
+    return repr(text if len(text) <= 40 else text[:37] + "...")
+
+
+def listed(names: Sequence[str], most: int = 6) -> str:
+    shown = ", ".join(map(quoted, names[:most]))
+    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
