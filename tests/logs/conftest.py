@@ -1,0 +1,83 @@
+from types import SimpleNamespace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from bandit.errors import BanditError
+from bandit.logs import LogOptions, open_log
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+@pytest.fixture
+def frame(rng):
+    """A clean, uniformly random log of four articles."""
+    rows = 600
+    return pd.DataFrame(
+        {
+            "article": rng.choice(list("abcd"), rows),
+            "click": rng.binomial(1, 0.2, rows),
+            "propensity": 0.25,
+            "taste": rng.random(rows).round(4),
+        }
+    )
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(content, name="log.csv"):
+        path = tmp_path / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write
+
+
+@pytest.fixture
+def read():
+    """Opens a log, and gives what its blocks say as plain lists with an entry for each event."""
+
+    def read(source, **options):
+        log = open_log(source, LogOptions(**options))
+        events = {key: [] for key in ("shown", "rewards", "weights", "pools", "contexts")}
+        described = {}
+        for block in log.blocks():
+            visits = block.visits
+            described |= dict(zip(visits.articles, visits.features.tolist(), strict=True))
+            pools = [
+                [visits.articles[at] for at in pool[:size]]
+                for pool, size in zip(visits.pools, visits.pool_sizes, strict=True)
+            ]
+            rows, places = np.nonzero(~np.isnan(visits.outcomes))
+            assert rows.tolist() == list(range(len(visits)))
+            assert visits.outcomes[rows, places].tolist() == block.rewards.tolist()
+            events["pools"] += [pools[at] for at in visits.pool_of]
+            events["shown"] += [pools[at][p] for at, p in zip(visits.pool_of, places, strict=True)]
+            events["rewards"] += block.rewards.tolist()
+            events["weights"] += visits.worth[rows, places].tolist()
+            events["contexts"] += visits.contexts.tolist()
+        columns = dict(zip(log.features, np.array(events["contexts"]).T.tolist(), strict=True))
+        return SimpleNamespace(
+            **events,
+            log=log,
+            notes=" ".join(log.notes),
+            columns=columns,
+            described=described,
+            content=(events, described),
+        )
+
+    return read
+
+
+@pytest.fixture
+def refusal():
+    def refusal(source, **options):
+        with pytest.raises(BanditError) as caught:
+            open_log(source, LogOptions(**options)).blocks()
+        return str(caught.value)
+
+    return refusal

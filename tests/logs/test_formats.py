@@ -1,0 +1,250 @@
+"""However a log was saved, it reads the same, or is refused with the cause."""
+
+import gzip
+import io
+import zipfile
+
+import pandas as pd
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from bandit.errors import BanditError
+from bandit.logs import LogOptions, limits, open_log, preview
+from bandit.logs.formats import chunk
+
+HEADER = "article,click,propensity,x\n"
+
+
+@pytest.fixture
+def full(frame, rng):
+    return frame.assign(
+        pool="a|b|c|d",
+        income=rng.uniform(500, 9000, len(frame)).round(1),
+        city=rng.choice(["Besançon", "São Paulo", "Zürich"], len(frame)),
+    )
+
+
+def text(frame, **options):
+    return frame.to_csv(index=False, **options)
+
+
+def german(number):
+    return f"{number:,}".translate(str.maketrans(",.", ".,"))
+
+
+SAVED = {
+    "semicolons": lambda f: text(f, sep=";"),
+    "tabs": lambda f: text(f, sep="\t"),
+    "bars": lambda f: text(f, sep="|"),
+    "spaces": lambda f: text(f, sep=" "),
+    "space after comma": lambda f: text(f).replace(",", ", "),
+    "decimal commas": lambda f: text(f, sep=";", decimal=","),
+    "quoted decimal commas": lambda f: text(f, decimal=","),
+    "thousands commas": lambda f: text(f.assign(income=f.income.map("{:,}".format))),
+    "thousands points": lambda f: text(f.assign(income=f.income.map(german)), sep=";", decimal=","),
+    "all quoted": lambda f: text(f, quoting=1),
+    "upper case": lambda f: text(f.rename(columns=str.upper).assign(CITY=f.city.str.upper())),
+    "title": lambda f: "Clicks by article, March\n\n" + text(f, sep=";"),
+    "padded title": lambda f: "Export,,,,,,\n,,,,,,\n" + text(f),
+    "empty rows": lambda f: text(f).replace("\n", "\n\n,,,,,,\n  \n", 5),
+    "trailing separator": lambda f: text(f, lineterminator=",\n"),
+    "crlf": lambda f: text(f, lineterminator="\r\n"),
+    "cr": lambda f: text(f, lineterminator="\r"),
+    "bom": lambda f: text(f).encode("utf-8-sig"),
+    "utf-16": lambda f: text(f, sep="\t").encode("utf-16"),
+    "windows-1252": lambda f: text(f).encode("cp1252"),
+    "separate accents": lambda f: text(f).replace("ü", "u\u0308", 3),
+    "gzip": lambda f: gzip.compress(text(f).encode()),
+    "yes and no": lambda f: text(f.assign(click=f.click.map({0: "No", 1: "YES"}))),
+    "true and false": lambda f: text(f.assign(click=f.click > 0)),
+    "percent": lambda f: text(f.assign(propensity="25%")),
+    "index": lambda f: f.to_csv(),
+    "parquet": lambda f: f.to_parquet(),
+    "parquet with lists": lambda f: f.assign(pool=f.pool.str.split("|")).to_parquet(),
+}
+
+
+@pytest.mark.parametrize("way", SAVED)
+def test_a_log_reads_the_same_however_it_was_saved(way, full, read, write):
+    found = read(write(SAVED[way](full)))
+    assert found.content == read(full).content
+    assert found.shown == full.article.tolist()
+    assert [name.lower() for name in found.log.features] == [
+        *("taste", "income", "city=besançon", "city=são paulo", "city=zürich", "constant")
+    ]
+
+
+def test_korean_text_in_cp949(frame, rng, read, write):
+    frame["지역"] = rng.choice(["서울", "부산"], len(frame))
+    found = read(write(text(frame).encode("cp949")))
+    assert found.columns["지역=서울"] == (frame["지역"] == "서울").tolist()
+
+
+def test_a_long_file_is_not_judged_by_half_a_character(read, write):
+    rows = HEADER + ("a,1,0.5," + "서" * 900 + "\nb,0,0.5,부산\n") * 420
+    for shift in range(3):
+        assert read(write(" " * shift + rows)).log.events == 840
+
+
+def test_chunks_and_files_do_not_show_in_the_result(full, read, write, monkeypatch):
+    whole = read(full)
+    monkeypatch.setattr(chunk, "CHUNK_CELLS", 700)
+    second = full[250:].iloc[:, ::-1].rename(columns=str.upper)
+    found = read([write(text(full[:250]), "1.csv"), write(second.to_parquet(), "2.parquet")])
+    assert found.content == whole.content
+    assert found.log.name == "1.csv and 1 more"
+
+
+def test_files_must_have_the_same_columns(frame, refusal, write):
+    first, second = write(text(frame), "1.csv"), write(text(frame.assign(age=3)), "2.csv")
+    assert "2.csv differs from the first file in the columns 'age'" in refusal([first, second])
+    assert "given twice" in refusal([first, first])
+
+
+def test_without_a_header_columns_are_positions(read, write):
+    path = write("1  2  0.5 \n 0 7 -1 \n")
+    found = read(path, article="2", click="1", uniform=True)
+    assert (found.shown, found.rewards, found.columns["3"]) == (["2", "7"], [1, 0], [0.5, -1])
+    assert preview(path).to_dict("list") == {"1": ["1", "0"], "2": ["2", "7"], "3": ["0.5", "-1"]}
+
+
+def test_unknown_names_are_previewed_and_can_be_given(read, refusal, write):
+    path = write("My export\nPiece;Opened;Chance\n007;yes;0,5\n7;no;0,5\n")
+    assert preview(path).to_dict("list") == {
+        "Piece": ["007", "7"],
+        "Opened": ["yes", "no"],
+        "Chance": ["0,5", "0,5"],
+    }
+    assert "--article. The columns are 'Piece', 'Opened', 'Chance'" in refusal(path)
+    assert "no column 'story'" in refusal(path, article="story")
+    assert "two parts" in refusal(path, article="piece", click="1")
+    found = read(path, article="piece", click="opened", propensity="3")
+    assert (found.shown, found.rewards, found.weights) == (["007", "7"], [1, 0], [2, 2])
+
+
+def test_a_dataframe_may_hold_any_types(read):
+    frame = pd.DataFrame(
+        {
+            "click": [True, False],
+            "pool": [["7", "b"], ["7", "b"]],
+            "device": pd.Categorical(["tv", "pc"]),
+            "x": pd.array([1, None], dtype="Int64"),
+        },
+        index=pd.Index([7, "b"], name="article"),
+    )
+    found = read(frame, uniform=True)
+    assert (found.shown, found.pools[0]) == (["7", "b"], ["7", "b"])
+    assert found.contexts == [[0, 1, 1, 0, 1], [1, 0, 0, 1, 1]]
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ('a,1,0.5,"two\nlines"\n\nb,maybe,0.5,z\n', "log.csv, line 5, column 'click': 'maybe'"),
+        ("a,1,0.5,1\nb,,0.5,1\n", "line 3, column 'click': an empty cell"),
+        ("a,1,0.5,1\n,0,0.5,1\n", "line 3, column 'article': an empty cell"),
+        ("a,1,0.5,1\nb,0,0.5\n", "line 3: 3 cells, but the table has 4"),
+        ("a,1,0.5,1\nb,0,0,5,1\n", "line 3: 5 cells"),
+        ('a,1,0.5,"1\nb,0,0.5,1\n', "line 2: a cell can't be read"),
+        ("a,1,0.5,1\nb,0,0.5,2\nb,0,0.5,#DIV/0!\n", "line 4, column 'x': '#DIV/0!'"),
+        ("a,1,0.5,1\nb,0,0.5,inf\n", "line 3, column 'x': 'inf'"),
+        ('a,1,1,"1,234"\nb,0,1,"2,345"\n', "line 2, column 'x': '1,234'"),
+        ("a,1,0.5,1\nb,0,0.5,1\nTotal,1,1,2\n", "line 4, column 'article': 'Total'"),
+        ("", "has no rows"),
+        (",,,\n", "only empty rows"),
+        ("a,1,1," + "9" * limits.LINE_LENGTH, "line 2: over 1,000,000 characters"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_a_bad_row_is_named(rows, message, refusal, write):
+    assert message in refusal(write(HEADER + rows))
+
+
+def workbook():
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        archive.writestr(zipfile.ZipInfo("xl/workbook.xml"), "<workbook/>")
+    return content.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("content", "kind"),
+    [
+        (workbook(), "Excel"),
+        ('{"article": "a", "click": 1}\n', "JSON"),
+        (gzip.compress(b"1300000000 17 0 |user 2:0.5 1:1 |17 1:1\n"), "Yahoo"),
+        ("shared |Reader age=3\n0:-1:0.5 |Story a\n|Story b\n", "Vowpal Wabbit"),
+        (bytes(range(256)) * 4, "not text"),
+        ("just_one_word\n", "no columns"),
+    ],
+    ids=range(6),
+)
+def test_other_formats_are_told_what_is_read(content, kind, refusal, write):
+    message = refusal(write(content))
+    assert kind in message
+    assert "CSV or TSV (gzip too), or Parquet" in message
+
+
+def test_broken_and_missing_files(frame, refusal, write, tmp_path):
+    assert "can't be read" in refusal(write(gzip.compress(text(frame).encode())[:-50]))
+    assert "can't be read" in refusal(write(frame.to_parquet()[:-50]))
+    assert "two columns named 'x'" in refusal(write("article,click,x,x\na,1,2,3\n"))
+    assert "has no rows" in refusal(write(""))
+    assert "local file" in refusal(tmp_path)
+    assert "local file" in refusal(write(text(frame)).as_uri())
+    assert "No log" in refusal([])
+
+
+def test_limits_on_the_table(frame, refusal, monkeypatch):
+    assert "2,001 columns" in refusal(pd.DataFrame([range(2001)]))
+    monkeypatch.setattr(limits, "TABLE_BYTES", 1000)
+    assert "Use fewer rows" in refusal(frame)
+
+
+def test_progress_rises_and_can_cancel(frame, write, monkeypatch):
+    monkeypatch.setattr(chunk, "CHUNK_CELLS", 1000)
+    path, shares = write(text(frame)), []
+    open_log(path, progress=shares.append)
+    assert len(shares) > 5 and shares == sorted(shares) and shares[-1] == 1
+
+    def cancel(share):
+        raise InterruptedError  # an OSError, which must not be taken for a broken file
+
+    with pytest.raises(InterruptedError):
+        open_log(path, progress=cancel)
+
+
+CELLS = ["a", "b", "0", "1", "0.5", "", "-3", "a|b", "1e400", "1,5", '"', "é", "n/a", "5%", " "]
+CELLS += ["2024-01-02", "1/2/24 3:04", "10:30", "1700000000", "yes", "\0", "\n", "|", "1e-320"]
+NAMES = ["propensity", "pool", "timestamp", "date", "time", "position", "item_x", "x", "y", ""]
+
+
+@st.composite
+def tables(draw):
+    names = draw(st.lists(st.sampled_from(NAMES), max_size=3, unique=True))
+    kinds = [["a", "b"], ["0", "1"]]
+    kinds += [draw(st.lists(st.sampled_from(CELLS), min_size=1, max_size=3)) for _ in names]
+    rows = draw(st.lists(st.tuples(*map(st.sampled_from, kinds)), max_size=12))
+    separator = draw(st.sampled_from(",;\t| "))
+    return "\n".join(map(separator.join, [["article", "click", *names], *rows])).encode()
+
+
+@pytest.mark.filterwarnings("error")
+@settings(
+    derandomize=True,
+    max_examples=300,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+@given(content=tables() | st.binary(max_size=60), uniform=st.booleans())
+def test_any_file_gives_finite_events_or_a_refusal(content, uniform, write):
+    try:
+        preview(write(content))
+        blocks = list(open_log(write(content), LogOptions(uniform=uniform)).blocks())
+    except BanditError:
+        return
+    for block in blocks:
+        assert (abs(block.visits.contexts) <= 1).all() and (abs(block.visits.features) <= 1).all()
+        assert ((block.rewards >= 0) & (block.rewards <= 1)).all()
