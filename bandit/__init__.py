@@ -1,1 +1,31 @@
 """Contextual bandits on a simulated news site."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from bandit.errors import BanditError
+
+if TYPE_CHECKING:
+    from bandit.engine.agent import Agent, Decision
+    from bandit.studies.compare import compare
+    from bandit.studies.replay import replay
+
+__all__ = ["Agent", "BanditError", "Decision", "compare", "replay"]
+
+# Imported on first use, so that `newsbandit --help` does not wait for Numba and pandas.
+_HOMES = {
+    "Agent": "engine.agent",
+    "Decision": "engine.agent",
+    "compare": "studies.compare",
+    "replay": "studies.replay",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'bandit' has no attribute {name!r}")
+    return getattr(import_module(f"bandit.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,9 +1,14 @@
-"""Where the program's own files are, and where the user's database goes."""
+"""Where the program's own files are, and how the user's are placed."""
 
 import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import platformdirs
+
+from bandit.errors import BanditError
 
 _PACKAGE = Path(__file__).resolve().parent
 # A wheel carries app.py, pages/ and data/ in bandit/site/; a checkout has them at its top.
@@ -15,3 +20,15 @@ def database_path() -> Path:
     if named := os.environ.get("NEWSBANDIT_DB"):
         return Path(named).expanduser()
     return platformdirs.user_data_path("newsbandit", appauthor=False) / "newsbandit.db"
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A draft to write to. It takes the place of `path` only once it is whole."""
+    try:
+        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".draft-") as folder:
+            draft = Path(folder) / path.name
+            yield draft
+            draft.replace(path)
+    except OSError as error:
+        raise BanditError(f"Cannot write {path}: {error.strerror or error}.") from error

@@ -1,6 +1,7 @@
 """A block of visits: what the simulator and logs both produce, and all that the engine reads."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -46,6 +47,11 @@ class Visits:
     def __len__(self) -> int:
         return len(self.contexts)
 
+    @cached_property
+    def largest_entries(self) -> Floats:
+        """[feature]: the largest size that each entry of the context reaches."""
+        return np.abs(self.contexts.T, order="C").max(axis=1)
+
 
 @dataclass(frozen=True)
 class Events:
@@ -68,3 +74,8 @@ def one_outcome(
     outcomes[shown] = rewards
     worth[shown] = 1 / propensities
     return outcomes, worth
+
+
+def at_places(table: Floats, places: Ints) -> Floats:
+    """Each visit's entry of a [visit, place] table."""
+    return table.take(np.arange(0, table.size, table.shape[1]) + places)

@@ -1,0 +1,174 @@
+"""The library's policy object: checks what callers pass, then uses the loop's own kernels."""
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from numbers import Integral, Real
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from bandit.engine.learner import Learner
+from bandit.engine.snapshot import Snapshot
+from bandit.errors import BanditError, check_whole_number
+from bandit.paths import replacing
+from bandit.policies.spec import parse_spec
+from bandit.visits import Floats
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Id = str | int
+Pool = Iterable[Id] | Mapping[Id, ArrayLike] | Mapping[str, ArrayLike] | Mapping[int, ArrayLike]
+
+FORMAT = 1
+MOST_FEATURES = 2048
+_NO_FEATURES = np.ones(1)
+
+
+@dataclass(frozen=True)
+class Decision:
+    article: Id
+    probability: float | None
+    """The exact chance that this article had, or None under a sampling rule."""
+
+
+class Agent:
+    """One policy, serving one visit at a time.
+
+    Contexts are used as given, and the first fixes their length. A call that raises `BanditError`
+    changes nothing. An agent is for one thread at a time.
+    """
+
+    def __init__(self, spec: str = "linucb", seed: int = 0) -> None:
+        self._spec = parse_spec(spec)
+        self._seed = check_whole_number("seed", seed, 0)
+        self._learner: Learner | None = None  # made when the lengths are known
+        self._features: dict[str, Floats] = {}
+
+    def __repr__(self) -> str:
+        return f"Agent({self._spec.text!r}, seed={self._seed})"
+
+    def choose(self, context: ArrayLike, pool: Pool) -> Decision:
+        """Picks an article from `pool`: a list of ids, or a mapping from id to features."""
+        learner, x, given, ids, features = self._prepare(context, pool)
+        look = learner.choose(x, ids, features)
+        self._keep(learner, ids, features)
+        return Decision(given[look.chosen], look.probability)
+
+    def learn(
+        self, context: ArrayLike, article: Id, reward: float, features: ArrayLike | None = None
+    ) -> None:
+        """Learns a reward in [0, 1] for any article. `features` describes one not met before."""
+        if not isinstance(reward, Real | np.bool_) or not 0 <= reward <= 1:
+            raise BanditError(f"A reward is a number from 0 to 1, not {reward!r}.")
+        key = _key(article)
+        learner, x, _, ids, table = self._prepare(context, {key: features})
+        learner.learn(x, key, table[0], float(reward))
+        self._keep(learner, ids, table)
+
+    def explain(self, context: ArrayLike, pool: Pool) -> "pd.DataFrame":
+        """Each article's mean, width, bonus and score. Looking changes nothing."""
+        import pandas as pd
+
+        learner, x, given, ids, features = self._prepare(context, pool)
+        mean, width, bonus, *_ = learner.peek(x, ids, features)
+        columns = {"mean": mean, "width": width, "bonus": bonus, "score": mean + bonus}
+        return pd.DataFrame(columns, index=pd.Index(given, name="article"))
+
+    def retire(self, article: Id) -> None:
+        """Forgets an article's own state. What it taught about other articles stays."""
+        key = _key(article)
+        self._features.pop(key, None)
+        if self._learner is not None:
+            self._learner.retire([key])
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        facts = {
+            "format": FORMAT,
+            "spec": self._spec.text,
+            "seed": self._seed,
+            "articles": list(self._features),
+        }
+        arrays = {"features": np.array(list(self._features.values()))}
+        parts = {} if self._learner is None else {"learner": self._learner.snapshot()}
+        with replacing(Path(path)) as draft:
+            draft.write_bytes(Snapshot(facts, arrays, parts).to_bytes())
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        try:
+            snapshot = Snapshot.from_bytes(Path(path).read_bytes())
+            facts = snapshot.facts_up_to(FORMAT)
+            agent = cls(facts["spec"], facts["seed"])
+            agent._features = dict(zip(facts["articles"], snapshot.arrays["features"], strict=True))
+            if "learner" in snapshot.parts:
+                agent._learner = Learner.restore(snapshot.parts["learner"])
+        except OSError as error:
+            raise BanditError(f"Cannot read {path}: {error.strerror}.") from error
+        except (BanditError, KeyError, ValueError) as error:
+            raise BanditError(f"Cannot load an agent from {path}: {error}") from error
+        return agent
+
+    def _prepare(
+        self, context: ArrayLike, pool: Pool
+    ) -> tuple[Learner, Floats, list[Id], list[str], Floats]:
+        """Checks a call's input, without changing the agent."""
+        x = _vector(context, "The context")
+        if isinstance(pool, str | bytes) or not isinstance(pool, Iterable):
+            raise BanditError("A pool is a list of ids, or a mapping from id to features.")
+        given: list[Any] = list(pool)
+        ids = [_key(article) for article in given]
+        if not ids:
+            raise BanditError("The pool is empty.")
+        if len(set(ids)) < len(ids):
+            twice = next(key for key in ids if ids.count(key) > 1)
+            raise BanditError(f"Article {twice!r} is in the pool twice.")
+        offered = list(pool.values()) if isinstance(pool, Mapping) else [None] * len(ids)
+        rows = [self._features_of(key, row) for key, row in zip(ids, offered, strict=True)]
+        learner = self._learner or Learner(self._spec, len(x), len(rows[0]), self._seed)
+        if len(x) != learner.shape.context:
+            raise BanditError(
+                f"The context has {len(x)} numbers, and earlier ones had {learner.shape.context}."
+            )
+        for key, row in zip(ids, rows, strict=True):
+            if len(row) != learner.shape.features:
+                has = "no" if row is _NO_FEATURES else len(row)
+                raise BanditError(
+                    f"Article {key!r} has {has} features, and others have {learner.shape.features}."
+                )
+        return learner, x, given, ids, np.array(rows)
+
+    def _features_of(self, key: str, offered: ArrayLike | None) -> Floats:
+        if key in self._features:
+            return self._features[key]
+        if offered is None or not self._spec.policy.reads_article_features:
+            return _NO_FEATURES
+        return _vector(offered, f"The feature list of article {key!r}")
+
+    def _keep(self, learner: Learner, ids: list[str], features: Floats) -> None:
+        self._learner = learner
+        for place, key in enumerate(ids):
+            if key not in self._features:
+                self._features[key] = features[place].copy()
+
+
+def _key(article: object) -> str:
+    if isinstance(article, str | Integral) and not isinstance(article, bool):
+        return str(article)
+    raise BanditError(f"An article's id is text or an integer, not {article!r}.")
+
+
+def _vector(numbers: ArrayLike, what: str) -> Floats:
+    try:
+        vector = np.array(numbers, np.float64)
+    except (TypeError, ValueError, OverflowError):
+        raise BanditError(f"{what} must be a sequence of numbers.") from None
+    if vector.ndim != 1 or not 1 <= len(vector) <= MOST_FEATURES:
+        raise BanditError(f"{what} must be a flat sequence of 1 to {MOST_FEATURES:,} numbers.")
+    if not np.isfinite(vector).all():
+        at = int(np.isfinite(vector).argmin())
+        raise BanditError(f"{what} must be finite, and has {vector[at]} at index {at}.")
+    return vector

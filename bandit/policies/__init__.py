@@ -1,0 +1,1 @@
+"""Policies. Each is a model, which estimates, and a rule, which chooses."""

@@ -1,0 +1,52 @@
+"""The Numba machinery, in one place.
+
+A model is a NamedTuple of arrays whose hot methods are written in the subset of Python that Numba
+compiles. Dispatching on the tuple's class, unlike passing functions around, lets the compiled loop
+be cached on disk, and the same loop still runs as plain Python.
+"""
+
+import zlib
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.extending import overload_method, register_jitable
+from numba.core.types import BaseNamedTuple
+
+from bandit.policies.contract import Model
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# These flags vectorise sums without assuming away NaN and infinity, as full fastmath would.
+# Kernels never allocate, so they go without reference counts, which cost more than the maths.
+_OPTIONS = {"fastmath": {"contract", "reassoc", "nsz"}, "error_model": "numpy", "_nrt": False}
+
+# Numba's cache misses an edit to a callee in another file, so entry points close over this.
+SOURCE_HASH = zlib.crc32(
+    b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+)
+
+
+def kernel(function: F) -> F:
+    """Lets compiled code call `function`, which stays an ordinary function for other callers."""
+    return cast(F, register_jitable(forceinline=True, **_OPTIONS)(function))
+
+
+def entry_point(function: F) -> F:
+    """Compiles `function` for calls from Python, once for each model, releasing the GIL."""
+    return cast(F, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+
+
+def _compile_method(method: Callable[..., Any]) -> None:
+    @wraps(method)  # Numba reads the arguments from the signature
+    def find(model: Any, *args: Any) -> Any:
+        return getattr(model.instance_class, method.__name__)
+
+    options = {**_OPTIONS, "forceinline": True}
+    overload_method(BaseNamedTuple, method.__name__, strict=False, jit_options=options)(find)
+
+
+for _method in (Model.score, Model.learn, Model.radius, Model.draw):
+    _compile_method(_method)

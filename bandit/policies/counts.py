@@ -1,0 +1,63 @@
+"""Clicks over views for each article, whoever the reader is."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from bandit.policies.contract import Arrays, Shape
+from bandit.visits import Floats, Ints
+
+
+class Counts(NamedTuple):
+    """mean = clicks / n and width = 1 / sqrt(n), as in Li, Chu, Langford and Schapire 2010.
+
+    An unseen article has mean 0 and an infinite width. With `growing`, the radius is
+    sqrt(2 ln t) after t outcomes, which is UCB1 (Auer, Cesa-Bianchi and Fischer 2002).
+    Draws come from Beta(1 + clicks, 1 + skips).
+    """
+
+    clicks: Floats
+    views: Floats
+    outcomes: Floats  # t, which retiring an article does not lower
+    confidence: Floats  # the radius, which saves a logarithm for each article scored
+    growing: bool
+
+    @classmethod
+    def create(cls, shape: Shape, growing: bool = False) -> Self:
+        return cls(np.zeros(shape.slots), np.zeros(shape.slots), np.zeros(1), np.ones(1), growing)
+
+    def score(self, x: Floats, slots: Ints, mean: Floats, width: Floats) -> None:
+        for place in range(len(slots)):
+            views = self.views[slots[place]]
+            mean[place] = self.clicks[slots[place]] / max(views, 1.0)
+            width[place] = 1 / np.sqrt(views) if views else np.inf
+
+    def learn(self, slot: int, x: Floats, reward: float) -> None:
+        self.clicks[slot] += reward
+        self.views[slot] += 1
+        self.outcomes[0] += 1
+        if self.growing:
+            self.confidence[0] = np.sqrt(2 * np.log(self.outcomes[0]))
+
+    def radius(self, slot: int) -> float:
+        return self.confidence[0]
+
+    def draw(self, slot: int, mean: float, spread: float, rng: np.random.Generator) -> float:
+        return rng.beta(1 + self.clicks[slot], 1 + self.views[slot] - self.clicks[slot])
+
+    def admit(self, slot: int, article: str, features: Floats) -> None:
+        self.clicks[slot] = self.views[slot] = 0
+
+    def snapshot(self, slots: Ints) -> Arrays:
+        return {
+            "clicks": self.clicks[slots],
+            "views": self.views[slots],
+            "outcomes": self.outcomes.copy(),
+            "radius": self.confidence.copy(),
+        }
+
+    def restore(self, slots: Ints, arrays: Arrays) -> None:
+        self.clicks[slots] = arrays["clicks"]
+        self.views[slots] = arrays["views"]
+        self.outcomes[:] = arrays["outcomes"]
+        self.confidence[:] = arrays["radius"]

@@ -1,0 +1,97 @@
+"""One ridge regression for each article."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from bandit.policies.algebra import (
+    LARGEST_PRIOR_WIDTH,
+    add_scaled,
+    dot,
+    dot_rows,
+    pack,
+    packed_length,
+    rank_one_update,
+    symmetric_times,
+    unpack,
+    widths,
+)
+from bandit.policies.contract import Arrays, Shape
+from bandit.visits import Floats, Ints
+
+
+class Ridge(NamedTuple):
+    """The disjoint model of Li, Chu, Langford and Schapire 2010, Algorithm 1.
+
+        V = ridge I + sum x x'     b = sum r x     theta = V^-1 b
+        mean = x'theta             width = sqrt(x' V^-1 x)
+
+    The paper has ridge = 1 and inverts V at each visit; here Sherman-Morrison updates the inverse.
+    Draws are independent between articles, from N(mean, (sigma width)^2): linear Thompson sampling
+    (Agrawal and Goyal 2013) with a constant sigma, which gives up that paper's guarantee.
+    """
+
+    V: Floats
+    b: Floats
+    inverse: Floats
+    theta: Floats
+    ridge: float
+    u: Floats  # scratch
+    pairs: Floats  # scratch
+
+    @classmethod
+    def create(cls, shape: Shape, ridge: float) -> Self:
+        d, triangle = shape.context, packed_length(shape.context)
+        V, inverse = np.zeros((2, shape.slots, triangle))
+        b, theta = np.zeros((2, shape.slots, d))
+        return cls(V, b, inverse, theta, ridge, np.zeros(d), np.zeros(triangle))
+
+    def score(self, x: Floats, slots: Ints, mean: Floats, width: Floats) -> None:
+        dot_rows(self.theta, slots, x, mean)
+        widths(self.inverse, slots, x, self.pairs, width)
+
+    def learn(self, slot: int, x: Floats, reward: float) -> None:
+        u = self.u
+        symmetric_times(self.inverse[slot], x, u)
+        s = 1 + dot(x, u)
+        add_scaled(self.theta[slot], (reward - dot(x, self.theta[slot])) / s, u)
+        rank_one_update(self.inverse[slot], -1 / s, u)
+        rank_one_update(self.V[slot], 1.0, x)
+        add_scaled(self.b[slot], reward, x)
+
+    def radius(self, slot: int) -> float:
+        return 1.0
+
+    def draw(self, slot: int, mean: float, spread: float, rng: np.random.Generator) -> float:
+        return mean + spread * rng.standard_normal()
+
+    def admit(self, slot: int, article: str, features: Floats) -> None:
+        identity = pack(np.eye(len(self.u)))
+        self.V[slot] = identity * self.ridge
+        self.inverse[slot] = identity / self.ridge
+        self.b[slot] = self.theta[slot] = 0
+
+    def refit(self, slots: Ints) -> None:
+        """Rebuilds the inverse from V, so that rounding errors do not pile up."""
+        V = unpack(self.V[slots])
+        inverse = np.linalg.inv(V)
+        # The two triangles' errors cancel in x'V^-1 x, so packing just one would lose digits.
+        self.inverse[slots] = pack((inverse + inverse.mT) / 2)
+        self.theta[slots] = np.linalg.solve(V, self.b[slots, :, None])[..., 0]
+
+    def largest_context(self, features: Floats) -> float:
+        return LARGEST_PRIOR_WIDTH * self.ridge**0.5
+
+    def snapshot(self, slots: Ints) -> Arrays:
+        return {
+            "V": unpack(self.V[slots]),
+            "b": self.b[slots],
+            "inverse": unpack(self.inverse[slots]),
+            "theta": self.theta[slots],
+        }
+
+    def restore(self, slots: Ints, arrays: Arrays) -> None:
+        self.V[slots] = pack(arrays["V"])
+        self.b[slots] = arrays["b"]
+        self.inverse[slots] = pack(arrays["inverse"])
+        self.theta[slots] = arrays["theta"]

@@ -1,0 +1,96 @@
+"""Rules: how a model's estimates and widths become a choice."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bandit.policies.compiled import kernel
+from bandit.policies.contract import Model
+from bandit.visits import Floats, Ints
+
+GREEDY, OPTIMISM, SAMPLING = range(3)
+
+
+class Rule(NamedTuple):
+    kind: int
+    strength: float
+
+
+def greedy(epsilon: float = 0.0) -> Rule:
+    """The best estimate or, with chance `epsilon`, any offered article."""
+    return Rule(GREEDY, epsilon)
+
+
+def optimism(alpha: float = 1.0) -> Rule:
+    """The best estimate plus `alpha` widths."""
+    return Rule(OPTIMISM, alpha)
+
+
+def sampling(sigma: float = 1.0) -> Rule:
+    """The best draw from each article's posterior, whose spread is `sigma` widths."""
+    return Rule(SAMPLING, sigma)
+
+
+@kernel
+def bonus(rule: Rule, model: Model, slot: int, width: float) -> float:
+    if rule.kind != OPTIMISM:
+        return 0.0
+    # An article of which nothing is known comes first, even where the radius is still zero.
+    return width if width == np.inf else rule.strength * model.radius(slot) * width
+
+
+@kernel
+def best_of(scores: Floats) -> tuple[float, int]:
+    """The highest score and how many have it. A NaN among them leaves none."""
+    best = -np.inf
+    for place in range(len(scores)):
+        best = max(best, scores[place])
+    ties = broken = 0
+    for place in range(len(scores)):
+        ties += scores[place] == best
+        broken += np.isnan(scores[place])
+    return best, 0 if broken else ties
+
+
+@kernel
+def spread_choice(
+    rule: Rule,
+    model: Model,
+    slots: Ints,
+    mean: Floats,
+    width: Floats,
+    rng: np.random.Generator,
+    shares: Floats,
+) -> bool:
+    """Writes each article's chance of being chosen, and says whether the scores were numbers.
+
+    Under sampling these are the chances given this visit's draws.
+    """
+    scores = shares
+    if rule.kind == SAMPLING:
+        for place in range(len(slots)):
+            scores[place] = model.draw(slots[place], mean[place], rule.strength * width[place], rng)
+    else:
+        for place in range(len(slots)):
+            scores[place] = mean[place] + bonus(rule, model, slots[place], width[place])
+    best, ties = best_of(scores)
+    epsilon = rule.strength if rule.kind == GREEDY else 0.0
+    anyone = epsilon / len(slots)
+    leader = anyone + (1 - epsilon) / max(ties, 1)
+    for place in range(len(slots)):
+        shares[place] = leader if scores[place] == best else anyone
+    return ties > 0
+
+
+@kernel
+def pick(shares: Floats, rng: np.random.Generator) -> int:
+    """One place, drawn with the chances in `shares`."""
+    luck = rng.random()
+    chosen = 0
+    for place in range(len(shares)):
+        if shares[place] > 0:
+            chosen = place
+            luck -= shares[place]
+            if luck < 0:
+                break
+    return chosen

@@ -1,0 +1,21 @@
+"""Keeping users' text as text."""
+
+import re
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def plain_in_markdown(text: str) -> str:
+    """Markdown that shows `text` as it is."""
+    escaped = re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", " ".join(text.splitlines()))
+    # Links, emoji and icons are found after escapes are read; an invisible joiner breaks them up.
+    return re.sub(r"(:(?=\\/|\w+\\[:/_])|@|(?<=www)(?=\\\.))", "\\1\u2060", escaped)
+
+
+def plain_in_spreadsheet(cell: object) -> object:
+    """A cell that a spreadsheet will not run as a formula."""
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
+
+
+def counted(count: int, one: str, many: str | None = None) -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"

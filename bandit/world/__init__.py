@@ -1,0 +1,1 @@
+"""The simulated news site: its readers, its stories, and who would click what."""

@@ -1,0 +1,26 @@
+"""The world's random numbers, keyed so that they never depend on what was asked before."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+
+class Purpose(IntEnum):
+    """Saved runs depend on these numbers: add to them, never change them."""
+
+    SEGMENT = 0
+    VISITS = 1
+    STORY = 2
+    HEADLINES = 3
+    PERSON = 4
+
+
+@dataclass(frozen=True)
+class Luck:
+    seed: int
+    repeat: int = 0
+
+    def of(self, purpose: Purpose, *key: int) -> np.random.Generator:
+        spawn_key = (self.repeat, int(purpose), *key)
+        return np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=spawn_key))

@@ -1,0 +1,195 @@
+"""The pool of stories: how they are written, arrive, and retire."""
+
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from bandit.errors import BanditError
+from bandit.world.luck import Luck, Purpose
+from bandit.world.readers import Audience, unit_lognormal
+from bandit.world.scenario import Headline, Scenario
+
+NEVER = 2**62
+LONGEST_HEADLINE = 200
+MOST_BREAKING_STORIES = 50
+_HIGHEST_APPEAL = 0.95  # capping appeal, not the chance, keeps chances linear in the context
+
+
+@dataclass(frozen=True)
+class Story:
+    id: str
+    topic: str
+    headline: str
+    teaser: str
+    features: list[float]
+    """Its mix of topics, then the constant if the scenario has one."""
+    appeal: list[float]
+    """Its click chance for each segment, while fresh."""
+    arrived: int
+    leaves: int
+    seat: int
+    generation: int
+    breaking: bool = False
+    pulled: bool = False
+
+
+class Newsroom:
+    """The pool has a *seat* for each story, and a story that retires hands its seat to the next.
+
+    A story's luck is keyed by its seat and generation, so an edit to one seat changes no other.
+    A breaking story brings a seat of its own. A pulled story's seat is empty for the rest of its
+    time.
+    """
+
+    def __init__(
+        self, scenario: Scenario, audience: Audience, luck: Luck, saved: dict[str, Any] | None
+    ) -> None:
+        self._scenario, self._audience, self._luck = scenario, audience, luck
+        self._decks: dict[str, list[Headline]] = {}
+        self._seats: dict[int, Story] = {}
+        self._written = 0
+        self._dealt = dict.fromkeys(scenario.topics, 0)
+        self._retired: list[str] = []
+        if saved is None:
+            for seat in range(scenario.articles):
+                self._seats[seat] = self._write(seat, 0, 0)
+        else:
+            self._seats = {story["seat"]: Story(**story) for story in saved["stories"]}
+            self._written, self._dealt = saved["written"], saved["dealt"]
+            self._retired = saved["retired"]
+
+    def facts(self) -> dict[str, Any]:
+        return {
+            "stories": [asdict(story) for story in self._seats.values()],
+            "written": self._written,
+            "dealt": dict(self._dealt),
+            "retired": list(self._retired),
+        }
+
+    @property
+    def pool(self) -> list[Story]:
+        return [story for story in self._seats.values() if not story.pulled]
+
+    @property
+    def next_change(self) -> int:
+        return min(story.leaves for story in self._seats.values())
+
+    def find(self, article: str) -> Story | None:
+        return next((story for story in self.pool if story.id == article), None)
+
+    def take_retired(self) -> tuple[str, ...]:
+        """The ids that have left since this was last asked."""
+        retired, self._retired = tuple(self._retired), []
+        return retired
+
+    def turn_over(self, visit: int) -> None:
+        """Retires the stories whose time is up at `visit`."""
+        for story in [story for story in self._seats.values() if story.leaves <= visit]:
+            self.succeed(story, visit)
+        if not self.pool:  # the editor had pulled all but a breaking story
+            for story in list(self._seats.values()):
+                self.succeed(story, visit)
+
+    def succeed(self, story: Story, visit: int, topic: str | None = None) -> Story | None:
+        """Retires `story` and returns the next in its seat, which is on `topic` if given."""
+        if not story.pulled:
+            self._retired.append(story.id)
+        if story.breaking and topic is None:
+            del self._seats[story.seat]
+            return None
+        fresh = self._write(story.seat, story.generation + 1, visit, topic)
+        self._seats[story.seat] = replace(fresh, breaking=story.breaking)
+        return self._seats[story.seat]
+
+    def publish(self, visit: int, topic: str, headline: str = "", boost: float = 2.0) -> Story:
+        """Adds a story that is `boost` times as appealing as it would have been."""
+        if topic not in self._scenario.topics:
+            raise BanditError(f"The topics are {', '.join(self._scenario.topics)}, not {topic!r}.")
+        if len(headline) > LONGEST_HEADLINE:
+            raise BanditError(f"A headline has at most {LONGEST_HEADLINE} characters.")
+        if not 0 <= boost <= 100:
+            raise BanditError(f"A story's boost is from 0 to 100, not {boost}.")
+        if sum(story.breaking for story in self.pool) >= MOST_BREAKING_STORIES:
+            raise BanditError(f"{MOST_BREAKING_STORIES} breaking stories are out. Pull one first.")
+        story = self._write(self._written, 1, visit, topic)
+        appeal = [min(boost * chance, _HIGHEST_APPEAL) for chance in story.appeal]
+        story = replace(story, appeal=appeal, breaking=True)
+        if headline.strip():
+            story = replace(story, headline=headline.strip(), teaser="")
+        self._seats[story.seat] = story
+        return story
+
+    def pull(self, article: str) -> Story:
+        story = self.find(article)
+        if story is None:
+            raise BanditError(f"Story {article} has already left the pool.")
+        if len(self.pool) == 1:
+            raise BanditError("That is the only story left. Publish another before pulling it.")
+        self._retired.append(story.id)
+        if story.breaking:
+            del self._seats[story.seat]
+        else:
+            self._seats[story.seat] = replace(story, pulled=True)
+        return story
+
+    def _write(self, seat: int, generation: int, visit: int, topic: str | None = None) -> Story:
+        scenario, topics = self._scenario, self._scenario.topics
+        rng = self._luck.of(Purpose.STORY, seat, generation)
+        given = scenario.stories[seat] if seat < min(len(scenario.stories), scenario.articles) else None
+        if given is not None:
+            topic = given.topic
+        elif topic is None and scenario.every_topic:
+            topic = topics[seat % len(topics)]
+
+        mix = rng.dirichlet(np.full(len(topics), scenario.topic_blend))
+        strongest = int(mix.argmax())
+        main = strongest if topic is None else topics.index(topic)
+        mix[[main, strongest]] = mix[[strongest, main]]
+
+        quality = unit_lognormal(rng, scenario.quality_spread, 1)
+        quirks = unit_lognormal(rng, scenario.quirk_spread, scenario.segments)
+        taste = (self._audience.tastes * mix).sum(axis=1)
+        appeal = np.minimum(scenario.click_rate * taste * quality * quirks, _HIGHEST_APPEAL)
+        if given is not None:
+            appeal[: len(given.appeal)] = given.appeal[: scenario.segments]
+
+        life = self._lifetime(rng)
+        # The first stories are already part way through their time, or all would leave together.
+        arrived = visit - int(life * rng.random()) if generation == 0 and life != NEVER else visit
+        words = given if given is not None and generation == 0 else self._deal(topics[main])
+        self._written += 1
+        return Story(
+            id=str(self._written),
+            topic=words.topic,
+            headline=words.headline,
+            teaser=words.teaser,
+            features=mix.tolist() + [1.0] * scenario.constant,
+            appeal=appeal.tolist(),
+            arrived=arrived,
+            leaves=NEVER if life == NEVER else arrived + life,
+            seat=seat,
+            generation=generation,
+        )
+
+    def _lifetime(self, rng: np.random.Generator) -> int:
+        quantiles = self._scenario.lifetime_hours
+        if not quantiles:
+            return NEVER
+        hours = np.interp(rng.random(), np.linspace(0, 1, len(quantiles)), quantiles)
+        return max(1, round(hours * self._scenario.visits_per_day / 24))
+
+    def _deal(self, topic: str) -> Headline:
+        """The next of this topic's shuffled headlines, passing over those that are out."""
+        if topic not in self._decks:
+            deck = [headline for headline in self._scenario.headlines if headline.topic == topic]
+            rng = self._luck.of(Purpose.HEADLINES, self._scenario.topics.index(topic))
+            self._decks[topic] = [deck[at] for at in rng.permutation(len(deck))]
+        deck = self._decks[topic]
+        out = {story.headline for story in self._seats.values()}
+        for _ in range(len(deck) + 1):  # one more than a lap, so that a spent deck still moves on
+            self._dealt[topic] += 1
+            words = deck[self._dealt[topic] % len(deck)]
+            if words.headline not in out:
+                break
+        return words
