@@ -61,7 +61,7 @@ def sort_columns(
 def feature_column(table: Table, name: str, advice: str) -> Column:
     column = table.column(name, advice)
     if isinstance(column, Labels):
-        return features.without_case(column)
+        return features.spelled_alike(column)
     # Such numbers name things, and don't measure them.
     if roles.find(roles.SLOT, [name]) or roles.named_like(roles.ID, name):
         return features.as_categories(column)

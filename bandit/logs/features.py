@@ -47,9 +47,10 @@ def dense(features: list[Feature], start: int, end: int) -> Floats:
     return matrix
 
 
-def without_case(labels: Labels) -> Labels:
-    """As categories: `Mobile` is `mobile`, and `N/A` is an empty cell."""
-    lower = pc.utf8_lower(labels.values)
+def spelled_alike(labels: Labels) -> Labels:
+    """`Mobile` is `mobile`, spaces and apostrophes are of one kind, and `N/A` is empty."""
+    lower = pc.replace_substring_regex(pc.utf8_lower(labels.values), r"[\s\pZ]+", " ")
+    lower = pc.replace_substring(lower, "\u2019", "'")
     return labels.merged(pc.if_else(cells.among(lower, cells.MISSING), "", lower))
 
 

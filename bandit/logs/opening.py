@@ -45,11 +45,11 @@ def open_log(
     table, parts = _read(sources, options, lambda share: report(0.8 * share))
     notes = [_parts_note(parts)]
 
-    shown_articles(table, parts.article)  # a row of totals is best named before it upsets a time
+    shown = shown_articles(table, parts.article)  # first, to name a row of totals for what it is
     time = times.put_in_order(table, parts, notes)
+    shown = shown[table.order]
     rewards, reward_range = outcomes.read_rewards(table, parts.click, notes)
     propensities = outcomes.read_propensities(table, parts.propensity) if parts.propensity else None
-    shown = shown_articles(table, parts.article)
     pools = read_pools(table, parts.pool, shown) if parts.pool else infer_pools(shown, propensities)
     for column in filter(None, [parts.article, parts.click, parts.propensity, parts.pool]):
         table.release(column)

@@ -37,10 +37,9 @@ def read_propensities(table: Table, name: str) -> Numbers:
 
 def sorted_by_reward(rewards: Numbers) -> bool:
     """Whether the rows are in order of outcome, with too many of each for that to be chance."""
-    clicks = np.count_nonzero(rewards > np.median(rewards)) or np.count_nonzero(rewards < 1)
     steps = np.diff(rewards)
     one_way = (steps >= 0).all() or (steps <= 0).all()
-    return bool(one_way and steps.any() and min(clicks, len(rewards) - clicks) >= 12)
+    return bool(one_way and min(np.count_nonzero(rewards != end) for end in rewards[[0, -1]]) >= 12)
 
 
 def no_propensities(source: str, pools: Pools, rewards: Numbers) -> str:

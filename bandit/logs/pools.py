@@ -14,6 +14,7 @@ from bandit.logs.table import Table
 from bandit.logs.wording import quoted
 from bandit.visits import Ints
 
+STEP = 500_000  # rows at a time, where all at once would take much memory
 FALSE_ABSENCE = 0.001  # the chance, over a whole log, of wrongly calling an article absent
 
 
@@ -79,11 +80,13 @@ def read_pools(table: Table, name: str, shown: Labels) -> Pools:
     count = len(articles)
     places = np.unique(owners * count + pc.index_in(ids, articles).to_numpy())
     shown_codes = pc.index_in(shown.values, articles).to_numpy()[shown.codes]
-    table.refuse(
-        ~np.isin(column.codes.astype(np.int64) * count + shown_codes, places),
-        name,
-        "doesn't hold the article that was shown. List every id on offer, separated by |.",
-    )
+    held = np.empty(table.rows, bool)
+    for start in range(0, table.rows, STEP):
+        rows = slice(start, start + STEP)
+        sought = column.codes[rows].astype(np.int64) * count + shown_codes[rows]
+        held[rows] = np.searchsorted(places, sought) < np.searchsorted(places, sought, "right")
+    advice = "List every id on offer, separated by |."
+    table.refuse(~held, name, f"doesn't hold the article that was shown. {advice}")
     sizes = np.bincount(places // count, minlength=len(lists))
     members = (places % count).astype(np.int32)
     return Pools(tuple(articles.to_pylist()), members, sizes, column.codes, shown_codes)

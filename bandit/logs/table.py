@@ -114,7 +114,7 @@ class Table:
         cell = self.columns[name].pieces[chunk][row - self._starts[chunk]].as_py()
         text = f"{cell:.12g}" if isinstance(cell, float) else cell
         raise BanditError(
-            f"{self._where(row, name)}: {quoted(text) if text else 'an empty cell'} {problem}"
+            f"{self._where(row, name)}: {quoted(text) if text else 'a missing value'} {problem}"
         )
 
     def _where(self, row: int, name: str) -> str:

@@ -55,6 +55,7 @@ SAVED = {
     "utf-16": lambda f: text(f, sep="\t").encode("utf-16"),
     "windows-1252": lambda f: text(f).encode("cp1252"),
     "separate accents": lambda f: text(f).replace("ü", "u\u0308", 3),
+    "no-break spaces": lambda f: text(f).replace("o P", "o\xa0P", 3),
     "gzip": lambda f: gzip.compress(text(f).encode()),
     "yes and no": lambda f: text(f.assign(click=f.click.map({0: "No", 1: "YES"}))),
     "true and false": lambda f: text(f.assign(click=f.click > 0)),
@@ -79,6 +80,11 @@ def test_korean_text_in_cp949(frame, rng, read, write):
     frame["지역"] = rng.choice(["서울", "부산"], len(frame))
     found = read(write(text(frame).encode("cp949")))
     assert found.columns["지역=서울"] == (frame["지역"] == "서울").tolist()
+
+
+def test_typographic_minus_signs_in_utf8(frame, read, write):
+    frame["taste"] *= -1
+    assert read(write(text(frame).replace("-", "\u2212"))).columns["taste"] == frame.taste.tolist()
 
 
 def test_a_long_file_is_not_judged_by_half_a_character(read, write):
@@ -142,10 +148,10 @@ def test_a_dataframe_may_hold_any_types(read):
     ("rows", "message"),
     [
         ('a,1,0.5,"two\nlines"\n\nb,maybe,0.5,z\n', "log.csv, line 5, column 'click': 'maybe'"),
-        ("a,1,0.5,1\nb,,0.5,1\n", "line 3, column 'click': an empty cell"),
-        ("a,1,0.5,1\n,0,0.5,1\n", "line 3, column 'article': an empty cell"),
-        ("a,1,0.5,1\nb,0,0.5\n", "line 3: 3 cells, but the table has 4"),
-        ("a,1,0.5,1\nb,0,0,5,1\n", "line 3: 5 cells"),
+        ("a,1,0.5,1\nb,,0.5,1\n", "line 3, column 'click': a missing value"),
+        ("a,1,0.5,1\n,0,0.5,1\n", "line 3, column 'article': a missing value"),
+        ("a,1,0.5,1\nb,0,0.5\n", "line 3: 4 columns were expected, not 3"),
+        ("a,1,0.5,1\nb,0,0,5,1\n", "line 3: 4 columns were expected, not 5"),
         ('a,1,0.5,"1\nb,0,0.5,1\n', "line 2: a cell can't be read"),
         ("a,1,0.5,1\nb,0,0.5,2\nb,0,0.5,#DIV/0!\n", "line 4, column 'x': '#DIV/0!'"),
         ("a,1,0.5,1\nb,0,0.5,inf\n", "line 3, column 'x': 'inf'"),

@@ -30,7 +30,7 @@ def test_uniform_is_refused_where_the_log_plainly_is_not(frame, rng, refusal):
 
 @pytest.mark.parametrize(
     ("cell", "named"),
-    [("0", "'0'"), ("-0.1", "'-0.1'"), ("5", "'5'"), ("", "an empty cell"), ("high", "'high'")],
+    [("0", "'0'"), ("-0.1", "'-0.1'"), ("5", "'5'"), ("", "a missing value"), ("high", "'high'")],
 )
 def test_an_impossible_propensity_is_named(cell, named, refusal, write):
     path = write(f"article,click,PScore\na,1,0.5\nb,0,{cell}\n")
@@ -56,7 +56,7 @@ def test_the_order_of_a_pool_does_not_give_the_choice_away(read, write):
 
 
 def test_a_pool_must_hold_the_shown_article(refusal, write):
-    for pool, named in ("a|c", "'a|c'"), ("", "an empty cell"):
+    for pool, named in ("a|c", "'a|c'"), ("", "a missing value"):
         message = refusal(write(f"article,click,pool\na,1,a|b\nb,0,{pool}\n"))
         assert f"line 3, column 'pool': {named} doesn't hold" in message
 

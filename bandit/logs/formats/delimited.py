@@ -59,7 +59,9 @@ def _decoded(file: BinaryIO, name: str) -> TextIO:
     if len(sample) == SAMPLE_BYTES:
         while sample[-1:] >= b"\x80":  # never end inside a character
             sample = sample[:-2]
-    match = charset_normalizer.from_bytes(sample, cp_isolation=ENCODINGS, threshold=1).best()
+    matches = charset_normalizer.from_bytes(sample, cp_isolation=ENCODINGS, threshold=1)
+    # They come best first, but a table is too unlike prose for anything to outrank valid UTF-8.
+    match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
     if match is None or "\0" in str(match):
         raise BanditError(f"{name} is not text in a known encoding. {READABLE}")
     file.seek(0)
@@ -148,8 +150,8 @@ def _chunk(rows: pa.ListArray, lines: Ints, names: list[str], name: str) -> Chun
         # Blank lines, and empty cells past the last column, do no harm.
         if "".join(cells[width:] if len(cells) > width else cells).strip():
             raise BanditError(
-                f"{name}, line {lines[at]}: {len(cells)} cells, but the table has {width} "
-                "columns. Complete or remove the line, or quote a cell that holds the separator."
+                f"{name}, line {lines[at]}: {width} columns were expected, not {len(cells)}. "
+                "Complete or remove the line, or quote a cell that holds the separator."
             )
     full = sizes >= width
     starts = rows.offsets.to_numpy()[:-1][full]

@@ -25,6 +25,7 @@ def read(frame: pd.DataFrame) -> Iterator[tuple[Chunk, float]]:
 def _to_arrow(column: pd.Series) -> pa.Array:
     try:
         cells = pa.array(column, from_pandas=True)
-    except (pa.ArrowException, OverflowError, TypeError):  # a mixture of Python types
-        cells = pa.array(column.astype("str"))
+    except (pa.ArrowException, OverflowError, TypeError, UnicodeError):  # odd Python objects
+        text = [str(cell).encode(errors="backslashreplace") for cell in column]
+        cells = pa.array(text, pa.large_string(), mask=column.isna().to_numpy())
     return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells

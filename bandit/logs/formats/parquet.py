@@ -10,8 +10,8 @@ from bandit.logs.formats.chunk import Chunk, HeaderTest, chunk_rows
 
 
 def read(file: BinaryIO, name: str, is_header: HeaderTest) -> Iterator[Chunk]:
-    parquet = pq.ParquetFile(file, pre_buffer=False)
+    parquet = pq.ParquetFile(file, pre_buffer=False, buffer_size=2**20)
     line = 1
-    for batch in parquet.iter_batches(chunk_rows(len(parquet.schema_arrow))):
+    for batch in parquet.iter_batches(chunk_rows(len(parquet.schema_arrow)), use_threads=False):
         yield Chunk(batch.schema.names, batch.columns, np.arange(line, line + len(batch)))
         line += len(batch)
