@@ -1,0 +1,51 @@
+"""Runs, their journals, and studies."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+
+def upgrade() -> None:
+    def named() -> list[sa.Column]:
+        return [
+            sa.Column("id", sa.Integer, primary_key=True),
+            sa.Column("name", sa.Text, nullable=False, unique=True),
+            sa.Column("created", sa.DateTime, nullable=False),
+            sa.Column("updated", sa.DateTime, nullable=False),
+        ]
+
+    op.create_table(
+        "runs",
+        *named(),
+        sa.Column("seed", sa.Integer, nullable=False),
+        sa.Column("specs", sa.JSON, nullable=False),
+        sa.Column("visits", sa.Integer, nullable=False),
+        sa.Column("turns", sa.Integer, nullable=False),
+        sa.Column("revision", sa.Integer, nullable=False),
+        sa.Column("scenario", sa.JSON, nullable=False),
+        sa.Column("snapshot", sa.LargeBinary, nullable=False),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "journal",
+        sa.Column("id", sa.Integer, primary_key=True),
+        sa.Column(
+            "run_id", sa.Integer, sa.ForeignKey("runs.id", ondelete="CASCADE"), nullable=False
+        ),
+        sa.Column("visit", sa.Integer, nullable=False),
+        sa.Column("kind", sa.Text, nullable=False),
+        sa.Column("detail", sa.JSON, nullable=False),
+        sa.Column("before", sa.LargeBinary),
+        sqlite_autoincrement=True,
+    )
+    op.create_index("ix_journal_run_id", "journal", ["run_id"])
+    op.create_table(
+        "studies",
+        *named(),
+        sa.Column("kind", sa.Text, nullable=False),
+        sa.Column("request", sa.JSON, nullable=False),
+        sa.Column("result", sa.JSON, nullable=False),
+        sqlite_autoincrement=True,
+    )

@@ -1,0 +1,61 @@
+"""The current schema. A change here needs a migration in migrations/versions/."""
+
+from sqlalchemy import (
+    JSON,
+    Column,
+    DateTime,
+    ForeignKey,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+)
+
+REVISION = "0001"
+APPLICATION_ID = int.from_bytes(b"nwsb")
+
+metadata = MetaData()
+
+# Ids are never reused, so a link to something deleted cannot open something else.
+runs = Table(
+    "runs",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", Text, nullable=False, unique=True),
+    Column("created", DateTime, nullable=False),
+    Column("updated", DateTime, nullable=False),
+    Column("seed", Integer, nullable=False),
+    Column("specs", JSON, nullable=False),
+    Column("visits", Integer, nullable=False),
+    Column("turns", Integer, nullable=False),
+    Column("revision", Integer, nullable=False),
+    Column("scenario", JSON, nullable=False),
+    Column("snapshot", LargeBinary, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+journal = Table(
+    "journal",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("run_id", ForeignKey("runs.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("visit", Integer, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("detail", JSON, nullable=False),
+    Column("before", LargeBinary),  # the run's snapshot, for as long as this entry can be undone
+    sqlite_autoincrement=True,
+)
+
+studies = Table(
+    "studies",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", Text, nullable=False, unique=True),
+    Column("created", DateTime, nullable=False),
+    Column("updated", DateTime, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("request", JSON, nullable=False),
+    Column("result", JSON, nullable=False),
+    sqlite_autoincrement=True,
+)
