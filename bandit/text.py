@@ -1,6 +1,10 @@
 """Keeping users' text as text."""
 
 import re
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -15,6 +19,12 @@ def plain_in_markdown(text: str) -> str:
 def plain_in_spreadsheet(cell: object) -> object:
     """A cell that a spreadsheet will not run as a formula."""
     return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
+
+
+def to_csv(table: "pd.DataFrame") -> bytes:
+    """With a byte-order mark, without which Excel garbles accented letters."""
+    safe = table.map(plain_in_spreadsheet).rename(columns=plain_in_spreadsheet)
+    return str(safe.to_csv(index=False)).encode("utf-8-sig")
 
 
 def counted(count: int, one: str, many: str | None = None) -> str:

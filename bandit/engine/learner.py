@@ -169,7 +169,9 @@ class Learner:
 
     def _bytes_per_slot(self) -> int:
         one, two = (self.spec.model(self.shape._replace(slots=slots)) for slots in (1, 2))
-        return sum(np.asarray(b).nbytes - np.asarray(a).nbytes for a, b in zip(one, two, strict=True))
+        return sum(
+            np.asarray(b).nbytes - np.asarray(a).nbytes for a, b in zip(one, two, strict=True)
+        )
 
     def _decide(self, x: Floats, slots: Ints, rng: np.random.Generator) -> Look:
         sheet = np.empty((4, len(slots)))

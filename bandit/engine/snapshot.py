@@ -6,7 +6,7 @@ import zipfile
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
@@ -41,8 +41,8 @@ class Snapshot:
         return file.getvalue()
 
     @classmethod
-    def from_bytes(cls, content: bytes) -> Self:
-        def build(entry: dict[str, Any], path: str) -> Self:
+    def from_bytes(cls, content: bytes) -> "Snapshot":
+        def build(entry: dict[str, Any], path: str) -> Snapshot:
             arrays = {name: file[path + name] for name in entry["arrays"]}
             parts = {name: build(part, f"{path}{name}/") for name, part in entry["parts"].items()}
             return cls(entry["facts"], arrays, parts)

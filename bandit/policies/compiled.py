@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.types.containers import BaseNamedTuple
 from numba.extending import overload_method, register_jitable
-from numba.core.types import BaseNamedTuple
 
 from bandit.policies.contract import Model
 

@@ -1,5 +1,6 @@
 """What a model must provide."""
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
@@ -32,6 +33,8 @@ class Model(Protocol):
     - `largest_context(features)`, the largest context entry that it can use accurately with
       articles that have these features.
     """
+
+    def __iter__(self) -> Iterator[Any]: ...
 
     @classmethod
     def create(cls, shape: Shape, *args: Any, **settings: Any) -> Self:

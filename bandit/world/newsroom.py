@@ -136,7 +136,9 @@ class Newsroom:
     def _write(self, seat: int, generation: int, visit: int, topic: str | None = None) -> Story:
         scenario, topics = self._scenario, self._scenario.topics
         rng = self._luck.of(Purpose.STORY, seat, generation)
-        given = scenario.stories[seat] if seat < min(len(scenario.stories), scenario.articles) else None
+        given = (
+            scenario.stories[seat] if seat < min(len(scenario.stories), scenario.articles) else None
+        )
         if given is not None:
             topic = given.topic
         elif topic is None and scenario.every_topic:

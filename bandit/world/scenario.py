@@ -37,7 +37,7 @@ class GivenStory(Headline):
 
 class Segment(_Table):
     name: Text
-    share: float | None = Field(None, ge=0.001, le=1000)
+    share: float | None = Field(default=None, ge=0.001, le=1000)
     tastes: dict[str, Annotated[float, Field(ge=0, le=1000)]] = {}
     """By topic, as multiples of the click rate."""
 
@@ -73,7 +73,7 @@ class Scenario(_Table):
     fade: Chance = Field(0.25, description="The share of its appeal that a story loses with age.")
     lifetime_hours: tuple[Annotated[float, Field(gt=0, le=10**6)], ...] = Field(
         (2, 10, 18, 23, 34),
-        description="Evenly spaced quantiles of a story's time in the pool. Empty: it never leaves.",
+        description="Evenly spaced quantiles of a story's time in the pool. Empty is for ever.",
     )
     readers: tuple[Segment, ...] = ()
     stories: tuple[GivenStory, ...] = ()

@@ -50,13 +50,18 @@ class World:
         pool = self.newsroom.pool
         return tuple(story.id for story in pool), np.array([story.features for story in pool])
 
+    def chances_now(self, context: Floats) -> Floats:
+        """The true chance that this reader would click each story in the pool."""
+        return self._serve(context[None], np.zeros(1)).visits.worth[0]
+
     def stretches(self, until: int) -> Iterator[Stretch]:
         """Makes visits until there have been `until` in all."""
         while self.now < until:
             number, offset = divmod(self.now, _BATCH)
             count = min(until - self.now, _BATCH - offset, self.newsroom.next_change - self.now)
             contexts, luck = self._readers(number)
-            stretch = self._serve(contexts[offset : offset + count], luck[offset : offset + count])
+            part = slice(offset, offset + count)
+            stretch = self._serve(contexts[part], luck[part], self.newsroom.take_retired())
             self.now += count
             self.newsroom.turn_over(self.now)
             yield stretch
@@ -67,7 +72,7 @@ class World:
             self._batch = number, self.audience.draw(rng, _BATCH), rng.random(_BATCH)
         return self._batch[1:]
 
-    def _serve(self, contexts: Floats, luck: Floats) -> Stretch:
+    def _serve(self, contexts: Floats, luck: Floats, retired: tuple[str, ...] = ()) -> Stretch:
         pool, fade = self.newsroom.pool, self.scenario.fade
         appeal = np.array([story.appeal for story in pool])
         chances, outcomes = np.empty((2, len(contexts), len(pool)))
@@ -95,6 +100,6 @@ class World:
             pool_of=np.zeros(len(contexts), np.int64),
             outcomes=outcomes,
             worth=chances,
-            retired=self.newsroom.take_retired(),
+            retired=retired,
         )
         return Stretch(visits, yardsticks)

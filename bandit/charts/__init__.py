@@ -1,0 +1,1 @@
+"""Tables and arrays in, Plotly figures out. Every colour works on light and on dark."""

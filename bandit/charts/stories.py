@@ -1,0 +1,171 @@
+"""Charts with a row or a line for each story."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from bandit.charts.style import faded, figure, label, pens, titled, topic_colour
+from bandit.visits import Floats
+
+MOST_ROWS = 30
+
+
+def width_chart(trails: pd.DataFrame, topics: Sequence[str]) -> go.Figure:
+    """A line for each story, coloured by topic. Stories still in the pool end in a dot."""
+    traces: list[dict[str, Any]] = []
+    for topic, rows in trails.groupby("topic"):
+        colour = topic_colour(topics, topic)
+        ids = rows["story"].to_numpy()
+        # One trace a topic, with a gap between stories, redraws far faster than one a story.
+        gaps = np.flatnonzero(ids[1:] != ids[:-1]) + 1
+        ends = rows[rows["in_pool"]].drop_duplicates("story", keep="last")
+        common = {"type": "scatter", "name": label(topic), "legendgroup": label(topic)}
+        traces.append(
+            {
+                **common,
+                "x": np.insert(rows["visit"].to_numpy(), gaps, np.nan),
+                "y": np.insert(rows["width"].to_numpy(), gaps, np.nan),
+                "mode": "lines",
+                "line": {"color": faded(colour, 0.75), "width": 1.5},
+                "hoverinfo": "skip",
+            }
+        )
+        traces.append(
+            {
+                **common,
+                "x": ends["visit"],
+                "y": ends["width"],
+                "text": [label(headline) for headline in ends["headline"]],
+                "mode": "markers",
+                "marker": {"color": colour, "size": 7},
+                "showlegend": False,
+                "hovertemplate": "%{text}<br>width %{y:.3f}<extra></extra>",
+            }
+        )
+    y = titled("Width for the average reader (log scale)", type="log", dtick="D2", tickformat="~g")
+    return figure(traces, titled("Visits", rangemode="nonnegative"), y)
+
+
+def traffic_chart(stories: pd.DataFrame, specs: Sequence[str], shares: Floats) -> go.Figure:
+    """A row for each story and a column for each policy. `shares` is [story, policy]."""
+    busiest = np.sort(np.argsort(-shares.max(axis=1), kind="stable")[:MOST_ROWS])
+    stories, shares = stories.iloc[busiest], shares[busiest]
+    traces = [
+        {
+            "type": "heatmap",
+            "x0": at,
+            "dx": 1,
+            "z": shares[:, [at]],
+            "text": [[f"{share:.0%}" if share >= 0.005 else ""] for share in shares[:, at]],
+            "texttemplate": "%{text}",
+            "textfont": {"size": 11},
+            "zmin": 0,
+            "zmax": 1,
+            "colorscale": [
+                [0, faded(pen.colour, 0.05)],
+                [0.3, faded(pen.colour, 0.5)],
+                [1, faded(pen.colour, 0.85)],
+            ],
+            "showscale": False,
+            "xgap": 3,
+            "ygap": 2,
+            "name": label(spec),
+            "hovertemplate": "%{z:.1%} of recent visits",
+        }
+        for at, (spec, pen) in enumerate(zip(specs, pens(specs), strict=True))
+    ]
+    names = [label(spec.partition(":")[0]).replace("-", "-<br>") for spec in specs]
+    rows = [f"{label(s.headline, 34)}  <b>{s.chance:.1%}</b>" for s in stories.itertuples()]
+    x = {**_categories(names), "side": "top", "tickangle": 0 if len(specs) <= 6 else -45}
+    y = {**_categories(rows), "autorange": "reversed"}
+    return figure(traces, x, y, height=max(340, 60 + 19 * len(rows)))
+
+
+def score_chart(
+    headlines: Sequence[str], mean: Floats, bonus: Floats, chosen: int, colour: str
+) -> go.Figure:
+    """Every story's estimate plus bonus, best first, with the chosen one picked out."""
+    ranked = sorted(range(len(mean)), key=lambda at: (-(mean[at] + bonus[at]), at != chosen))
+    order = [at for rank, at in enumerate(ranked) if rank < MOST_ROWS or at == chosen]
+    mean, bonus = mean[order], bonus[order]
+    unseen = np.isinf(bonus)
+    drawn = np.where(unseen, 1.15 * max((mean + bonus)[~unseen], default=1.0), bonus)
+    sums = [
+        "never shown" if np.isinf(b) else f"{m:.0%} + {b:.2f} = {m + b:.2f}" if b else f"{m:.0%}"
+        for m, b in zip(mean, bonus, strict=True)
+    ]
+    common = {"type": "bar", "orientation": "h", "hoverinfo": "skip"}
+    traces: list[dict[str, Any]] = [
+        {**common, "x": mean, "name": "estimate", "marker": {"color": colour}},
+        {
+            **common,
+            "x": drawn,
+            "base": mean,
+            "name": "bonus",
+            "showlegend": bool(bonus.any()),
+            "marker": {"color": faded(colour, 0.3)},
+        },
+        {
+            "type": "scatter",
+            "x": np.maximum(mean + drawn, 0),
+            "y": np.arange(len(order)),
+            "mode": "text",
+            "text": [f"  {text}" for text in sums],
+            "textposition": "middle right",
+            "showlegend": False,
+            "hoverinfo": "skip",
+        },
+    ]
+    rows = [label(headlines[at], 60) for at in order]
+    rows[order.index(chosen)] = f"<b>▶ {rows[order.index(chosen)]}</b>"
+    reach = [min(mean.min(), 0), 1.35 * max((mean + drawn).max(), 0.1)]
+    return figure(
+        traces,
+        titled("Score", range=reach),
+        {**_categories(rows), "autorange": "reversed"},
+        barmode="overlay",
+        height=90 + 26 * len(rows),
+    )
+
+
+def taste_chart(
+    specs: Sequence[str], colours: Sequence[str], tastes: Sequence[Mapping[str, float]]
+) -> go.Figure:
+    """Each policy's estimate for each topic."""
+    traces = [
+        {
+            "type": "bar",
+            "y": list(taste.values()),
+            "name": label(spec),
+            "marker": {"color": colour},
+            "texttemplate": "%{y:.0%}",
+            "textposition": "outside",
+            "textfont": {"size": 11},
+            "constraintext": "none",
+            "cliponaxis": False,
+            "hovertemplate": "%{y:.1%}",
+        }
+        for spec, colour, taste in zip(specs, colours, tastes, strict=True)
+    ]
+    values = [value for taste in tastes for value in taste.values()]
+    reach = [
+        min(0, 1.2 * min(values) - 0.05) if min(values) < 0 else 0,
+        max(0.5, 1.15 * max(values)),
+    ]
+    y = titled("Estimated click chance", tickformat=".0%", range=reach)
+    x = _categories([label(topic, 20) for topic in tastes[0]])
+    return figure(traces, x, y, height=230, showlegend=False)
+
+
+def _categories(names: Sequence[str]) -> dict[str, Any]:
+    """An axis by position, since two stories can share a headline."""
+    return {
+        "tickvals": list(range(len(names))),
+        "ticktext": list(names),
+        "showgrid": False,
+        "zeroline": False,
+        "fixedrange": True,
+    }

@@ -1,0 +1,91 @@
+"""The look that all charts share."""
+
+import html
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import plotly.graph_objects as go
+from plotly.colors import hex_to_rgb
+
+GREY = "#858b94"
+GRID = "rgba(133,139,148,0.2)"
+
+# The usual six take Okabe and Ito's colours, which colour-blind readers can tell apart.
+_POLICY_COLOURS = {
+    "random": GREY,
+    "egreedy": "#e69f00",
+    "egreedy-disjoint": "#56b4e9",
+    "linucb": "#1673c4",
+    "linucb-hybrid": "#009e73",
+    "lints": "#cc79a7",
+    "fixed": "#a6761d",
+    "ucb": "#d55e00",
+    "ucb1": "#b5a300",
+    "beta-ts": "#8e6bbf",
+    "egreedy-hybrid": "#7fb24a",
+}
+# Paul Tol's vibrant scheme, so that a topic does not look like a policy.
+_TOPIC_COLOURS = ("#ee7733", "#3388cc", "#009988", "#ee3377", "#999933", "#aa66cc", "#cc3311")
+_DASHES = ("solid", "dash", "dashdot", "longdash")
+_SHADES = (0.0, 0.35, -0.3, 0.55, -0.45)
+
+
+class Pen(NamedTuple):
+    colour: str
+    dash: str
+
+
+def pens(specs: Sequence[str]) -> list[Pen]:
+    """A policy keeps its colour everywhere. Further settings of it get other shades and dashes."""
+    names = [spec.partition(":")[0].strip().lower() for spec in specs]
+    ranks = [names[:at].count(name) for at, name in enumerate(names)]
+    return [
+        Pen(
+            _shade(_POLICY_COLOURS[name], _SHADES[rank % len(_SHADES)]),
+            _DASHES[rank % len(_DASHES)],
+        )
+        for name, rank in zip(names, ranks, strict=True)
+    ]
+
+
+def topic_colour(topics: Sequence[str], topic: str) -> str:
+    return _TOPIC_COLOURS[topics.index(topic) % len(_TOPIC_COLOURS)]
+
+
+def faded(colour: str, opacity: float) -> str:
+    return "rgba({},{},{},{})".format(*hex_to_rgb(colour), opacity)
+
+
+def label(text: str, longest: int = 1000) -> str:
+    """`text` as it is, though Plotly would read tags in it."""
+    cut = text if len(text) <= longest else text[: longest - 1].rstrip() + "…"
+    return html.escape(cut, quote=False)
+
+
+def figure(
+    traces: Sequence[dict[str, Any]], x: dict[str, Any], y: dict[str, Any], **layout: Any
+) -> go.Figure:
+    axis = {"gridcolor": GRID, "zerolinecolor": GRID, "automargin": True}
+    base = {
+        "template": "none",
+        "height": 340,
+        "margin": {"l": 10, "r": 10, "t": 10, "b": 10},
+        "paper_bgcolor": "rgba(0,0,0,0)",
+        "plot_bgcolor": "rgba(0,0,0,0)",
+        "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},
+        "hoverlabel": {"namelength": -1},
+        "xaxis": {**axis, **x},
+        "yaxis": {**axis, **y},
+    }
+    return go.Figure(list(traces), {**base, **layout})
+
+
+def titled(text: str, **settings: Any) -> dict[str, Any]:
+    """An axis."""
+    return {"title": {"text": text, "standoff": 10}, **settings}
+
+
+def _shade(colour: str, amount: float) -> str:
+    """Towards white if `amount` is positive, and towards black if it is negative."""
+    goal = 255 if amount > 0 else 0
+    return "#" + "".join(f"{round(c + (goal - c) * abs(amount)):02x}" for c in hex_to_rgb(colour))

@@ -1,0 +1,23 @@
+"""Compiling kernels ahead of their use. Once they are in Numba's cache, this is quick."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from bandit.engine.learner import Learner
+from bandit.policies.spec import parse_spec
+from bandit.visits import Visits
+
+_ONE_OF_EACH_MODEL = ("linucb-hybrid", "linucb", "egreedy", "random")
+
+
+def warm_up(specs: Iterable[str] = _ONE_OF_EACH_MODEL) -> None:
+    """The single steps come first, since a newcomer is waiting for them on Play."""
+    learners = [Learner(parse_spec(spec), 1, 1) for spec in specs]
+    one, zero = np.ones((1, 1)), np.zeros((1, 1), np.int64)
+    for learner in learners:
+        learner.choose(one[0], ["a"], one)
+        learner.learn(one[0], "a", one[0], 1.0)
+    visits = Visits(0, one, ("a",), one, zero, zero[0] + 1, zero[0], one, one)
+    for learner in learners:
+        learner.walk(visits)

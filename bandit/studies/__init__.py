@@ -1,0 +1,1 @@
+"""Studies: many runs of several policies, summed up with honest intervals."""

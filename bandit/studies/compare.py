@@ -1,0 +1,123 @@
+"""Compare: several policies on the same simulated readers, over many seeds."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bandit.engine.learner import Learner
+from bandit.errors import check_share, check_whole_number
+from bandit.policies.spec import Spec, parse_line_up
+from bandit.studies import estimates
+from bandit.studies.curves import Curve, curve_points
+from bandit.studies.estimates import Pair, mean_estimate
+from bandit.studies.results import CompareCurves, CompareStanding, Comparison
+from bandit.studies.work import Progress, silent, spread
+from bandit.visits import Floats, Ints, at_places
+from bandit.world.scenario import MOST_VISITS, Scenario, load_scenario
+from bandit.world.world import World
+
+MOST_SEEDS = 10_000
+
+
+class _Totals(NamedTuple):
+    """One seed's sums of true click chances."""
+
+    yardsticks: Floats  # [yardstick, point], up to each point of the curve
+    earned: Floats  # [policy, point]
+    deployed: Floats  # [policy]
+
+
+def compare(
+    scenario: str | Path | Scenario = "today",
+    policies: Iterable[str] | None = None,
+    *,
+    visits: int | None = None,
+    seeds: int = 10,
+    seed: int = 0,
+    learn_share: float = 1.0,
+    settings: Mapping[str, Any] | None = None,
+    jobs: int | None = None,
+    progress: Progress = silent,
+) -> Comparison:
+    """Runs `policies`, or the scenario's own line-up, in `seeds` worlds drawn from `seed`."""
+    scenario = load_scenario(scenario, settings)
+    specs = parse_line_up(scenario.line_up if policies is None else policies)
+    visits = scenario.visits if visits is None else visits
+    points = curve_points(check_whole_number("visits", visits, 1, MOST_VISITS))
+    seeds = check_whole_number("seeds", seeds, 1, MOST_SEEDS)
+    seed = check_whole_number("seed", seed, 0)
+    learn_share = check_share("learn_share", learn_share)
+
+    def work(repeat: int, report: Progress) -> _Totals:
+        return _run_seed(World(scenario, seed, repeat), specs, points, learn_share, report)
+
+    totals = spread(work, range(seeds), jobs, progress)
+    yardsticks, earned, deployed = (np.array(field) for field in zip(*totals, strict=True))
+    random, best_single, oracle = yardsticks.swapaxes(0, 1)
+    ctr, regret = earned / points, oracle[:, None] - earned
+    baseline = np.maximum(random[:, -1], np.finfo(float).tiny)
+    standings = [
+        CompareStanding(
+            spec=spec.text,
+            ctr=mean_estimate(ctr[:, p, -1], 0, 1),
+            deployed_ctr=mean_estimate(deployed[:, p] / visits, 0, 1),
+            lift=mean_estimate(earned[:, p, -1] / baseline, 0),
+            deployed_lift=mean_estimate(deployed[:, p] / baseline, 0),
+            regret=mean_estimate(regret[:, p, -1], 0),
+        )
+        for p, spec in enumerate(specs)
+    ]
+    names = [spec.text for spec in specs]
+    pairs = _judge_pairs(names, ctr[:, :, -1])
+    return Comparison(
+        scenario=scenario.name,
+        visits=visits,
+        seeds=seeds,
+        seed=seed,
+        learn_share=learn_share,
+        random_ctr=random[:, -1].mean() / visits,
+        best_single_ctr=best_single[:, -1].mean() / visits,
+        oracle_ctr=oracle[:, -1].mean() / visits,
+        policies=standings,
+        pairs=pairs,
+        verdict=estimates.headline(names, [s.ctr.value for s in standings], pairs),
+        curves=CompareCurves(
+            visits=points.tolist(),
+            random=(random.mean(axis=0) / points).tolist(),
+            oracle=(oracle.mean(axis=0) / points).tolist(),
+            ctr=[Curve.of_mean(ctr[:, p]) for p in range(len(specs))],
+            regret=[Curve.of_mean(regret[:, p]) for p in range(len(specs))],
+        ),
+    )
+
+
+def _run_seed(
+    world: World, specs: list[Spec], points: Ints, learn_share: float, report: Progress
+) -> _Totals:
+    """Each stretch of visits is drawn once and shown to every policy."""
+    learners = [Learner(spec, *world.lengths, world.luck.seed, world.luck.repeat) for spec in specs]
+    yardsticks, earned = np.zeros((3, len(points))), np.zeros((len(specs), len(points)))
+    deployed = np.zeros(len(specs))
+    for point, until in enumerate(points.tolist()):
+        for visits, chances in world.stretches(until):
+            yardsticks[:, point] += chances.sum(axis=1)
+            for p, learner in enumerate(learners):
+                choices = learner.walk(visits, learn_share)
+                earned[p, point] += at_places(visits.worth, choices.chosen).sum()
+                deployed[p] += choices.deployed.sum()
+            report(world.now / points[-1])
+    return _Totals(yardsticks.cumsum(axis=1), earned.cumsum(axis=1), deployed)
+
+
+def _judge_pairs(specs: list[str], ctr: Floats) -> list[Pair]:
+    """Policies met the same readers within a seed, so differences are paired by seed."""
+    pairs = estimates.pairs_of(len(specs))
+    differences = [ctr[:, a] - ctr[:, b] for a, b in pairs]
+    decided = estimates.beyond_chance([estimates.p_value(d) for d in differences])
+    advice = "One seed cannot tell a gap from luck." if len(ctr) == 1 else ""
+    return [
+        estimates.judge(specs[a], specs[b], mean_estimate(difference), verdict, advice)
+        for (a, b), difference, verdict in zip(pairs, differences, decided, strict=True)
+    ]

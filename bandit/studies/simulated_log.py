@@ -1,0 +1,61 @@
+"""A log made by the simulator, which therefore comes with the truth."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+from bandit.engine.learner import Learner
+from bandit.engine.loop import Choices
+from bandit.errors import BanditError, check_whole_number
+from bandit.policies.rules import SAMPLING
+from bandit.policies.spec import parse_spec
+from bandit.visits import Events, at_places, one_outcome
+from bandit.world.scenario import MOST_VISITS, Scenario
+from bandit.world.world import World
+
+# A policy's generator is keyed by its repeat. A replay must never share the logger's, or the same
+# spec would make the logged choice at every event.
+_LOGGER_REPEAT = -1
+
+
+class Logged(NamedTuple):
+    events: Events
+    choices: Choices
+
+
+class SimulatedLog:
+    """What `logger` showed to `events` readers. It is made again each time it is read."""
+
+    reward_range = (0.0, 1.0)
+
+    def __init__(
+        self, scenario: Scenario, events: int, logger: str = "random", seed: int = 0
+    ) -> None:
+        self.scenario = scenario
+        self._seed = check_whole_number("seed", seed, 0)
+        self._logger = parse_spec(logger)
+        if self._logger.rule().kind == SAMPLING:
+            raise BanditError(
+                f"{logger} samples, so its choices have no exact propensities to log. "
+                "Log with random or an epsilon-greedy policy."
+            )
+        self.name = f"simulated {scenario.name}"
+        self.events = check_whole_number("visits", events, 1, MOST_VISITS)
+        self.features = World(scenario, seed).audience.feature_names
+        self.uniform = self._logger.policy.name == "random"
+        self.notes = (f"The simulator made this log, with {logger} choosing the stories.",)
+
+    def blocks(self) -> Iterator[Events]:
+        return (logged.events for logged in self.logged())
+
+    def logged(self) -> Iterator[Logged]:
+        world = World(self.scenario, self._seed)
+        logger = Learner(self._logger, *world.lengths, self._seed, _LOGGER_REPEAT)
+        for visits, _ in world.stretches(self.events):
+            choices = logger.walk(visits)
+            rewards = at_places(visits.outcomes, choices.chosen)
+            outcomes, worth = one_outcome(
+                choices.chosen, rewards, choices.probability, len(visits.articles)
+            )
+            known = replace(visits, outcomes=outcomes, worth=worth)
+            yield Logged(Events(known, rewards, chances=visits.worth), choices)
