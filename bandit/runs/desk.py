@@ -1,0 +1,59 @@
+"""A person's side of a run: who they are playing, their score, and their last turn."""
+
+from typing import Literal, Self
+
+from pydantic import BaseModel
+
+from bandit.world.readers import Audience
+
+MOST_FEATURED = 4
+
+
+class Move(BaseModel):
+    """What one policy learned from one answer. Each pair is before and after."""
+
+    policy: int
+    story: str
+    headline: str
+    topic: str
+    opened: bool
+    mean: tuple[float, float] | None = None
+    """None if the story had left the pool by the time of the answer."""
+    width: tuple[float | None, float | None] = (None, None)
+    """None where it is infinite."""
+    fresh_mean: float | None = None
+    """Its first estimate for the story that took this one's place."""
+
+
+class Setup(BaseModel):
+    """What the person has chosen on Play."""
+
+    role: Literal["persona", "own", "arriving"] = "persona"
+    persona: str
+    interests: dict[str, float]
+    featured: list[int]
+    """The places in the line-up of the policies that feature a story."""
+    keep_opened: bool = False
+
+
+class Desk(BaseModel):
+    setup: Setup
+    marked: list[str] = []
+    """The stories clicked in a round that has not been ended yet."""
+    turns: int = 0
+    opened: int = 0
+    clicks: list[int]
+    """For each policy, how many of its stories the person opened."""
+    rounds: list[int]
+    """For each policy, how many it featured."""
+    moves: list[Move] = []
+
+    @classmethod
+    def new(cls, policies: int, audience: Audience) -> Self:
+        persona = audience.personas()[0]
+        setup = Setup(
+            persona=persona.name,
+            interests=dict(persona.interests),
+            featured=list(range(policies))[-MOST_FEATURED:],
+        )
+        return cls(setup=setup, clicks=[0] * policies, rounds=[0] * policies)

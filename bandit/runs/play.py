@@ -1,0 +1,129 @@
+"""Serving a person: the round on offer, and what the policies learn from the answer."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from bandit.engine.learner import Look
+from bandit.errors import BanditError
+from bandit.runs.desk import MOST_FEATURED, Move, Setup
+from bandit.runs.run import Run
+from bandit.visits import Floats
+from bandit.world.luck import Purpose
+from bandit.world.newsroom import Story
+
+CROWD = 100
+
+
+class RoundOver(BanditError):
+    """The answer was to a round that has already been answered or undone."""
+
+
+class Card(NamedTuple):
+    story: Story
+    policies: list[int]
+
+
+@dataclass(frozen=True)
+class Round:
+    turn: int
+    """How many rounds were answered before this one."""
+    context: Floats
+    cards: list[Card]
+    looks: dict[int, Look]
+    """By policy."""
+
+
+def reader_context(run: Run) -> Floats:
+    audience, setup = run.world.audience, run.desk.setup
+    if setup.role == "arriving":
+        return audience.draw(run.world.luck.of(Purpose.PERSON, run.desk.turns), 1)[0]
+    personas = {persona.name: persona.interests for persona in audience.personas()}
+    playing = personas.get(setup.persona) if setup.role == "persona" else None
+    return audience.context_of(playing or setup.interests)
+
+
+def offer_round(run: Run) -> Round:
+    """The same until something changes the run, so a reload shows the same cards."""
+    context, pool = reader_context(run), run.pool
+    looks = {policy: run.look(policy, context) for policy in run.desk.setup.featured}
+    cards: dict[int, Card] = {}
+    for policy, look in looks.items():
+        cards.setdefault(look.chosen, Card(pool[look.chosen], [])).policies.append(policy)
+    return Round(run.desk.turns, context, list(cards.values()), looks)
+
+
+def set_up(run: Run, setup: Setup) -> None:
+    if not 1 <= len(setup.featured) <= MOST_FEATURED:
+        raise BanditError(f"Play takes 1 to {MOST_FEATURED} policies.")
+    run.world.audience.context_of(setup.interests)
+    run.desk.setup = setup
+
+
+def mark(run: Run, shown: Round, story: str, opened: bool) -> None:
+    _check_current(run, shown)
+    run.desk.marked = [other for other in run.desk.marked if other != story] + [story] * opened
+
+
+def answer(run: Run, shown: Round, opened: Collection[str]) -> None:
+    """Each policy learns from its own card, as it was shown. No simulated visit is used up."""
+    _check_current(run, shown)
+    desk, newsroom = run.desk, run.world.newsroom
+    desk.moves = []
+    for story, policies in shown.cards:
+        desk.opened += story.id in opened
+        for policy in policies:
+            desk.rounds[policy] += 1
+            desk.clicks[policy] += story.id in opened
+            desk.moves.append(_teach(run, policy, shown.context, story, story.id in opened))
+
+    # With a fixed pool a policy would show the first story clicked for ever. A replacement on any
+    # topic would slowly fill the pool with the topics that the person skips.
+    for story, _ in shown.cards:
+        current = newsroom.find(story.id)
+        if current and story.id in opened and not desk.setup.keep_opened:
+            fresh = newsroom.succeed(current, run.visits, story.topic)
+            for move in desk.moves:
+                if fresh and move.story == story.id:
+                    look = run.look(move.policy, shown.context)
+                    move.fresh_mean = float(look.mean[run.pool.index(fresh)])
+    retired = newsroom.take_retired()
+    for learner in run.learners:
+        learner.retire(retired)
+    desk.moves.sort(key=lambda move: move.policy)
+    desk.turns += 1
+    desk.marked = []
+
+
+def by_topic(run: Run, values: Floats) -> dict[str, float]:
+    """The mean of one value for each story in the pool, over each topic's stories."""
+    topics = np.array([story.topic for story in run.pool])
+    present = [topic for topic in run.world.scenario.topics if topic in topics]
+    return {topic: float(values[topics == topic].mean()) for topic in present}
+
+
+def _check_current(run: Run, shown: Round) -> None:
+    if shown.turn != run.desk.turns:
+        raise RoundOver("That round had already ended in another tab. This is the current one.")
+
+
+def _teach(run: Run, policy: int, context: Floats, story: Story, opened: bool) -> Move:
+    move = Move(
+        policy=policy, story=story.id, headline=story.headline, topic=story.topic, opened=opened
+    )
+    learner, (articles, features) = run.learners[policy], run.world.offer()
+    # The round was only a look ahead. Choosing for real moves the policy's generator on.
+    before = learner.choose(context, articles, features)
+    if story.id in articles:
+        place = articles.index(story.id)
+        learner.learn(context, story.id, features[place], float(opened))
+        after = run.look(policy, context)
+        move.mean = float(before.mean[place]), float(after.mean[place])
+        move.width = _finite(before.width[place]), _finite(after.width[place])
+    return move
+
+
+def _finite(value: float) -> float | None:
+    return float(value) if np.isfinite(value) else None

@@ -1,0 +1,160 @@
+"""A run in the database. Every change is loaded, made and saved as one step."""
+
+import time
+from collections.abc import Callable, Collection, Iterable
+from typing import Self
+
+from bandit.engine.snapshot import Snapshot
+from bandit.errors import BanditError
+from bandit.policies.spec import parse_line_up
+from bandit.runs import play
+from bandit.runs.desk import Setup
+from bandit.runs.run import Run
+from bandit.store import Store
+from bandit.store.runs import Entry, RunRecord, RunState
+from bandit.world.scenario import MOST_VISITS, Scenario
+
+
+class SavedRun:
+    """Holds nothing but an id, so any number of tabs and processes can work on one run.
+
+    A change that finds, on saving, that another got in first is made again on the newer state.
+    """
+
+    def __init__(self, store: Store, id: int) -> None:
+        self._runs = store.runs
+        self.id = id
+
+    @classmethod
+    def create(
+        cls,
+        store: Store,
+        name: str,
+        scenario: Scenario,
+        policies: Iterable[str] | None = None,
+        seed: int = 0,
+        number_if_taken: bool = True,
+    ) -> Self:
+        specs = parse_line_up(scenario.line_up if policies is None else policies)
+        run = Run.start(scenario, seed, specs)
+        table = scenario.model_dump(mode="json")
+        return cls(
+            store, store.runs.add(name, table, seed, run.names, _state(run), number_if_taken)
+        )
+
+    def load(self) -> tuple[RunRecord, Run]:
+        record = self._runs.get(self.id)
+        return record, _restore(record, record.snapshot)
+
+    def advance(
+        self, most: int = MOST_VISITS, seconds: float = 1.0, until: int = MOST_VISITS
+    ) -> Run:
+        """Advances by `most` visits, stopping short after about `seconds` or at `until` in all."""
+
+        def change(record: RunRecord, run: Run) -> bool:
+            target = min(run.visits + most, until)
+            if run.visits >= target:
+                return True
+            deadline, piece = time.monotonic() + seconds, 256
+            while piece > 0:
+                started = time.monotonic()
+                run.advance(min(piece, target - run.visits))
+                ended = time.monotonic()
+                fitting = piece * (deadline - ended) / max(ended - started, 1e-3)
+                piece = int(min(fitting, 16 * piece, target - run.visits))
+            return self._runs.save_for_good(record, _state(run))
+
+        return self._change(change)
+
+    def publish(self, topic: str, headline: str = "", boost: float = 2.0) -> Run:
+        def change(record: RunRecord, run: Run) -> bool:
+            story = run.world.newsroom.publish(run.visits, topic, headline, boost)
+            detail = {"story": story.id, "headline": story.headline, "topic": topic, "boost": boost}
+            return self._runs.save_for_good(
+                record, _state(run), Entry(run.visits, "publish", detail)
+            )
+
+        return self._change(change)
+
+    def pull(self, article: str) -> Run:
+        def change(record: RunRecord, run: Run) -> bool:
+            story = run.world.newsroom.pull(article)
+            detail = {"story": story.id, "headline": story.headline, "topic": story.topic}
+            return self._runs.save_for_good(record, _state(run), Entry(run.visits, "pull", detail))
+
+        return self._change(change)
+
+    def set_up(self, **changes: object) -> Run:
+        def change(record: RunRecord, run: Run) -> bool:
+            play.set_up(run, Setup.model_validate({**run.desk.setup.model_dump(), **changes}))
+            return self._runs.save(record, _state(run))
+
+        return self._change(change)
+
+    def mark(self, shown: play.Round, story: str, opened: bool = True) -> Run:
+        def change(record: RunRecord, run: Run) -> bool:
+            play.mark(run, shown, story, opened)
+            return self._runs.save(record, _state(run))
+
+        return self._change(change)
+
+    def answer(self, shown: play.Round, opened: Collection[str] | None = None) -> Run:
+        """Ends the round, with `opened` clicked, or else the stories that have been marked."""
+
+        def change(record: RunRecord, run: Run) -> bool:
+            play.answer(run, shown, run.desk.marked if opened is None else opened)
+            kept = {"policy", "story", "headline", "topic", "opened"}
+            detail = {
+                "context": shown.context.tolist(),
+                "cards": [move.model_dump(include=kept) for move in run.desk.moves],
+            }
+            return self._runs.save(record, _state(run), Entry(run.visits, "answer", detail))
+
+        return self._change(change)
+
+    def let_crowd_through(self) -> Run:
+        def change(record: RunRecord, run: Run) -> bool:
+            entry = Entry(run.visits, "crowd", {"visits": play.CROWD})
+            run.advance(play.CROWD)
+            run.desk.moves = []
+            return self._runs.save(record, _state(run), entry)
+
+        return self._change(change)
+
+    def undo(self, entry: int) -> None:
+        """Takes back `entry`, which must still be the latest answer or crowd."""
+
+        def change(record: RunRecord, run: Run) -> bool:
+            before = self._runs.snapshot_before(entry) if record.undoable == entry else None
+            if before is None:
+                raise BanditError("That turn can no longer be undone: the run has moved on.")
+            earlier = _restore(record, before)
+            earlier.desk.marked = []
+            return self._runs.rewind(record, _state(earlier), entry)
+
+        self._change(change)
+
+    def restart(self) -> None:
+        """Back to the first visit, with the same scenario, seed, policies and Play settings."""
+
+        def change(record: RunRecord, run: Run) -> bool:
+            fresh = Run.start(run.world.scenario, record.seed, run.specs)
+            fresh.desk.setup = run.desk.setup
+            return self._runs.rewind(record, _state(fresh))
+
+        self._change(change)
+
+    def _change(self, change: Callable[[RunRecord, Run], bool]) -> Run:
+        while True:
+            record, run = self.load()
+            if change(record, run):
+                return run
+
+
+def _state(run: Run) -> RunState:
+    return RunState(run.visits, run.desk.turns, run.snapshot().to_bytes())
+
+
+def _restore(record: RunRecord, snapshot: bytes) -> Run:
+    scenario = Scenario.model_validate(record.scenario)
+    return Run.restore(scenario, record.seed, Snapshot.from_bytes(snapshot))
