@@ -1,0 +1,12 @@
+import runpy
+import sys
+
+import typer
+
+from bandit.paths import SITE
+
+
+def app(context: typer.Context) -> None:
+    """Open the dashboard. Further options, such as --server.port, go to Streamlit."""
+    sys.argv = ["streamlit", "run", str(SITE / "app.py"), *context.args]
+    runpy.run_module("streamlit", run_name="__main__")

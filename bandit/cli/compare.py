@@ -1,0 +1,51 @@
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from bandit.cli.options import (
+    Jobs,
+    Json,
+    LearnShare,
+    Policies,
+    ScenarioName,
+    Seed,
+    Settings,
+    Visits,
+)
+from bandit.cli.output import print_table, say
+from bandit.cli.study import run_and_report
+
+if TYPE_CHECKING:
+    from bandit.studies.results import Comparison
+
+
+def compare(
+    scenario: ScenarioName = "today",
+    policies: Policies = None,
+    visits: Visits = None,
+    seeds: Annotated[int, Option(help="How many independent worlds to average over.")] = 10,
+    learn_share: LearnShare = 1.0,
+    settings: Settings = None,
+    seed: Seed = 0,
+    jobs: Jobs = None,
+    as_json: Json = False,
+) -> None:
+    """Run policies on the same simulated readers over many seeds, and say which is better."""
+    from bandit.studies.saved import CompareRequest
+    from bandit.world.scenario import load_scenario, parse_settings
+
+    chosen = load_scenario(scenario, parse_settings(settings or []))
+    request = CompareRequest(
+        scenario=chosen,
+        policies=policies or list(chosen.line_up),
+        visits=chosen.visits if visits is None else visits,
+        seeds=seeds,
+        seed=seed,
+        learn_share=learn_share,
+    )
+    run_and_report(request, jobs, as_json, _describe)
+
+
+def _describe(result: "Comparison") -> None:
+    say(result.summary)
+    print_table(*result.readable_table())

@@ -1,0 +1,37 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from bandit.cli.options import Json, ScenarioName, Seed, Settings, Visits
+from bandit.cli.output import print_json, progress_bar, say
+
+
+def log(
+    scenario: ScenarioName,
+    out: Annotated[Path, Argument(metavar="OUT", help="A .csv, .csv.gz or .parquet file.")],
+    visits: Visits = None,
+    policy: Annotated[
+        str, Option("-p", "--policy", metavar="SPEC", help="The policy that serves the readers.")
+    ] = "random",
+    articles: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Also write each article's topic mix, for replay --articles."),
+    ] = None,
+    settings: Settings = None,
+    seed: Seed = 0,
+    as_json: Json = False,
+) -> None:
+    """Write a simulated click log."""
+    from bandit.studies.log_file import write_log
+    from bandit.studies.simulated_log import SimulatedLog
+    from bandit.world.scenario import load_scenario, parse_settings
+
+    chosen = load_scenario(scenario, parse_settings(settings or []))
+    simulated = SimulatedLog(chosen, chosen.visits if visits is None else visits, policy, seed)
+    with progress_bar("Writing") as progress:
+        clicks = write_log(simulated, out, articles, progress)
+    if as_json:
+        print_json({"path": str(out), "events": simulated.events, "clicks": clicks})
+    else:
+        say(f"Wrote {simulated.events:,} events with {clicks:,} clicks to {out}.")

@@ -1,0 +1,29 @@
+"""Options that several commands share."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+SCENARIO_HELP = "A built-in scenario (see `newsbandit scenarios`) or a TOML file."
+
+ScenarioName = Annotated[str, Argument(metavar="SCENARIO", help=SCENARIO_HELP)]
+Policies = Annotated[
+    list[str] | None,
+    Option(
+        "-p",
+        "--policy",
+        metavar="SPEC",
+        help="A policy, such as linucb:alpha=0.3 (see `newsbandit policies`). Repeat for more.",
+    ),
+]
+Settings = Annotated[
+    list[str] | None,
+    Option("--set", metavar="KEY=VALUE", help="Overrides a setting of the scenario."),
+]
+Visits = Annotated[int | None, Option(help="How many visits.  [default: the scenario's own]")]
+Seed = Annotated[int, Option(help="Decides every random number.")]
+Jobs = Annotated[int | None, Option(help="How many cores to use.  [default: all]")]
+LearnShare = Annotated[
+    float, Option(help="Score every visit, and learn from only this fraction of them.")
+]
+Json = Annotated[bool, Option("--json", help="Print one JSON document instead of a table.")]
