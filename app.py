@@ -1,0 +1,25 @@
+"""The dashboard. Open it with `streamlit run app.py`."""
+
+import streamlit as st
+
+from bandit.ui import server
+from bandit.ui.page import dress
+
+
+def main() -> None:
+    dress()
+    pages = [
+        st.Page("pages/play.py", title="Play", icon=":material/touch_app:", default=True),
+        st.Page("pages/live.py", title="Live", icon=":material/monitoring:"),
+        st.Page("pages/compare.py", title="Compare", icon=":material/balance:"),
+        st.Page("pages/replay.py", title="Replay", icon=":material/replay:"),
+        st.Page("pages/runs.py", title="Runs", icon=":material/folder_open:"),
+    ]
+    st.navigation(pages, position="top").run()
+
+
+# As an st.App, a deep link after a cold start goes through main() like any other.
+app = st.App(main, **server.settings())
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,62 @@
+// Draws a Plotly figure in place. st.plotly_chart remounts when its data change, which makes a
+// live chart flicker and lose its zoom.
+
+function loadPlotly(url) {
+  window.plotlyLoaded ??= new Promise((resolve, reject) => {
+    const script = Object.assign(document.createElement("script"), { src: url, onload: resolve });
+    script.onerror = (error) => {
+      window.plotlyLoaded = undefined;
+      reject(error);
+    };
+    document.head.append(script);
+  });
+  return window.plotlyLoaded;
+}
+
+function draw(chart) {
+  // A redraw would cut a drag short, so the newest figure waits for the button to come up.
+  if (!chart.isConnected || !chart.figure || chart.held) return;
+  const { data, layout } = chart.figure;
+  chart.figure = null;
+  const theme = getComputedStyle(chart);
+  const color = theme.getPropertyValue("--st-text-color");
+  const bgcolor = theme.getPropertyValue("--st-background-color");
+  layout.font = { color, family: theme.getPropertyValue("--st-font"), size: 12.5 };
+  layout.hoverlabel = { ...layout.hoverlabel, bgcolor, font: { color } };
+  layout.modebar = { bgcolor, color: "#858b94", activecolor: color };
+  window.Plotly.react(chart, data, layout, {
+    displaylogo: false,
+    showTips: false,
+    modeBarButtons: [["zoom2d", "pan2d", "autoScale2d", "toImage"]],
+  });
+}
+
+function setUp(chart) {
+  const resizes = new ResizeObserver(() => {
+    if (!chart.isConnected) {
+      resizes.disconnect();
+      window.Plotly?.purge(chart);
+    } else if (chart.data && chart.clientWidth) {
+      window.Plotly.Plots.resize(chart);
+    }
+  });
+  resizes.observe(chart);
+  chart.addEventListener("pointerdown", () => {
+    chart.held = true;
+    const release = () => {
+      chart.held = false;
+      setTimeout(() => draw(chart), 50);
+    };
+    window.addEventListener("pointerup", release, { once: true });
+  });
+  chart.isSetUp = true;
+}
+
+export default function ({ data, parentElement }) {
+  const chart = parentElement.querySelector(".nb-chart");
+  if (!chart.isSetUp) setUp(chart);
+  chart.figure = JSON.parse(data.figure);
+  chart.style.height = `${chart.figure.layout.height}px`;
+  chart.setAttribute("aria-label", data.alt);
+  loadPlotly(data.plotly).then(() => draw(chart));
+}

@@ -1,0 +1,23 @@
+"""A Plotly figure that is updated in place."""
+
+import streamlit as st
+from plotly.graph_objects import Figure
+
+from bandit.ui.page import ASSETS
+from bandit.ui.server import PLOTLY_PATH
+
+_component = st.components.v2.component(
+    "newsbandit_chart",
+    html='<div class="nb-chart" role="img"></div>',
+    js=(ASSETS / "chart.js").read_text(encoding="utf-8"),
+    isolate_styles=False,  # Plotly puts its styles in the page's head
+)
+
+
+def chart(figure: Figure, key: str, reading: str, subject: object = None) -> None:
+    """Draws `figure` over a sentence on how to read it. A zoom lasts until `subject` changes."""
+    figure.layout.uirevision = repr(subject)
+    data = {"figure": figure.to_json(validate=False), "plotly": PLOTLY_PATH, "alt": reading}
+    with st.container(gap="xsmall"):
+        _component(key=f"chart-{key}", data=data)
+        st.caption(reading)

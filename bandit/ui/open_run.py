@@ -1,0 +1,82 @@
+"""The open run, of which Play and Live are two views."""
+
+import streamlit as st
+
+from bandit.runs.saved import SavedRun
+from bandit.ui import markup
+from bandit.ui.page import heading, id_in_url, store, this_tab
+from bandit.ui.pickers import line_up_picker, scenario_picker
+from bandit.world.scenario import load_scenario
+
+_FIRST_RUN = "My front page"
+
+
+def open_run(title: str, tagline: str, suggested: str) -> SavedRun:
+    """Draws the page's heading, with the choice of run. The first visit makes one."""
+    tab = this_tab()
+    names = {summary.id: summary.name for summary in store().runs.summaries()}
+    if not names:
+        scenario = load_scenario("front-page")
+        names[SavedRun.create(store(), _FIRST_RUN, scenario, number_if_taken=False).id] = _FIRST_RUN
+    tab.run = id_in_url("run", list(names), tab.run)
+    assert tab.run is not None
+
+    with heading(title, tagline):
+        st.session_state["open-run"] = tab.run
+        st.selectbox(
+            "Open run",
+            sorted(names, reverse=True),
+            format_func=names.__getitem__,
+            key="open-run",
+            on_change=lambda: _switch_to(st.session_state["open-run"]),
+            label_visibility="collapsed",
+            icon=":material/folder_open:",
+            width=260,
+        )
+        if st.button("New run", icon=":material/add:"):
+            tab.live_run = None
+            _new_run(suggested)
+    return SavedRun(store(), tab.run)
+
+
+def _switch_to(run: int) -> None:
+    this_tab().live_run = None
+    st.query_params["run"] = str(run)
+
+
+@st.dialog("New run", width="large")
+def _new_run(suggested: str) -> None:
+    first, second, third = st.columns([2, 3, 1])
+    with first:
+        scenario = scenario_picker(f"new-run-{suggested}", load_scenario(suggested))
+    name = second.text_input("Name", placeholder=f"Run on {scenario.name}", max_chars=100)
+    seed = third.number_input("Seed", 0, 10**9, 0, help="Decides the readers and the stories.")
+    markup.text(scenario.description, "nb-muted")
+    policies = line_up_picker(f"new-run-{scenario.name}", scenario.line_up)
+    if st.button("Create run", type="primary"):
+        name = name.strip() or f"Run on {scenario.name}"
+        tab = this_tab()
+        made: list[SavedRun] = []
+        tab.once(lambda: made.append(SavedRun.create(store(), name, scenario, policies, seed)))
+        if made:
+            _switch_to(made[0].id)
+        st.rerun()
+
+
+@st.dialog("Start over?")
+def confirm_restart(saved: SavedRun, name: str) -> None:
+    markup.text(
+        f"“{name}” goes back to its first visit. Your clicks, the simulated traffic and all that "
+        "the policies learned are erased. To keep them, duplicate the run on the Runs page first."
+    )
+    if confirmed("Erase and start over"):
+        saved.restart()
+        st.rerun()
+
+
+def confirmed(label: str) -> bool:
+    """A dialog's two buttons. Cancel closes it."""
+    with st.container(horizontal=True, horizontal_alignment="right"):
+        if st.button("Cancel"):
+            st.rerun()
+        return st.button(label, type="primary")

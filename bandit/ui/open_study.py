@@ -1,0 +1,96 @@
+"""What Compare and Replay share: the open study, running a new one, and its verdicts."""
+
+import streamlit as st
+
+from bandit.studies.results import Comparison, Replay
+from bandit.studies.saved import Request, Study, load_study, run_study
+from bandit.text import plain_in_markdown
+from bandit.ui import jobs, markup
+from bandit.ui.page import heading, id_in_url, store, this_tab
+
+
+def open_study(title: str, tagline: str, first: Request) -> Study | None:
+    """Draws the page's heading, with the choice of study. With none saved, `first` is started."""
+    tab, kind = this_tab(), first.kind
+    if job := jobs.collect(kind):
+        tab.failures.pop(kind, None)
+        if job.result is not None:
+            st.query_params["study"] = str(job.result)
+        elif job.failure:
+            tab.failures[kind] = job.failure
+    names = {s.id: s.name for s in store().studies.summaries() if s.kind == kind}
+    id = id_in_url("study", list(names), tab.studies.get(kind))
+    if id is None and kind not in tab.started_by_itself:
+        tab.started_by_itself.add(kind)
+        start_study(first)
+
+    with heading(title, tagline):
+        if id is None:
+            return None
+        tab.studies[kind] = st.session_state["open-study"] = id
+        st.selectbox(
+            "Open study",
+            sorted(names, reverse=True),
+            format_func=names.__getitem__,
+            key="open-study",
+            on_change=_switch,
+            label_visibility="collapsed",
+            icon=":material/folder_open:",
+            width=320,
+        )
+    return load_study(store(), id)
+
+
+def _switch() -> None:
+    this_tab().failures.clear()
+    st.query_params["study"] = str(st.session_state["open-study"])
+
+
+def start_study(request: Request, replacing: int | None = None) -> None:
+    database, tab = store(), this_tab()
+    tab.failures.pop(request.kind, None)
+    if not jobs.start(request.kind, lambda report: run_study(database, request, report, replacing)):
+        tab.messages.append("Another study is still running. Wait for it, or cancel it.")
+
+
+def busy(kind: str) -> bool:
+    return jobs.running(kind) is not None
+
+
+def study_progress(kind: str) -> None:
+    """The bar of the study that is under way, or why the last one failed."""
+
+    @st.fragment(run_every=0.4)
+    def watch() -> None:
+        job = jobs.running(kind)
+        if job is None or job.done:
+            st.rerun()
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            starting = "Starting. The first time, the policies are compiled for this computer."
+            st.progress(job.fraction, f"{job.fraction:.0%} done" if job.fraction else starting)
+            st.button("Cancel", icon=":material/close:", on_click=job.cancel)
+
+    with st.container():
+        if busy(kind):
+            watch()
+        elif failure := this_tab().failures.get(kind):
+            st.error(plain_in_markdown(failure), icon=":material/error:")
+
+
+def standings(result: Comparison | Replay) -> None:
+    markup.verdict(result.verdict)
+    with st.container(gap="xsmall", key="standings"):
+        markup.policy_table(*result.readable_table())
+        markup.text(f"{result.summary} Brackets hold 95% intervals.", "nb-muted nb-small")
+
+
+def verdicts(result: Comparison | Replay, method: str) -> None:
+    if not result.pairs:
+        return
+    st.subheader("Head to head", anchor=False)
+    st.caption(f"{method} A point is one click in a hundred visits.")
+    neighbours = result.neighbours()
+    markup.bullets(pair.verdict for pair in neighbours)
+    if others := [pair for pair in result.pairs if pair not in neighbours]:
+        with st.expander(f"The other pairs ({len(others)})"):
+            markup.bullets(pair.verdict for pair in others)

@@ -1,0 +1,166 @@
+"""Play's front page: who you are, the cards, and the buttons under them."""
+
+from collections.abc import Callable
+from html import escape
+from typing import Any
+
+import streamlit as st
+
+from bandit.charts.style import topic_colour
+from bandit.runs.desk import MOST_FEATURED
+from bandit.runs.play import CROWD, Card, Round
+from bandit.runs.run import Run
+from bandit.runs.saved import SavedRun
+from bandit.store.runs import RunRecord
+from bandit.text import counted, plain_in_markdown
+from bandit.ui import markup
+from bandit.ui.open_run import confirm_restart
+from bandit.ui.page import this_tab
+
+_ROLES = {"persona": "A persona", "own": "My own interests", "arriving": "Each arriving reader"}
+
+
+def reader_bar(saved: SavedRun, run: Run, shown: Round) -> None:
+    setup, audience = run.desk.setup, run.world.audience
+
+    def stored(name: str, value: Any, change: Callable[[Any], Any] | None = None) -> dict[str, Any]:
+        """Ties a widget to one of the run's Play settings, so that it survives a reload."""
+        key, tab = f"setup-{name}", this_tab()
+        st.session_state[key] = value
+
+        def save() -> None:
+            new = st.session_state[key]
+            tab.attempt(saved.set_up, **(change(new) if change else {name: new}))
+
+        return {"key": key, "on_change": save}
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown("**Read as**", width="content")
+        st.segmented_control(
+            "Read as",
+            _ROLES,
+            format_func=_ROLES.__getitem__,
+            required=True,
+            label_visibility="collapsed",
+            **stored("role", setup.role),
+        )
+        if setup.role == "persona":
+            names = [persona.name for persona in audience.personas()]
+            current = setup.persona if setup.persona in names else names[0]
+            st.selectbox(
+                "Persona",
+                names,
+                label_visibility="collapsed",
+                width=200,
+                **stored("persona", current),
+            )
+        elif setup.role == "own":
+            with st.popover("Set interests", icon=":material/tune:"):
+                for at, segment in enumerate(audience.names):
+
+                    def with_level(level: int, segment: str = segment) -> dict[str, Any]:
+                        return {"interests": {**setup.interests, segment: level / 100}}
+
+                    level = round(100 * setup.interests.get(segment, 0))
+                    st.slider(
+                        plain_in_markdown(segment),
+                        0,
+                        100,
+                        step=5,
+                        **stored(f"interest-{at}", level, with_level),
+                    )
+                st.caption("Policies see these as shares that add up to 100%, and nothing else.")
+        markup.text(audience.describe(shown.context), "nb-muted")
+        with st.popover("Options", icon=":material/settings:"):
+            st.multiselect(
+                "Policies that feature a story",
+                range(len(run.names)),
+                format_func=lambda at: f"{at + 1}. {run.names[at]}",
+                max_selections=MOST_FEATURED,
+                help="Up to four of this run's policies. For others, make a new run.",
+                width=420,
+                **stored("featured", setup.featured, lambda new: {"featured": sorted(new)}),
+            )
+            st.toggle(
+                "Keep a story after I open it",
+                help="Normally a fresh story on the same topic takes its place. "
+                "If it stays, a policy will mostly show you your first click again.",
+                **stored("keep_opened", setup.keep_opened),
+            )
+
+
+def cards(saved: SavedRun, run: Run, shown: Round) -> None:
+    """With one card a click ends the round. With more, clicks are kept until Next round."""
+    tab, alone = this_tab(), len(shown.cards) == 1
+    for at, (column, card) in enumerate(
+        zip(st.columns(len(shown.cards)), shown.cards, strict=True)
+    ):
+        story = card.story.id
+        opened = not alone and story in run.desk.marked
+        with column.container(border=True, key=f"card-{at}", height="stretch", gap="xsmall"):
+            st.html(_card(run, card, opened))
+            # A button's key names the round, so a click on a page that is out of date finds none.
+            st.button(
+                "Opened" if opened else "Open story",
+                key=f"open-{saved.id}-{shown.turn}-{story}-{opened}",
+                icon=":material/check:" if opened else None,
+                type="primary" if opened or alone else "secondary",
+                shortcut=str(at + 1),
+                on_click=tab.once,
+                args=(saved.answer, shown, [story])
+                if alone
+                else (saved.mark, shown, story, not opened),
+                kwargs={} if alone else {"toggle": story},
+            )
+
+
+def controls(saved: SavedRun, record: RunRecord, run: Run, shown: Round) -> None:
+    tab, desk, alone = this_tab(), run.desk, len(shown.cards) == 1
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button(
+            "Skip" if alone else "Next round",
+            key=f"next-{saved.id}-{shown.turn}",
+            icon=":material/arrow_forward:",
+            type="secondary" if alone else "primary",
+            shortcut="N",
+            on_click=tab.once,
+            args=(saved.answer, shown, [] if alone else None),
+        )
+        st.button(
+            "Undo",
+            key=f"undo-{record.undoable}",
+            icon=":material/undo:",
+            disabled=record.undoable is None,
+            on_click=tab.once,
+            args=(saved.undo, record.undoable),
+        )
+        st.button(
+            f"Let {CROWD} readers through",
+            key=f"crowd-{saved.id}-{run.visits}",
+            icon=":material/groups:",
+            help="Simulated readers teach every policy too. A crowd soon drowns one person out.",
+            on_click=tab.once,
+            args=(saved.let_crowd_through,),
+        )
+        if st.button("Start over", icon=":material/restart_alt:", type="tertiary"):
+            confirm_restart(saved, record.name)
+        st.space("stretch")
+        opened = counted(desk.opened, "story", "stories")
+        crowd = f" · {counted(run.visits, 'simulated reader')}" if run.visits else ""
+        st.markdown(
+            f"**Round {desk.turns + 1:,}** · you opened {opened}{crowd}",
+            width="content",
+        )
+
+
+def _card(run: Run, card: Card, opened: bool) -> str:
+    story, chips = card.story, markup.policy_chips(run.names)
+    colour = topic_colour(run.world.scenario.topics, story.topic)
+    return (
+        f'<article class="nb-story {"nb-opened" * opened}" style="--colour:{colour}">'
+        f'<div class="nb-kicker">{"Breaking · " * story.breaking}<b>{escape(story.topic)}</b></div>'
+        f'<div class="nb-headline">{escape(story.headline)}</div>'
+        f'<div class="nb-muted">{escape(story.teaser)}</div>'
+        f'<div class="nb-chips">{"".join(chips[policy] for policy in card.policies)}</div>'
+        "</article>"
+    )

@@ -1,0 +1,142 @@
+"""The rows of the Runs page."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import UTC
+from html import escape
+from pathlib import Path
+from typing import TypeVar
+
+import pandas as pd
+import streamlit as st
+
+from bandit.runs import views
+from bandit.runs.saved import SavedRun
+from bandit.store.runs import RunSummary
+from bandit.store.shelf import LONGEST_NAME, Shelf
+from bandit.store.studies import StudySummary
+from bandit.studies.saved import ReplayRequest, load_study
+from bandit.text import counted, to_csv
+from bandit.ui import markup
+from bandit.ui.open_run import confirm_restart, confirmed
+from bandit.ui.open_study import start_study
+from bandit.ui.page import store, this_tab
+
+Summary = RunSummary | StudySummary
+T = TypeVar("T")
+_ROWS_A_PAGE = 8
+
+
+def one_page(items: Sequence[T], key: str) -> Sequence[T]:
+    pages = -(-len(items) // _ROWS_A_PAGE)
+    page = st.pagination(pages, key=f"{key}-of-{pages}") if pages > 1 else 1
+    return items[(page - 1) * _ROWS_A_PAGE : page * _ROWS_A_PAGE]
+
+
+def run_row(summary: RunSummary) -> None:
+    database = store()
+    saved = SavedRun(database, summary.id)
+    facts = (
+        f"{summary.scenario}, seed {summary.seed} · {counted(summary.visits, 'visit')} · "
+        f"{counted(summary.turns, 'round')} played"
+    )
+    chips = f'<div class="nb-chips">{"".join(markup.policy_chips(summary.specs))}</div>'
+    with _row(database.runs, summary, facts, chips) as key:
+        for page in ("play", "live"):
+            if st.button(page.capitalize(), key=f"{key}-{page}"):
+                st.switch_page(f"pages/{page}.py", query_params={"run": str(summary.id)})
+        with st.popover("Export", icon=":material/download:", key=f"{key}-export"):
+            _download(
+                "Curves as CSV", summary, "curves", lambda: views.curves_table(saved.load()[1])
+            )
+            _download(
+                "Your clicks as CSV",
+                summary,
+                "clicks",
+                lambda: views.answers_table(
+                    saved.load()[1], database.runs.journal(saved.id, "answer")
+                ),
+            )
+        if _menu(database.runs, summary, key):
+            confirm_restart(saved, summary.name)
+
+
+def study_row(summary: StudySummary) -> None:
+    database, page = store(), f"pages/{summary.kind}.py"
+    verdict = f'<div class="nb-small">{escape(summary.verdict)}</div>'
+    with _row(database.studies, summary, summary.kind, verdict) as key:
+        if st.button("Open", key=f"{key}-open"):
+            st.switch_page(page, query_params={"study": str(summary.id)})
+        with st.popover("Export", icon=":material/download:", key=f"{key}-export"):
+            _download(
+                "Table as CSV",
+                summary,
+                "table",
+                lambda: load_study(database, summary.id).result.table,
+            )
+        if _menu(database.studies, summary, key):
+            request = load_study(database, summary.id).request
+            paths = request.log if isinstance(request, ReplayRequest) else None
+            if isinstance(paths, list) and not all(Path(path).exists() for path in paths):
+                st.toast("Its log was moved, or was an upload. Open the study and choose it again.")
+            else:
+                start_study(request, replacing=summary.id)
+                st.switch_page(page, query_params={"study": str(summary.id)})
+
+
+@contextmanager
+def _row(shelf: Shelf, summary: Summary, facts: str, more: str) -> Iterator[str]:
+    """Yields a key for the row's buttons, inside the space for them."""
+    key = f"{shelf.noun}-{summary.id}"
+    when = summary.updated.replace(tzinfo=UTC).astimezone()
+    with st.container(border=True, key=key):
+        about, buttons = st.columns([3, 2], vertical_alignment="center")
+        about.html(
+            f'<p class="nb-text"><b>{escape(summary.name)}</b></p><div class="nb-muted nb-small">'
+            f"{escape(facts)} · {when:%d %b %Y, %H:%M}</div>{more}"
+        )
+        with buttons.container(horizontal=True, horizontal_alignment="right"):
+            yield key
+
+
+def _menu(shelf: Shelf, summary: Summary, key: str) -> bool:
+    """Does what is common to runs and studies, and says whether a restart was asked for."""
+    choice = st.menu_button("More", ["Rename", "Duplicate", "Restart", "Delete"], key=f"{key}-more")
+    if choice == "Rename":
+        _rename(shelf, summary)
+    elif choice == "Duplicate":
+        this_tab().once(shelf.duplicate, summary.id)
+        st.rerun()
+    elif choice == "Delete":
+        _delete(shelf, summary)
+    return choice == "Restart"
+
+
+def _download(label: str, summary: Summary, part: str, table: Callable[[], pd.DataFrame]) -> None:
+    st.download_button(
+        label,
+        lambda: to_csv(table()),
+        file_name=re.sub(r"\W+", "-", f"{summary.name} {part}").strip("-") + ".csv",
+        mime="text/csv",
+        key=f"{part}-{summary.id}",
+        on_click="ignore",
+        type="tertiary",
+    )
+
+
+@st.dialog("Rename")
+def _rename(shelf: Shelf, summary: Summary) -> None:
+    with st.form("rename", border=False):
+        name = st.text_input("Name", summary.name, max_chars=LONGEST_NAME)
+        if st.form_submit_button("Save", type="primary"):
+            shelf.rename(summary.id, name)
+            st.rerun()
+
+
+@st.dialog("Delete?")
+def _delete(shelf: Shelf, summary: Summary) -> None:
+    markup.text(f"The {shelf.noun} “{summary.name}” will be gone for good.")
+    if confirmed("Delete"):
+        shelf.delete(summary.id)
+        st.rerun()

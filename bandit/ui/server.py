@@ -1,0 +1,74 @@
+"""What the dashboard adds to Streamlit's server."""
+
+import threading
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from fnmatch import fnmatch
+from importlib.resources import files
+from typing import Any
+from urllib.parse import urlsplit
+
+import streamlit as st
+from starlette.datastructures import Headers
+from starlette.middleware import Middleware
+from starlette.requests import Request
+from starlette.responses import FileResponse
+from starlette.routing import Route
+from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.websockets import WebSocketClose
+from streamlit.cli_util import open_browser
+
+from bandit.errors import BanditError
+from bandit.text import plain_in_markdown
+from bandit.ui import jobs
+
+PLOTLY_PATH = "/newsbandit/plotly.min.js"
+
+
+def settings() -> dict[str, Any]:
+    """The keyword arguments of `st.App`."""
+    return {
+        "routes": [Route(PLOTLY_PATH, _plotly)],
+        "middleware": [Middleware(OwnPagesOnly)],
+        "lifespan": _lifespan,
+        "on_script_error": _show_plainly,
+    }
+
+
+class OwnPagesOnly:
+    """Turns away a WebSocket that another site opens.
+
+    Streamlit would too, but only after asking a web service for this machine's outside address.
+    """
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        origin = Headers(scope=scope).get("origin") if scope["type"] == "websocket" else None
+        allowed = st.get_option("server.allowedHosts") or ["*"]
+        if origin and not any(fnmatch(urlsplit(origin).hostname or "", host) for host in allowed):
+            await WebSocketClose(1008)(scope, receive, send)
+        else:
+            await self._app(scope, receive, send)
+
+
+def _plotly(request: Request) -> FileResponse:
+    return FileResponse(str(files("plotly") / "package_data" / "plotly.min.js"))
+
+
+def _show_plainly(error: Exception) -> bool:
+    if isinstance(error, BanditError):
+        st.error(plain_in_markdown(str(error)))
+    return isinstance(error, BanditError)
+
+
+@asynccontextmanager
+async def _lifespan(app: st.App) -> AsyncIterator[None]:
+    from bandit.engine.warm_up import warm_up
+
+    threading.Thread(target=warm_up, daemon=True).start()
+    if not st.get_option("server.headless"):  # an st.App does not open the browser itself
+        open_browser(f"http://127.0.0.1:{st.get_option('server.port')}")
+    yield
+    jobs.cancel_all()

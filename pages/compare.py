@@ -1,0 +1,36 @@
+import streamlit as st
+
+from bandit.studies.results import Comparison
+from bandit.studies.saved import CompareRequest
+from bandit.ui.chart import chart
+from bandit.ui.open_study import open_study, standings, study_progress, verdicts
+from bandit.ui.study_forms import compare_form, first_comparison
+
+first = first_comparison()
+study = open_study(
+    "Compare", "Which policy is better, by how much, and is that beyond chance?", first
+)
+request = study.request if study else first
+assert isinstance(request, CompareRequest)
+compare_form(f"compare-{study and study.id}", request)
+study_progress("compare")
+
+if study and isinstance(result := study.result, Comparison):
+    standings(result)
+    left, right = st.columns(2, gap="medium")
+    with left:
+        chart(
+            result.figure().update_layout(showlegend=False),
+            "ctr",
+            "Each policy's click rate since the start, with a 95% band over the seeds. Bands can "
+            "overlap and a gap still be real, since all policies share each seed's luck.",
+            study.id,
+        )
+    with right:
+        chart(
+            result.regret_figure().update_layout(showlegend=False),
+            "regret",
+            "Clicks lost against an oracle that knows each reader's best story. Lower is better.",
+            study.id,
+        )
+    verdicts(result, "Gaps in learning CTR, paired by seed and corrected for the number of pairs.")

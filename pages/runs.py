@@ -1,0 +1,23 @@
+import streamlit as st
+
+from bandit.ui import markup
+from bandit.ui.page import heading, store
+from bandit.ui.saved_list import one_page, run_row, study_row
+
+heading("Runs", "Everything is saved as you go.")
+
+st.subheader("Runs", anchor=False)
+runs = store().runs.summaries()
+for run in one_page(runs, "runs"):
+    run_row(run)
+if not runs:
+    st.page_link("pages/play.py", label="None yet. Click a story on Play to begin one.")
+
+st.subheader("Studies", anchor=False)
+studies = store().studies.summaries()
+for study in one_page(studies, "studies"):
+    study_row(study)
+if not studies:
+    st.page_link("pages/compare.py", label="None yet. Compare and Replay make them.")
+
+markup.text(f"The database is {store().path}", "nb-muted nb-small")
