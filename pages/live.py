@@ -23,14 +23,16 @@ tick = SECONDS_A_VISIT if pace.visits == 1 else SECONDS_A_TICK
 @st.fragment(run_every=tick if pace.running else None)
 def board() -> None:
     run = saved.advance(pace.visits, SECONDS_OF_WORK) if pace.running else saved.load()[1]
-    subject = saved.id, run.visits == 0
     live_board.scoreboard(run, visit_by_visit=pace.visits == 1)
-    live_board.curves(run, store().runs.journal(saved.id, "publish", "pull"), subject)
+    if not run.visits:
+        live_board.waiting_pool(run)
+        return
+    live_board.curves(run, store().runs.journal(saved.id, "publish", "pull"), saved.id)
     left, right = st.columns(2, gap="medium")
     with left:
-        live_board.traffic(run, subject)
+        live_board.traffic(run, saved.id)
     with right:
-        live_board.widths(run, subject)
+        live_board.widths(run, saved.id)
 
 
 board()

@@ -18,9 +18,4 @@ play_round.reader_bar(saved, run, shown)
 play_round.cards(saved, run, shown)
 play_round.controls(saved, record, run, shown)
 play_insight.why(run, shown)
-
-left, right = st.columns(2, gap="large")
-with left:
-    play_insight.what_moved(run)
-with right:
-    play_insight.tastes(run, shown)
+play_insight.what_they_learned(run, shown)

@@ -11,6 +11,9 @@ from bandit.charts.style import GREY, faded, figure, label, pens, titled
 Numbers = Any  # a list or an array, in which None or NaN is a gap
 
 
+ROOM_FOR_NAMES = {"l": 10, "r": 45, "t": 10, "b": 10}
+
+
 class Banded(Protocol):
     @property
     def value(self) -> Numbers: ...
@@ -40,7 +43,13 @@ def ctr_chart(
         tickformat=".2~%",
         autorangeoptions=settled_range([*guides.values(), *(c.value for c in curves)]),
     )
-    return figure(traces, titled("Visits", rangemode="nonnegative"), y, hovermode="x unified")
+    return figure(
+        traces,
+        titled("Visits", rangemode="nonnegative"),
+        y,
+        hovermode="x unified",
+        margin=ROOM_FOR_NAMES,
+    )
 
 
 def regret_chart(visits: Numbers, specs: Sequence[str], curves: Sequence[Banded]) -> go.Figure:
@@ -96,8 +105,8 @@ def guide(x: Numbers, name: str, values: Numbers, style: str) -> dict[str, Any]:
         "x": np.asarray(x, float),
         "y": np.asarray(values, float),
         "mode": "lines+text",
-        "text": [""] * (len(x) - 1) + [name],
-        "textposition": "top left",
+        "text": [""] * (len(x) - 1) + [f" {name}"],
+        "textposition": "middle right",
         "textfont": {"color": GREY},
         "cliponaxis": False,
         "name": name,
@@ -134,6 +143,7 @@ def mark_moments(chart: go.Figure, marks: Sequence[tuple[int, str]]) -> None:
             "label": {
                 "text": label(text),
                 "textposition": "start",
+                "xanchor": "left",
                 "yanchor": "bottom",
                 "font": {"color": GREY, "size": 11},
             },

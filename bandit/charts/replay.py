@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 import plotly.graph_objects as go
 
-from bandit.charts.curves import Banded, Numbers, guide, policy_lines, settled_range
+from bandit.charts.curves import ROOM_FOR_NAMES, Banded, Numbers, guide, policy_lines, settled_range
 from bandit.charts.style import GREY, figure, label, pens, titled
 
 
@@ -19,7 +19,7 @@ def replay_chart(
     in_clicks: bool,
 ) -> go.Figure:
     style = ".2%" if in_clicks else ".4g"
-    traces = [guide(events, "the log's own", logged, style)]
+    traces = [guide(events, "log", logged, style)]
     traces += policy_lines(events, specs, curves, style)
     for at, (spec, pen, truth) in enumerate(zip(specs, pens(specs), truths or [], strict=False)):
         line = guide(events, f"{label(spec)}, truth", truth, style)
@@ -27,7 +27,9 @@ def replay_chart(
         traces.append({**line, "mode": "lines", "legendgroup": str(at)})
     limits = settled_range([logged, *(curve.value for curve in curves), *(truths or [])])
     y = _rate_axis("so far", in_clicks) | {"autorangeoptions": limits}
-    return figure(traces, titled("Events of the log"), y, hovermode="x unified")
+    return figure(
+        traces, titled("Events of the log"), y, hovermode="x unified", margin=ROOM_FOR_NAMES
+    )
 
 
 def interval_chart(table: pd.DataFrame, logged: float, in_clicks: bool) -> go.Figure:

@@ -1,6 +1,6 @@
 """Charts with a row or a line for each story."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -14,14 +14,13 @@ MOST_ROWS = 30
 
 
 def width_chart(trails: pd.DataFrame, topics: Sequence[str]) -> go.Figure:
-    """A line for each story, coloured by topic. Stories still in the pool end in a dot."""
+    """A line for each story, coloured by topic. Retired stories are faint."""
     traces: list[dict[str, Any]] = []
-    for topic, rows in trails.groupby("topic"):
+    for (in_pool, topic), rows in trails.groupby(["in_pool", "topic"]):
         colour = topic_colour(topics, topic)
         ids = rows["story"].to_numpy()
         # One trace a topic, with a gap between stories, redraws far faster than one a story.
         gaps = np.flatnonzero(ids[1:] != ids[:-1]) + 1
-        ends = rows[rows["in_pool"]].drop_duplicates("story", keep="last")
         common = {"type": "scatter", "name": label(topic), "legendgroup": label(topic)}
         traces.append(
             {
@@ -29,24 +28,27 @@ def width_chart(trails: pd.DataFrame, topics: Sequence[str]) -> go.Figure:
                 "x": np.insert(rows["visit"].to_numpy(), gaps, np.nan),
                 "y": np.insert(rows["width"].to_numpy(), gaps, np.nan),
                 "mode": "lines",
-                "line": {"color": faded(colour, 0.75), "width": 1.5},
+                "line": {"color": faded(colour, 0.9 if in_pool else 0.18), "width": 1.5},
+                "showlegend": in_pool,
                 "hoverinfo": "skip",
             }
         )
-        traces.append(
-            {
-                **common,
-                "x": ends["visit"],
-                "y": ends["width"],
-                "text": [label(headline) for headline in ends["headline"]],
-                "mode": "markers",
-                "marker": {"color": colour, "size": 7},
-                "showlegend": False,
-                "hovertemplate": "%{text}<br>width %{y:.3f}<extra></extra>",
-            }
-        )
-    y = titled("Width for the average reader (log scale)", type="log", dtick="D2", tickformat="~g")
-    return figure(traces, titled("Visits", rangemode="nonnegative"), y)
+        if in_pool:
+            ends = rows.drop_duplicates("story", keep="last")
+            traces.append(
+                {
+                    **common,
+                    "x": ends["visit"],
+                    "y": ends["width"],
+                    "text": [label(headline) for headline in ends["headline"]],
+                    "mode": "markers",
+                    "marker": {"color": colour, "size": 7},
+                    "showlegend": False,
+                    "hovertemplate": "%{text}<br>width %{y:.3f}<extra></extra>",
+                }
+            )
+    y = titled("Width (log scale)", type="log", dtick="D2", tickformat="~g")
+    return figure(traces, titled("Visits", rangemode="nonnegative"), y, height=385)
 
 
 def traffic_chart(stories: pd.DataFrame, specs: Sequence[str], shares: Floats) -> go.Figure:
@@ -61,7 +63,6 @@ def traffic_chart(stories: pd.DataFrame, specs: Sequence[str], shares: Floats) -
             "z": shares[:, [at]],
             "text": [[f"{share:.0%}" if share >= 0.005 else ""] for share in shares[:, at]],
             "texttemplate": "%{text}",
-            "textfont": {"size": 11},
             "zmin": 0,
             "zmax": 1,
             "colorscale": [
@@ -131,35 +132,6 @@ def score_chart(
     )
 
 
-def taste_chart(
-    specs: Sequence[str], colours: Sequence[str], tastes: Sequence[Mapping[str, float]]
-) -> go.Figure:
-    """Each policy's estimate for each topic."""
-    traces = [
-        {
-            "type": "bar",
-            "y": list(taste.values()),
-            "name": label(spec),
-            "marker": {"color": colour},
-            "texttemplate": "%{y:.0%}",
-            "textposition": "outside",
-            "textfont": {"size": 11},
-            "constraintext": "none",
-            "cliponaxis": False,
-            "hovertemplate": "%{y:.1%}",
-        }
-        for spec, colour, taste in zip(specs, colours, tastes, strict=True)
-    ]
-    values = [value for taste in tastes for value in taste.values()]
-    reach = [
-        min(0, 1.2 * min(values) - 0.05) if min(values) < 0 else 0,
-        max(0.5, 1.15 * max(values)),
-    ]
-    y = titled("Estimated click chance", tickformat=".0%", range=reach)
-    x = _categories([label(topic, 20) for topic in tastes[0]])
-    return figure(traces, x, y, height=230, showlegend=False)
-
-
 def _categories(names: Sequence[str]) -> dict[str, Any]:
     """An axis by position, since two stories can share a headline."""
     return {
@@ -168,4 +140,6 @@ def _categories(names: Sequence[str]) -> dict[str, Any]:
         "showgrid": False,
         "zeroline": False,
         "fixedrange": True,
+        "ticks": "",
+        "ticklabelstandoff": 5,
     }

@@ -12,8 +12,8 @@ from bandit.policies.compiled import kernel
 from bandit.visits import Floats, Ints
 
 # A rank-one update of an inverse loses about 1e-16 times the square of the prior width that a
-# context has. Holding each entry's share of that width to this keeps eight digits.
-LARGEST_PRIOR_WIDTH = 1e4
+# context has. Holding each entry's share of that width to this keeps ten digits.
+LARGEST_PRIOR_WIDTH = 1e3
 
 
 def packed_length(size: int) -> int:

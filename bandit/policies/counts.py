@@ -43,6 +43,8 @@ class Counts(NamedTuple):
         return self.confidence[0]
 
     def draw(self, slot: int, mean: float, spread: float, rng: np.random.Generator) -> float:
+        if np.isnan(mean):  # the sampler would never return
+            return mean
         return rng.beta(1 + self.clicks[slot], 1 + self.views[slot] - self.clicks[slot])
 
     def admit(self, slot: int, article: str, features: Floats) -> None:

@@ -23,6 +23,7 @@ class Move(BaseModel):
     """None where it is infinite."""
     fresh_mean: float | None = None
     """Its first estimate for the story that took this one's place."""
+    tastes_before: dict[str, float] = {}
 
 
 class Setup(BaseModel):

@@ -97,11 +97,16 @@ def answer(run: Run, shown: Round, opened: Collection[str]) -> None:
     desk.marked = []
 
 
-def by_topic(run: Run, values: Floats) -> dict[str, float]:
-    """The mean of one value for each story in the pool, over each topic's stories."""
+def tastes(run: Run, policy: int, context: Floats) -> dict[str, float]:
+    """A policy's mean estimate for each topic in the pool, unless it has nothing to go on."""
+    if not run.specs[policy].policy.learns:
+        return {}
+    articles, features = run.world.offer()
+    look = run.look(policy, context)
+    unmet = run.learners[policy].peek(context, [f"new {id}" for id in articles], features)
+    informed = (look.mean != 0) | ~np.isclose(look.width, unmet.width)
     topics = np.array([story.topic for story in run.pool])
-    present = [topic for topic in run.world.scenario.topics if topic in topics]
-    return {topic: float(values[topics == topic].mean()) for topic in present}
+    return {str(t): float(look.mean[topics == t].mean()) for t in np.unique(topics[informed])}
 
 
 def _check_current(run: Run, shown: Round) -> None:
@@ -113,6 +118,7 @@ def _teach(run: Run, policy: int, context: Floats, story: Story, opened: bool) -
     move = Move(
         policy=policy, story=story.id, headline=story.headline, topic=story.topic, opened=opened
     )
+    move.tastes_before = tastes(run, policy, context)
     learner, (articles, features) = run.learners[policy], run.world.offer()
     # The round was only a look ahead. Choosing for real moves the policy's generator on.
     before = learner.choose(context, articles, features)

@@ -32,7 +32,7 @@ def click_rates(run: Run, recent: bool, measure: str = "clicks") -> Rates:
     def rate(sums: Floats) -> Floats:
         return (sums[..., ends] - sums[..., starts]) / (visits[ends] - visits[starts])
 
-    guides = {"oracle": totals.yardstick("oracle"), "random story": totals.yardstick("random")}
+    guides = {"oracle": totals.yardstick("oracle"), "random": totals.yardstick("random")}
     return Rates(
         visits[ends], rate(totals.measure(measure)), {k: rate(v) for k, v in guides.items()}
     )

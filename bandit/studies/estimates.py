@@ -90,7 +90,7 @@ def judge(
     """Puts a paired difference in words. `advice` follows a verdict of too close to call."""
     ahead, behind, sign = (a, b, 1) if difference.value >= 0 else (b, a, -1)
     lead = difference.scaled(sign * (100 if in_clicks else 1))
-    style, unit = (".3f", " points") if in_clicks else (".3g", "")
+    style, unit = ("z.3f", " points") if in_clicks else ("z.3g", "")
     points = f"{lead.value:{style}}{unit}"
     if lead.low is not None and lead.high is not None:
         points += f" (95% interval {lead.low:{style}} to {lead.high:{style}})"
@@ -130,4 +130,5 @@ def headline(
         return f"{opening}, and beats every other policy{others} beyond chance."
     if len(close) == len(judged):
         return f"No clear winner. {opening}, but its lead is too close to call."
-    return f"{opening}. Against {' and '.join(close)} it is too close to call; it beats the rest."
+    rivals = close[0] if len(close) == 1 else f"{', '.join(close[:-1])} and {close[-1]}"
+    return f"{opening}. Against {rivals} it is too close to call; it beats the rest."

@@ -168,7 +168,7 @@ class _Walk:
             return f"This log cannot judge {spec.text}: it goes where the logger did not."
         if spec.policy.learns and self.rates.effective_clicks(p) < FEWEST_CLICKS:
             learned = counted(round(self._learned[p].mean()), "event")
-            return f"{spec.text} learned from only {learned}, and few clicks stand behind its estimate."
+            return f"{spec.text} learned from only {learned}, and its estimate rests on few clicks."
         return None
 
     def result(self) -> Replay:

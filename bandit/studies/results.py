@@ -117,7 +117,7 @@ class Comparison(Result[CompareStanding]):
         """Each policy's CTR so far, with a 95% band."""
         from bandit.charts.curves import ctr_chart
 
-        guides = {"oracle": self.curves.oracle, "random story": self.curves.random}
+        guides = {"oracle": self.curves.oracle, "random": self.curves.random}
         return ctr_chart(self.curves.visits, self.specs, self.curves.ctr, guides)
 
     def regret_figure(self) -> "Figure":
@@ -170,14 +170,18 @@ class Replay(Result[ReplayStanding]):
 
     def readable_table(self) -> tuple[list[str], list[list[str]]]:
         style, rate = rate_style(self.in_clicks), "CTR" if self.in_clicks else "reward"
-        headers = ["Policy", "Matches", f"Learning {rate}", f"Deployed {rate}", "Gain over the log"]
+        headers = [
+            "Policy",
+            "Matches",
+            f"Learning {rate}",
+            f"Deployed {rate}",
+            f"Gain over the log{', in points' * self.in_clicks}",
+        ]
         rows = []
         for policy in self.policies:
-            estimates = (
-                (policy.ctr, style),
-                (policy.deployed_ctr, style),
-                (policy.gain, f"+z{style}"),
-            )
+            gain = policy.gain and policy.gain.scaled(100 if self.in_clicks else 1)
+            gain_style = "+z.2f" if self.in_clicks else "+z.3g"
+            estimates = (policy.ctr, style), (policy.deployed_ctr, style), (gain, gain_style)
             texts = [
                 estimate.text(how) if estimate else "no estimate" for estimate, how in estimates
             ]

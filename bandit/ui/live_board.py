@@ -38,11 +38,19 @@ def scoreboard(run: Run, visit_by_visit: bool) -> None:
         headers.append("Shown to the last reader")
         for row, headline, clicked in zip(rows, latest.headlines, latest.clicked, strict=True):
             row.append(f"{headline} {'✔ clicked' if clicked else '(skipped)'}")
-    elif not run.visits:
-        status += " · press Start to let readers in"
     with st.container(gap="xsmall", key="scoreboard"):
         markup.text(status, "nb-muted")
         markup.policy_table(headers, rows)
+
+
+def waiting_pool(run: Run) -> None:
+    """What there is to see before the first visit."""
+    st.subheader("These stories are waiting for readers", anchor=False)
+    st.caption(
+        "Press Start, and this becomes the policies' click rates, regret, traffic and doubt."
+    )
+    titles = (markup.story_title(story, run.world.scenario.topics) for story in run.pool[:40])
+    st.html(f'<div class="nb-pool">{"".join(f"<div>{title}</div>" for title in titles)}</div>')
 
 
 def curves(run: Run, edits: list[Entry], subject: object) -> None:
@@ -71,7 +79,7 @@ def curves(run: Run, edits: list[Entry], subject: object) -> None:
         "nears the oracle, which knows each reader's best story.",
         "recent": f"The same over a moving window, now the last {views.recent_visits(run):,} "
         "visits. It rises and falls as good stories come and go.",
-        "regret": "Clicks lost against the oracle. Flatter is better: a line that bends down has "
+        "regret": "Clicks lost against the oracle. Flatter is better: a line that levels off has "
         "stopped paying to learn.",
     }
     for column, (key, figure) in zip(columns, figures.items(), strict=True):
@@ -110,8 +118,9 @@ def widths(run: Run, subject: object) -> None:
         persist_state="session",
     )
     reading = (
-        "Each line is a story. It arrives wide and narrows each time it is shown, so a line that "
-        "levels off is a story that the policy has given up on."
+        "Each line is a story's width for the average reader. It arrives wide and narrows each "
+        "time it is shown, so one that "
+        "levels off has been passed over. Faint ones have retired."
     )
     if not policies[policy].contextual:
         reading += " This policy has no ellipsoid: its width is 1 / sqrt(views)."

@@ -5,7 +5,8 @@ from html import escape
 
 import streamlit as st
 
-from bandit.charts.style import pens
+from bandit.charts.style import pens, topic_colour
+from bandit.world.newsroom import Story
 
 COLUMN_HELP = {
     "Learning CTR": "Clicks per visit that the policy earned while it explored.",
@@ -15,7 +16,7 @@ COLUMN_HELP = {
     "Regret": "Expected clicks lost against showing each reader their own best story.",
     "Matches": "Events at which the policy chose the logged article. It learns only from these.",
     "Truth": "The mean true click chance of all its choices, which only the simulator knows.",
-    "Gain over the log": "Learning CTR less what the log itself earned.",
+    "Gain over the log, in points": "Learning CTR less the log's own, in clicks per 100 visits.",
 }
 
 
@@ -37,6 +38,15 @@ def policy_chips(specs: Sequence[str]) -> list[str]:
         f'<span class="nb-policy" style="--colour:{pen.colour}">{escape(spec)}</span>'
         for spec, pen in zip(specs, pens(specs), strict=True)
     ]
+
+
+def story_title(story: Story, topics: Sequence[str]) -> str:
+    """A story's topic, in its colour, over its headline."""
+    return (
+        f'<div class="nb-kicker" style="--colour:{topic_colour(topics, story.topic)}">'
+        f"{'Breaking · ' * story.breaking}<b>{escape(story.topic)}</b></div>"
+        f'<div class="nb-headline">{escape(story.headline)}</div>'
+    )
 
 
 def policy_table(

@@ -4,70 +4,79 @@ from html import escape
 
 import streamlit as st
 
-from bandit.charts.stories import score_chart, taste_chart
+from bandit.charts.stories import score_chart
 from bandit.charts.style import pens
 from bandit.engine.learner import Look
 from bandit.policies.rules import GREEDY, OPTIMISM
 from bandit.policies.spec import Spec
 from bandit.runs.desk import Move
-from bandit.runs.play import Round, by_topic
+from bandit.runs.play import Round, tastes
 from bandit.runs.run import Run
 from bandit.text import plain_in_markdown
 from bandit.ui import markup
 from bandit.ui.chart import chart
 
 
-def what_moved(run: Run) -> None:
-    st.subheader("Your score, and what moved", anchor=False)
-    desk, chips = run.desk, markup.policy_chips(run.names)
-    told = {move.policy: _told(move, run.specs[move.policy]) for move in desk.moves}
+def what_they_learned(run: Run, shown: Round) -> None:
+    """A row for each policy: its score, what the last answer moved, and its view of each topic."""
+    desk, chips, topics = run.desk, markup.policy_chips(run.names), run.world.scenario.topics
+    moves = {move.policy: move for move in desk.moves}
+    head = "".join(f"<th>{escape(topic)}</th>" for topic in topics)
+    rows = ""
+    for policy, pen in enumerate(pens(run.names)):
+        if policy not in shown.looks:
+            continue
+        spec, move = run.specs[policy], moves.get(policy)
+        now, before = tastes(run, policy, shown.context), move.tastes_before if move else {}
+        score = f" · you opened {desk.clicks[policy]:,} of {desk.rounds[policy]:,}"
+        told = _told(move, spec) if move else spec.policy.summary
+        rows += (
+            f'<tr style="--colour:{pen.colour}">'
+            f"<td><b>{chips[policy]}</b>{score if desk.rounds[policy] else ''}"
+            f'<div class="nb-small">{told}</div></td>'
+            f"{''.join(_taste(now.get(topic), before.get(topic)) for topic in topics)}</tr>"
+        )
+    title = "What your answer moved" if moves else "Who is choosing for you"
     st.html(
-        "".join(
-            f'<div class="nb-move"><b>{chips[policy]}</b> · you opened '
-            f"{desk.clicks[policy]:,} of its {desk.rounds[policy]:,}"
-            f'<div class="nb-small">{told.get(policy, "")}</div></div>'
-            for policy in desk.setup.featured
-        )
+        f'<table class="nb-table nb-tastes"><thead><tr><th rowspan="2">{title}</th>'
+        f'<th colspan="{len(topics)}">What it thinks you like</th></tr><tr>{head}</tr></thead>'
+        f"<tbody>{rows}</tbody></table>"
     )
-    if not desk.turns:
-        st.caption(
-            "Click each story that you would read, then go to the next round. "
-            "A policy learns only about the story that it showed you."
-        )
+    reading = (
+        "Each policy's estimate of your click chance, averaged over a topic's stories. "
+        "A question mark means that it has nothing to go on."
+    )
+    if not desk.setup.keep_opened:
+        reading += " A story that you open leaves, and only a hybrid policy keeps what it taught."
+    st.caption(reading)
+
+
+def _taste(now: float | None, before: float | None) -> str:
+    if now is None:
+        return '<td class="nb-muted">?</td>'
+    change = 0 if before is None else round(100 * now) - round(100 * before)
+    arrow = "▲" if change > 0 else "▼"
+    moved = f' <span class="nb-small nb-muted">{arrow}{abs(change)}</span>'
+    share = min(max(now, 0), 1)
+    return f'<td style="--share:{share:.0%}"><b>{now:z.0%}</b>{moved if change else ""}</td>'
 
 
 def _told(move: Move, spec: Spec) -> str:
-    told = f"You {'opened' if move.opened else 'skipped'} “{escape(move.headline)}”."
+    told = f"{'Opened' if move.opened else 'Skipped'} “{escape(move.headline)}”."
     if not spec.policy.learns:
         return f"{told} This policy learns nothing."
     if move.mean is None:
         return f"{told} It had already left the pool, so there was nothing to update."
-    widths = " → ".join("unknown" if width is None else f"{width:.2f}" for width in move.width)
-    told += f" Estimate <b>{move.mean[0]:z.0%} → {move.mean[1]:z.0%}</b>, width <b>{widths}</b>."
+    arrow = "&nbsp;→&nbsp;"
+    means = arrow.join(f"{mean:z.0%}" for mean in move.mean)
+    widths = arrow.join("unknown" if width is None else f"{width:.2f}" for width in move.width)
+    told += f" Estimate <b>{means}</b>, width <b>{widths}</b>."
     if move.fresh_mean is None:
         return told
     fresh = f"{told} The fresh {escape(move.topic)} story"
     if spec.policy.reads_article_features:
         return f"{fresh} starts at <b>{move.fresh_mean:z.0%}</b>: hybrid carries your taste over."
     return f"{fresh} starts from nothing."
-
-
-def tastes(run: Run, shown: Round) -> None:
-    st.subheader("What each policy thinks you like", anchor=False)
-    learners = [policy for policy in shown.looks if run.specs[policy].policy.learns]
-    if not learners:
-        st.caption("These policies keep no estimates.")
-        return
-    colours = pens(run.names)
-    figure = taste_chart(
-        [run.names[policy] for policy in learners],
-        [colours[policy].colour for policy in learners],
-        [by_topic(run, shown.looks[policy].mean) for policy in learners],
-    )
-    reading = "Its estimate for you, averaged over each topic's stories in the pool."
-    if not run.desk.setup.keep_opened:
-        reading += " An opened story leaves, and only a hybrid policy keeps what it taught."
-    chart(figure, "tastes", reading)
 
 
 def why(run: Run, shown: Round) -> None:

@@ -6,7 +6,6 @@ from typing import Any
 
 import streamlit as st
 
-from bandit.charts.style import topic_colour
 from bandit.runs.desk import MOST_FEATURED
 from bandit.runs.play import CROWD, Card, Round
 from bandit.runs.run import Run
@@ -154,13 +153,11 @@ def controls(saved: SavedRun, record: RunRecord, run: Run, shown: Round) -> None
 
 
 def _card(run: Run, card: Card, opened: bool) -> str:
-    story, chips = card.story, markup.policy_chips(run.names)
-    colour = topic_colour(run.world.scenario.topics, story.topic)
+    chips = markup.policy_chips(run.names)
     return (
-        f'<article class="nb-story {"nb-opened" * opened}" style="--colour:{colour}">'
-        f'<div class="nb-kicker">{"Breaking · " * story.breaking}<b>{escape(story.topic)}</b></div>'
-        f'<div class="nb-headline">{escape(story.headline)}</div>'
-        f'<div class="nb-muted">{escape(story.teaser)}</div>'
+        f'<article class="nb-story {"nb-opened" * opened}">'
+        f"{markup.story_title(card.story, run.world.scenario.topics)}"
+        f'<div class="nb-muted">{escape(card.story.teaser)}</div>'
         f'<div class="nb-chips">{"".join(chips[policy] for policy in card.policies)}</div>'
         "</article>"
     )

@@ -21,7 +21,7 @@ def first_comparison() -> CompareRequest:
     """One day, not the scenario's week, so that the page has something to show in seconds."""
     today = load_scenario("today")
     return CompareRequest(
-        scenario=today, policies=list(today.line_up), visits=today.visits_per_day, seeds=6
+        scenario=today, policies=list(today.line_up), visits=today.visits_per_day, seeds=10
     )
 
 

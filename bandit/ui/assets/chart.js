@@ -24,6 +24,8 @@ function draw(chart) {
   layout.font = { color, family: theme.getPropertyValue("--st-font"), size: 12.5 };
   layout.hoverlabel = { ...layout.hoverlabel, bgcolor, font: { color } };
   layout.modebar = { bgcolor, color: "#858b94", activecolor: color };
+  // Plotly picks a heat map's text colour as if the page were white.
+  for (const trace of data) if (trace.type === "heatmap") trace.textfont = { color, size: 11 };
   window.Plotly.react(chart, data, layout, {
     displaylogo: false,
     showTips: false,

@@ -1,0 +1,52 @@
+"""What a person does on any page."""
+
+from playwright.sync_api import expect
+
+
+def settle(tab):
+    """Waits for the page to finish, and for a next click not to be half of a double one."""
+    tab.wait_for_timeout(400)
+    expect(tab.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+
+
+def button(within, name):
+    return within.get_by_role("button", name=name).filter(visible=True).first
+
+
+def press(tab, name, within=None):
+    button(within or tab, name).click()
+    settle(tab)
+
+
+def choose(tab, label, option):
+    field = tab.get_by_role("combobox", name=label).first
+    field.click()
+    field.fill(option)
+    tab.get_by_role("option", name=option).first.click()
+    settle(tab)
+
+
+def type_in(tab, label, text):
+    field = tab.locator(f'input[aria-label="{label}"]').last
+    field.fill(str(text))
+    field.press("Enter")
+    settle(tab)
+
+
+def go_to(tab, page):
+    tab.get_by_test_id("stTopNavLink").filter(has_text=page).last.click()
+    settle(tab)
+
+
+def sees(tab, text):
+    expect(tab.get_by_text(text).filter(visible=True).first).to_be_visible()
+
+
+def charts(tab, count):
+    drawn = tab.locator(".nb-chart.js-plotly-plot")
+    expect(drawn).to_have_count(count)
+    return drawn
+
+
+def scrolls_sideways(tab):
+    return tab.get_by_test_id("stMain").evaluate("main => main.scrollWidth > main.clientWidth")

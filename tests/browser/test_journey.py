@@ -1,0 +1,236 @@
+import re
+
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+from bandit.runs.saved import SavedRun
+from bandit.store import Store
+from bandit.world.scenario import load_scenario
+from tests.browser.actions import (
+    button,
+    charts,
+    choose,
+    go_to,
+    press,
+    scrolls_sideways,
+    sees,
+    settle,
+    type_in,
+)
+
+MARKUP = "![x](http://127.0.0.1:1/x) <b>bold</b> *star* :smile:"
+
+
+def cards(tab):
+    return tab.locator('[class*="st-key-card-"]')
+
+
+def the_run():
+    store = Store()
+    return SavedRun(store, store.runs.summaries()[0].id).load()[1]
+
+
+def more(tab, row, choice):
+    press(tab, "More", row)
+    tab.get_by_role("menuitem", name=choice).click()
+    settle(tab)
+
+
+def test_from_an_empty_database_to_a_restart(site):
+    tab = site.open()
+    cards(tab).first.click()
+    sees(tab, "Opened")
+    press(tab, "Next round")
+    sees(tab, "hybrid carries your taste over")
+    cards(tab).last.click()
+    settle(tab)
+    press(tab, "Next round")
+    sees(tab, "Round 3 · you opened 2 stories")
+
+    go_to(tab, "Live")
+    press(tab, "Step")
+    sees(tab, re.compile("^100 visits"))
+    button(tab, "Start").click()
+    sees(tab, re.compile(r"^([5-9]|\d,\d)\d\d visits"))
+    press(tab, "Pause")
+    charts(tab, 5)
+    board = tab.locator(".st-key-scoreboard").inner_text()
+
+    go_to(tab, "Compare")
+    press(tab, "Cancel")
+    choose(tab, "Scenario", "classroom")
+    press(tab, "Run comparison")
+    sees(tab, "classroom, 5,000 visits on each of 10 seeds")
+    charts(tab, 2)
+    compared = tab.locator(".st-key-standings").inner_text()
+
+    go_to(tab, "Replay")
+    expect(tab.get_by_role("columnheader", name="Truth")).to_be_visible()
+    charts(tab, 2)
+    replayed = tab.locator(".st-key-standings").inner_text()
+
+    site.stop()
+    site.start()
+    sees(site.open(), "Round 3 · you opened 2 stories")
+    for path, part, text in [
+        ("/live", "scoreboard", board),
+        ("/compare", "standings", compared),
+        ("/replay", "standings", replayed),
+    ]:
+        expect(site.open(path).locator(f".st-key-{part}")).to_have_text(text, use_inner_text=True)
+    tab = site.open("/runs")
+    for name in ("My front page", "Compare on classroom", "Replay of simulated today"):
+        sees(tab, name)
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("/?run=junk", "Next round"),
+        ("/live", "waiting for readers"),
+        ("/compare", "Head to head"),
+        ("/replay", "Head to head"),
+        ("/runs", "None yet"),
+    ],
+)
+def test_every_page_opens_from_a_cold_deep_link(site, path, text):
+    tab = site.open(path, "dark")
+    sees(tab, text)
+    expect(tab.get_by_test_id("stTopNavLink").filter(has_text="Runs").last).to_be_visible()
+    assert not scrolls_sideways(tab)
+
+
+def test_play_counts_each_click_once_and_keeps_it(site):
+    tab = site.open()
+    cards(tab).first.dblclick(delay=60)
+    settle(tab)
+    tab.reload()
+    sees(tab, "Opened")
+    other = site.open()
+    sees(other, "Opened")
+    button(tab, "Next round").dblclick(delay=60)
+    settle(tab)
+    press(other, "Next round")
+    sees(other, "already ended in another tab")
+    button(tab, "Let 100 readers through").dblclick(delay=60)
+    sees(tab, "100 simulated readers")
+    settle(tab)
+    run = the_run()
+    assert (run.desk.turns, run.desk.opened, run.visits) == (1, 1, 100)
+
+    tab.get_by_text("Why this story?").click()
+    expect(charts(tab, 1)).to_contain_text(
+        cards(tab).first.locator(".nb-headline").inner_text()[:30]
+    )
+    press(tab, "Undo")
+    press(tab, "Undo")
+    sees(tab, "Round 1 · you opened 0 stories")
+
+    tab.get_by_role("radio", name="My own interests").click()
+    press(tab, "Set interests")
+    tab.get_by_role("slider", name="Homebodies").press("End")
+    sees(tab, "50% Homebodies")
+    tab.reload()
+    sees(tab, "50% Homebodies")
+
+
+def test_one_card_moves_on_by_itself(site):
+    SavedRun.create(Store(), "alone", load_scenario("front-page"), ["linucb-hybrid:alpha=1"])
+    tab = site.open()
+    cards(tab).first.dblclick(delay=60)
+    sees(tab, "Round 2 · you opened 1 story")
+    settle(tab)
+    tab.keyboard.press("n")
+    sees(tab, "Round 3 · you opened 1 story")
+    press(tab, "Start over")
+    press(tab, "Erase and start over")
+    sees(tab, "Round 1 · you opened 0 stories")
+
+
+def test_live_keeps_its_zoom_and_obeys_the_editor(site):
+    tab = site.open("/live")
+    press(tab, "New run")
+    choose(tab, "Scenario", "steady")
+    choose(tab, "Add a policy", "beta-ts")
+    press(tab, "Create run")
+    sees(tab, "beta-ts")
+    button(tab, "Start").click()
+    chart = charts(tab, 5).first
+    chart.scroll_into_view_if_needed()
+    box = chart.bounding_box()
+    tab.mouse.move(box["x"] + 120, box["y"] + 60)
+    tab.mouse.down()
+    tab.mouse.move(box["x"] + 220, box["y"] + 160, steps=5)
+    tab.mouse.up()
+    handle, view = chart.element_handle(), "c => [c.layout.xaxis.range, c.layout.yaxis.range]"
+    tab.wait_for_function("c => c.layout.xaxis.autorange === false", arg=handle)
+    zoomed, end = handle.evaluate(view), handle.evaluate("c => c._fullData[0].x.at(-1)")
+    tab.wait_for_function("([c, end]) => c._fullData[0].x.at(-1) > end + 20000", arg=[handle, end])
+    assert handle.evaluate(view) == zoomed
+
+    press(tab, "Publish a story")
+    tab.get_by_label("Headline").fill(MARKUP)
+    button(tab.get_by_role("dialog"), "Publish").click()
+    sees(tab, "21 stories in the pool")
+    sees(tab, MARKUP[:30])
+    press(tab, "Pull a story")
+    choose(tab, "Story", MARKUP)
+    button(tab.get_by_role("dialog"), "Pull").click()
+    sees(tab, "20 stories in the pool")
+    assert handle.evaluate("c => c.isConnected")
+
+
+def test_replay_reads_real_logs(site, shared_data):
+    tab = site.open("/replay")
+    sees(tab, "Head to head")
+    tab.get_by_role("radio", name="Your own log").click()
+    type_in(tab, "Or give its path", shared_data / "open-bandit" / "random" / "all.csv")
+    press(tab, "Run replay")
+    sees(tab, "all.csv: 10,000 events, 38 clicks and 80 articles")
+    sees(tab, "No clear winner")
+
+    tab.locator("input[type=file]").set_input_files(shared_data / "course" / "dataset.txt")
+    expect(tab.get_by_role("combobox", name="Article column")).to_be_visible()
+    settle(tab)
+    choose(tab, "Article column", "1")
+    choose(tab, "Click column", "2")
+    press(tab, "Run replay")
+    expect(tab.get_by_role("alert")).to_contain_text("--uniform")
+    tab.get_by_text("It has no propensities").click()
+    settle(tab)
+    press(tab, "Run replay")
+    sees(tab, "dataset.txt: 10,000 events, 1,039 clicks and 10 articles")
+    expect(tab.locator(".st-key-standings tbody tr")).to_have_count(4)
+
+
+def test_runs_can_be_managed(site):
+    store = Store()
+    saved = SavedRun.create(store, "first", load_scenario("classroom"))
+    clicks = saved.advance(700, seconds=60).clicks
+    tab = site.open("/runs")
+    row = tab.locator(f".st-key-run-{saved.id}")
+    more(tab, row, "Rename")
+    type_in(tab, "Name", MARKUP)
+    sees(row, MARKUP)
+    more(tab, row, "Duplicate")
+    sees(tab, f"{MARKUP} copy")
+
+    press(tab, "Export", row)
+    with tab.expect_download() as download:
+        button(tab, "Curves as CSV").click()
+    table = pd.read_csv(download.value.path())
+    assert table.groupby("policy", sort=False)["clicks"].last().tolist() == clicks
+    tab.keyboard.press("Escape")
+
+    more(tab, row, "Restart")
+    press(tab, "Erase and start over")
+    sees(row, "· 0 visits")
+    more(tab, row, "Delete")
+    press(tab, "Cancel")
+    assert len(store.runs.summaries()) == 2
+    more(tab, row, "Delete")
+    press(tab, "Delete", tab.get_by_role("dialog"))
+    expect(row).to_have_count(0)
+    press(tab, "Live")
+    sees(tab, re.compile("^700 visits"))

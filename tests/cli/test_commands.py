@@ -1,0 +1,131 @@
+import json
+import subprocess
+import sys
+import time
+
+import pandas as pd
+import pytest
+
+from bandit.cli import main
+from bandit.policies.catalogue import CATALOGUE
+from bandit.store import Store
+from bandit.studies.saved import load_study
+
+COMMAND = [sys.executable, "-m", "bandit.cli"]
+
+
+@pytest.fixture
+def cli(monkeypatch, capsys):
+    def call(*arguments, status=0):
+        monkeypatch.setattr(sys, "argv", ["newsbandit", *map(str, arguments)])
+        with pytest.raises(SystemExit) as exit:
+            main()
+        out, err = capsys.readouterr()
+        assert exit.value.code == status, err
+        if status:
+            assert out == ""
+            return err
+        return json.loads(out, parse_constant=pytest.fail) if "--json" in arguments else out
+
+    return call
+
+
+def test_policies_and_scenarios_are_listed(cli):
+    assert [p["name"] for p in cli("policies", "--json")["policies"]] == list(CATALOGUE)
+    assert "linucb:alpha=0.3,ridge=1" in cli("policies")
+    assert cli("scenarios", "--json")["scenarios"][0]["name"] == "today"
+    assert "visits_per_day" in cli("scenarios")
+
+
+def test_compare_prints_the_contracts_json_and_saves_the_study(cli):
+    specs = ["LinUCB:alpha=1.0", "random"]
+    result = cli("compare", "classroom", "-p", specs[0], "-p", specs[1], "--seeds", 3, "--json")
+    assert (result["visits"], result["seeds"]) == (5000, 3)
+    assert result["random_ctr"] < result["best_single_ctr"] < result["oracle_ctr"]
+    assert [policy["spec"] for policy in result["policies"]] == specs
+    for name in ("ctr", "deployed_ctr", "regret"):
+        assert list(result["policies"][0][name]) == ["value", "low", "high"]
+    (pair,) = result["pairs"]
+    assert (pair["a"], pair["b"], pair["winner"]) == (*specs, specs[0])
+    ctrs = [policy["ctr"]["value"] for policy in result["policies"]]
+    assert pair["difference"]["value"] == pytest.approx(ctrs[0] - ctrs[1])
+    (summary,) = Store().studies.summaries()
+    study = load_study(Store(), summary.id)
+    assert study.request.run(lambda fraction: None) == study.result
+
+
+def test_a_result_is_not_lost_to_a_bad_database(cli, database):
+    database.write_text("notes\n" * 100)
+    assert "beats random" in cli("compare", "classroom")
+
+
+def test_log_then_replay(cli, tmp_path):
+    path = tmp_path / "log.csv"
+    written = cli("log", "classroom", path, "--visits", 9000, "--json")
+    table = pd.read_csv(path)
+    assert table.columns.tolist() == [
+        "article",
+        "click",
+        "propensity",
+        "pool",
+        "Sports fans",
+        "Investors",
+    ]
+    result = cli("replay", path, "--json")
+    assert (result["events"], result["clicks"], result["articles"]) == (9000, written["clicks"], 3)
+    assert result["logged_ctr"] == pytest.approx(table["click"].mean())
+    assert result["policies"][2]["gain"]["low"] > 0
+    assert "linucb beats random" in cli("replay", path)
+
+
+def test_a_run_continues_only_as_it_began(cli):
+    start = ["run", "classroom", "--name", "[b]x", "-p", "linucb", "--seed", 4]
+    assert cli(*start, "--visits", 300).startswith("[b]x: 300 visits")
+    assert cli("run", "--name", "[b]x", "--visits", 900, "--json")["visits"] == 900
+    assert cli(*start, "--visits", 100, "--json")["visits"] == 900
+    for change in (["today"], ["--seed", 0], ["-p", "lints"], ["--set", "articles=4"]):
+        assert "was started with" in cli(
+            "run", "--name", "[b]x", "--visits", 999, *change, status=2
+        )
+
+
+def test_a_killed_run_resumes_to_the_same_clicks(cli):
+    def arguments(name, visits):
+        return ["run", "today", "--name", name, "--visits", str(visits), "--json"]
+
+    def saved_visits():
+        return next(run.visits for run in Store().runs.summaries() if run.name == "killed")
+
+    cli(*arguments("killed", 4097))
+    for _ in range(2):
+        before = saved_visits()
+        with subprocess.Popen([*COMMAND, *arguments("killed", 10**9)]) as process:
+            while saved_visits() == before and process.poll() is None:
+                time.sleep(0.05)
+            process.kill()
+        assert saved_visits() > before
+    total = saved_visits() + 12_345
+    resumed = json.loads(subprocess.check_output([*COMMAND, *arguments("killed", total)]))
+    assert resumed["policies"] == cli(*arguments("straight", total))["policies"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("compare nowhere", "no scenario 'nowhere'"),
+        ("compare -p linucb:alpha=-1", "alpha must be"),
+        ("compare --set articles=none", "articles"),
+        ("compare --visits 0", "visits must be"),
+        ("compare --seeds many", "--seeds"),
+        ("run --name x --visits -1", "visits must be"),
+        ("log today out.xlsx", "must end in"),
+        ("log today missing/out.csv", "Cannot write"),
+        ("replay missing.csv", "missing.csv"),
+    ],
+)
+def test_bad_input_is_one_plain_message(cli, arguments, cause, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    message = cli(*arguments.split(), status=2)
+    assert cause in message
+    assert "Traceback" not in message
+    assert list(tmp_path.iterdir()) == []

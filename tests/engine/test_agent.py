@@ -1,0 +1,63 @@
+import pickle
+
+import numpy as np
+import pytest
+
+from bandit import Agent, BanditError
+
+
+def test_a_number_and_its_text_are_one_id_returned_as_given():
+    agent = Agent("egreedy:epsilon=0")
+    agent.learn([1], "7", 1)
+    assert agent.choose([1], [8, 7]).article == 7
+    assert agent.choose([1], ["8", "7"]).article == "7"
+    assert agent.explain([1], [7, "007"])["mean"].to_dict() == {7: 1, "007": 0}
+
+
+def test_an_articles_first_features_stand():
+    agent, twin = Agent("linucb-hybrid"), Agent("linucb-hybrid")
+    for learner in (agent, twin):
+        learner.choose([1, 2], {"a": [1, 0], "b": [1, 0]})
+    agent.learn([1, 2], "a", 1, features=[0, 1])
+    twin.learn([1, 2], "a", 1)
+    changed = agent.explain([1, 2], {"b": [0, 5]})
+    assert changed.equals(twin.explain([1, 2], ["b"]))
+    assert changed["mean"]["b"] > 0
+
+
+def test_hybrid_needs_features_for_an_article_it_has_not_met():
+    agent = Agent("linucb-hybrid")
+    agent.choose([1], {"a": [1, 0]})
+    with pytest.raises(BanditError, match="'b' has no features"):
+        agent.learn([1], "b", 1)
+
+
+def test_a_rule_with_no_bonus_shows_zero():
+    table = Agent("lints").explain([1, 1], ["a"])
+    assert table.columns.tolist() == ["mean", "width", "bonus", "score"]
+    assert table.loc["a"].tolist() == pytest.approx([0, 2**0.5, 0, 0])
+
+
+@pytest.mark.parametrize("pool", ["abc", [1.5], [None], [True], 3])
+def test_a_pool_that_is_not_ids_is_refused(pool):
+    with pytest.raises(BanditError):
+        Agent().choose([1], pool)
+
+
+def test_too_large_a_model_is_refused_before_it_is_made():
+    with pytest.raises(BanditError, match="shared weights"):
+        Agent("linucb-hybrid").choose(np.ones(100), {"a": np.ones(100)})
+    with pytest.raises(BanditError, match="GB"):
+        Agent("linucb").choose(np.ones(2000), range(1000))
+
+
+def test_loading_refuses_what_is_not_a_saved_agent(tmp_path):
+    agent, path = Agent(), tmp_path / "agent"
+    agent.learn([1], "a", 1)
+    agent.save(path)
+    for content in (b"", path.read_bytes()[:-200], pickle.dumps([1])):
+        path.write_bytes(content)
+        with pytest.raises(BanditError, match="damaged"):
+            Agent.load(path)
+    with pytest.raises(BanditError, match="Cannot read"):
+        Agent.load(tmp_path / "absent")
