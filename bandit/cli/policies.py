@@ -17,10 +17,7 @@ def policies(as_json: Json = False) -> None:
         ]
         print_json({"policies": listed})
         return
-    rows = []
-    for policy in catalogue:
-        defaults = {p.name: "ID" if p.default is None else p.default for p in policy.parameters}
-        rows.append((write_spec(policy.name, defaults), policy.summary))
+    rows = [(write_spec(p.name, p.defaults), p.summary) for p in catalogue]
     print_table(["Spec, with its defaults", "What it does"], rows, numbers=False)
     parameters = dict.fromkeys(p for policy in catalogue for p in policy.parameters)
     rows = [(p.name, p.help) for p in parameters]

@@ -40,6 +40,10 @@ class Policy:
         return self.rule_parameters + self.model_parameters
 
     @property
+    def defaults(self) -> dict[str, float | str]:
+        return {p.name: "ID" if p.default is None else p.default for p in self.parameters}
+
+    @property
     def learns(self) -> bool:
         return self.model is not Blank
 

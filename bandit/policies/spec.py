@@ -1,5 +1,6 @@
 """Policy specs: `name` or `name:key=value,key=value`."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
@@ -75,6 +76,15 @@ def parse_line_up(texts: str | Iterable[str]) -> list[Spec]:
     if not 1 <= len(specs) <= MOST_POLICIES:
         raise BanditError(f"Choose from 1 to {MOST_POLICIES} policies, not {len(specs)}.")
     return specs
+
+
+def check_simulated_ids(specs: Iterable[Spec]) -> None:
+    """An id that no story can have would make `fixed` play at random without a word."""
+    for spec in specs:
+        if not re.fullmatch(r"[1-9][0-9]*", str(spec.values.get("article", 1))):
+            raise BanditError(
+                f"{spec.text} names no story. Simulated stories are numbered from 1 as they arrive."
+            )
 
 
 def _value(policy: Policy, parameter: Parameter, text: str | None) -> float | str:

@@ -10,7 +10,7 @@ from bandit.engine.learner import Learner, Look
 from bandit.engine.loop import Choices
 from bandit.engine.snapshot import Snapshot
 from bandit.errors import check_whole_number
-from bandit.policies.spec import Spec
+from bandit.policies.spec import Spec, check_simulated_ids
 from bandit.runs.desk import Desk
 from bandit.runs.history import Totals, Trails
 from bandit.visits import Floats, Visits
@@ -42,6 +42,7 @@ class Run:
 
     @classmethod
     def start(cls, scenario: Scenario, seed: int, specs: Sequence[Spec]) -> Self:
+        check_simulated_ids(specs)
         world = World(scenario, check_whole_number("seed", seed, 0))
         return cls(world, [Learner(spec, *world.lengths, seed) for spec in specs])
 

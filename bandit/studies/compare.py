@@ -8,7 +8,7 @@ import numpy as np
 
 from bandit.engine.learner import Learner
 from bandit.errors import check_share, check_whole_number
-from bandit.policies.spec import Spec, parse_line_up
+from bandit.policies.spec import Spec, check_simulated_ids, parse_line_up
 from bandit.studies import estimates
 from bandit.studies.curves import Curve, curve_points
 from bandit.studies.estimates import Pair, mean_estimate
@@ -44,6 +44,7 @@ def compare(
     """Runs `policies`, or the scenario's own line-up, in `seeds` worlds drawn from `seed`."""
     scenario = load_scenario(scenario, settings)
     specs = parse_line_up(scenario.line_up if policies is None else policies)
+    check_simulated_ids(specs)
     visits = scenario.visits if visits is None else visits
     points = curve_points(check_whole_number("visits", visits, 1, MOST_VISITS))
     seeds = check_whole_number("seeds", seeds, 1, MOST_SEEDS)

@@ -64,7 +64,9 @@ def _table_file(path: Path) -> Iterator[Callable[[Mapping[str, Any]], None]]:
     with replacing(path) as draft, ExitStack() as stack:
         file: Any = stack.enter_context(draft.open("wb"))
         if name.endswith(".gz"):
-            file = stack.enter_context(gzip.GzipFile(fileobj=file, mode="wb", compresslevel=1, mtime=0))
+            file = stack.enter_context(
+                gzip.GzipFile(fileobj=file, mode="wb", compresslevel=1, mtime=0)
+            )
         kind = pyarrow.parquet.ParquetWriter if name.endswith(".parquet") else pyarrow.csv.CSVWriter
 
         def append(columns: Mapping[str, Any]) -> None:

@@ -8,7 +8,7 @@ from bandit.engine.learner import Learner
 from bandit.engine.loop import Choices
 from bandit.errors import BanditError, check_whole_number
 from bandit.policies.rules import SAMPLING
-from bandit.policies.spec import parse_spec
+from bandit.policies.spec import check_simulated_ids, parse_spec
 from bandit.visits import Events, at_places, one_outcome
 from bandit.world.scenario import MOST_VISITS, Scenario
 from bandit.world.world import World
@@ -34,6 +34,7 @@ class SimulatedLog:
         self.scenario = scenario
         self._seed = check_whole_number("seed", seed, 0)
         self._logger = parse_spec(logger)
+        check_simulated_ids([self._logger])
         if self._logger.rule().kind == SAMPLING:
             raise BanditError(
                 f"{logger} samples, so its choices have no exact propensities to log. "

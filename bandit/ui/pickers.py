@@ -44,7 +44,7 @@ class _Row:
 
     @property
     def spec(self) -> str:
-        defaults = {p.name: p.default for p in CATALOGUE[self.name].parameters}
+        defaults = CATALOGUE[self.name].defaults
         # The first parameter is the one that people tune, so it is always spelled out.
         first = next(iter(defaults), None)
         shown = {k: v for k, v in self.values.items() if k == first or v != defaults[k]}
@@ -101,12 +101,7 @@ def line_up_picker(key: str, initial: Sequence[str]) -> list[str]:
 
     def add_chosen() -> None:
         if name := st.session_state[f"{key}-add"]:
-            parameters = CATALOGUE[name].parameters
-            add(
-                name,
-                {p.name: "1" if p.default is None else p.default for p in parameters},
-                len(rows),
-            )
+            add(name, CATALOGUE[name].defaults, len(rows))
         st.session_state[f"{key}-add"] = None
 
     st.selectbox(
