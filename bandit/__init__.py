@@ -7,10 +7,11 @@ from bandit.errors import BanditError
 
 if TYPE_CHECKING:
     from bandit.engine.agent import Agent, Decision
+    from bandit.studies import geometry
     from bandit.studies.compare import compare
     from bandit.studies.replay import replay
 
-__all__ = ["Agent", "BanditError", "Decision", "compare", "replay"]
+__all__ = ["Agent", "BanditError", "Decision", "compare", "geometry", "replay"]
 
 # Imported on first use, so that `newsbandit --help` does not wait for Numba and pandas.
 _HOMES = {
@@ -22,6 +23,8 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
+    if name == "geometry":
+        return import_module("bandit.studies.geometry")
     if name not in _HOMES:
         raise AttributeError(f"module 'bandit' has no attribute {name!r}")
     return getattr(import_module(f"bandit.{_HOMES[name]}"), name)

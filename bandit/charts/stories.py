@@ -7,14 +7,25 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from bandit.charts.style import faded, figure, label, pens, titled, topic_colour
+from bandit.charts.panels import Traces, side_by_side
+from bandit.charts.style import categories, faded, figure, label, pens, titled, topic_colour
 from bandit.visits import Floats
 
 MOST_ROWS = 30
 
 
-def width_chart(trails: pd.DataFrame, topics: Sequence[str]) -> go.Figure:
+def width_chart(
+    titles: Sequence[str], trails: Sequence[pd.DataFrame], topics: Sequence[str]
+) -> go.Figure:
     """A line for each story, coloured by topic. Retired stories are faint."""
+    panels = [_trails(table, topics, in_legend=at == 0) for at, table in enumerate(trails)]
+    x = titled("Visits", rangemode="nonnegative")
+    y = titled("Width (log scale)", type="log", dtick="D2", tickformat="~g")
+    legend = {"orientation": "h", "x": 0, "y": -0.2, "yanchor": "top"}
+    return side_by_side(titles, panels, x, y, height=400, showlegend=True, legend=legend)
+
+
+def _trails(trails: pd.DataFrame, topics: Sequence[str], in_legend: bool) -> Traces:
     traces: list[dict[str, Any]] = []
     for (in_pool, topic), rows in trails.groupby(["in_pool", "topic"]):
         colour = topic_colour(topics, topic)
@@ -29,7 +40,7 @@ def width_chart(trails: pd.DataFrame, topics: Sequence[str]) -> go.Figure:
                 "y": np.insert(rows["width"].to_numpy(), gaps, np.nan),
                 "mode": "lines",
                 "line": {"color": faded(colour, 0.9 if in_pool else 0.18), "width": 1.5},
-                "showlegend": in_pool,
+                "showlegend": bool(in_pool and in_legend),
                 "hoverinfo": "skip",
             }
         )
@@ -47,8 +58,7 @@ def width_chart(trails: pd.DataFrame, topics: Sequence[str]) -> go.Figure:
                     "hovertemplate": "%{text}<br>width %{y:.3f}<extra></extra>",
                 }
             )
-    y = titled("Width (log scale)", type="log", dtick="D2", tickformat="~g")
-    return figure(traces, titled("Visits", rangemode="nonnegative"), y, height=385)
+    return traces
 
 
 def traffic_chart(stories: pd.DataFrame, specs: Sequence[str], shares: Floats) -> go.Figure:
@@ -80,8 +90,8 @@ def traffic_chart(stories: pd.DataFrame, specs: Sequence[str], shares: Floats) -
     ]
     names = [label(spec.partition(":")[0]).replace("-", "-<br>") for spec in specs]
     rows = [f"{label(s.headline, 34)}  <b>{s.chance:.1%}</b>" for s in stories.itertuples()]
-    x = {**_categories(names), "side": "top", "tickangle": 0 if len(specs) <= 6 else -45}
-    y = {**_categories(rows), "autorange": "reversed"}
+    x = {**categories(names), "side": "top", "tickangle": 0 if len(specs) <= 6 else -45}
+    y = {**categories(rows), "autorange": "reversed"}
     return figure(traces, x, y, height=max(340, 60 + 19 * len(rows)))
 
 
@@ -126,20 +136,7 @@ def score_chart(
     return figure(
         traces,
         titled("Score", range=reach),
-        {**_categories(rows), "autorange": "reversed"},
+        {**categories(rows), "autorange": "reversed"},
         barmode="overlay",
         height=90 + 26 * len(rows),
     )
-
-
-def _categories(names: Sequence[str]) -> dict[str, Any]:
-    """An axis by position, since two stories can share a headline."""
-    return {
-        "tickvals": list(range(len(names))),
-        "ticktext": list(names),
-        "showgrid": False,
-        "zeroline": False,
-        "fixedrange": True,
-        "ticks": "",
-        "ticklabelstandoff": 5,
-    }

@@ -9,6 +9,7 @@ from plotly.colors import hex_to_rgb
 
 GREY = "#858b94"
 GRID = "rgba(133,139,148,0.2)"
+AXIS = {"gridcolor": GRID, "zerolinecolor": GRID, "automargin": True}
 
 # The usual six take Okabe and Ito's colours, which colour-blind readers can tell apart.
 _POLICY_COLOURS = {
@@ -18,14 +19,15 @@ _POLICY_COLOURS = {
     "linucb": "#1673c4",
     "linucb-hybrid": "#009e73",
     "lints": "#cc79a7",
+    "linucb-theory": "#5b5fc7",
     "fixed": "#a6761d",
     "ucb": "#d55e00",
     "ucb1": "#b5a300",
     "beta-ts": "#8e6bbf",
     "egreedy-hybrid": "#7fb24a",
 }
-# Paul Tol's vibrant scheme, so that a topic does not look like a policy.
-_TOPIC_COLOURS = ("#ee7733", "#3388cc", "#009988", "#ee3377", "#999933", "#aa66cc", "#cc3311")
+# Paul Tol's vibrant scheme, so that a topic or story does not look like a policy.
+STORY_COLOURS = ("#ee7733", "#3388cc", "#009988", "#ee3377", "#999933", "#aa66cc", "#cc3311")
 _DASHES = ("solid", "dash", "dashdot", "longdash")
 _SHADES = (0.0, 0.35, -0.3, 0.55, -0.45)
 
@@ -49,7 +51,7 @@ def pens(specs: Sequence[str]) -> list[Pen]:
 
 
 def topic_colour(topics: Sequence[str], topic: str) -> str:
-    return _TOPIC_COLOURS[topics.index(topic) % len(_TOPIC_COLOURS)]
+    return STORY_COLOURS[topics.index(topic) % len(STORY_COLOURS)]
 
 
 def faded(colour: str, opacity: float) -> str:
@@ -65,7 +67,6 @@ def label(text: str, longest: int = 1000) -> str:
 def figure(
     traces: Sequence[dict[str, Any]], x: dict[str, Any], y: dict[str, Any], **layout: Any
 ) -> go.Figure:
-    axis = {"gridcolor": GRID, "zerolinecolor": GRID, "automargin": True}
     base = {
         "template": "none",
         "height": 340,
@@ -74,8 +75,8 @@ def figure(
         "plot_bgcolor": "rgba(0,0,0,0)",
         "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},
         "hoverlabel": {"namelength": -1},
-        "xaxis": {**axis, **x},
-        "yaxis": {**axis, **y},
+        "xaxis": {**AXIS, **x},
+        "yaxis": {**AXIS, **y},
     }
     return go.Figure(list(traces), {**base, **layout})
 
@@ -89,3 +90,16 @@ def _shade(colour: str, amount: float) -> str:
     """Towards white if `amount` is positive, and towards black if it is negative."""
     goal = 255 if amount > 0 else 0
     return "#" + "".join(f"{round(c + (goal - c) * abs(amount)):02x}" for c in hex_to_rgb(colour))
+
+
+def categories(names: Sequence[str]) -> dict[str, Any]:
+    """An axis by position, since two stories can share a headline."""
+    return {
+        "tickvals": list(range(len(names))),
+        "ticktext": list(names),
+        "showgrid": False,
+        "zeroline": False,
+        "fixedrange": True,
+        "ticks": "",
+        "ticklabelstandoff": 5,
+    }

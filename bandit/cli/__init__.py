@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from bandit.cli import app, compare, log, policies, replay, run, scenarios
+from bandit.cli import app, compare, inspect, log, policies, replay, run, scenarios
 from bandit.cli.output import tell
 from bandit.errors import BanditError
 
@@ -25,6 +25,7 @@ for _command in (
     run.run,
     compare.compare,
     log.log,
+    inspect.inspect,
     replay.replay,
 ):
     commands.command()(_command)

@@ -14,6 +14,7 @@ from bandit.engine.learner import Learner
 from bandit.engine.snapshot import Snapshot
 from bandit.errors import BanditError, check_whole_number
 from bandit.paths import replacing
+from bandit.policies.contract import Fit
 from bandit.policies.spec import parse_spec
 from bandit.visits import Floats
 
@@ -77,6 +78,14 @@ class Agent:
         mean, width, bonus, *_ = learner.peek(x, ids, features)
         columns = {"mean": mean, "width": width, "bonus": bonus, "score": mean + bonus}
         return pd.DataFrame(columns, index=pd.Index(given, name="article"))
+
+    def fit(self, article: Id, features: ArrayLike | None = None) -> Fit:
+        """An article's regression, for `bandit.geometry`. Looking changes nothing."""
+        if self._learner is None:
+            raise BanditError("The agent has seen no context yet, so it has no regression.")
+        blank = np.zeros(self._learner.shape.context)
+        learner, _, _, ids, table = self._prepare(blank, {_key(article): features})
+        return learner.fits(ids, table)[0]
 
     def retire(self, article: Id) -> None:
         """Forgets an article's own state. What it taught about other articles stays."""

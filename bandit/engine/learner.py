@@ -2,9 +2,10 @@
 
 import hashlib
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
@@ -13,8 +14,9 @@ from bandit.engine import loop
 from bandit.engine.loop import Choices
 from bandit.engine.snapshot import Snapshot
 from bandit.errors import BanditError
-from bandit.policies.contract import Shape
-from bandit.policies.rules import SAMPLING
+from bandit.policies.compiled import radius
+from bandit.policies.contract import Fit, Shape
+from bandit.policies.rules import GREEDY, SAMPLING
 from bandit.policies.spec import Spec, parse_spec
 from bandit.visits import Flags, Floats, Ints, Visits
 
@@ -92,12 +94,18 @@ class Learner:
     def peek(self, x: Floats, articles: Sequence[str], features: Floats) -> Look:
         """What `choose` would answer, leaving no trace."""
         self._check_scale(np.abs(x), features)
-        strangers = [article for article in articles if article not in self]
         self._spare_rng.bit_generator.state = self._rng.bit_generator.state
-        try:
-            return self._decide(x, self._admit(articles, features), self._spare_rng)
-        finally:
-            self.retire(strangers)
+        with self._visiting(articles, features) as slots:
+            return self._decide(x, slots, self._spare_rng)
+
+    def fits(self, articles: Sequence[str], features: Floats) -> list[Fit]:
+        """Each article's regression, leaving no trace."""
+        if not self.spec.policy.has_ellipsoid:
+            raise BanditError(f"{self.spec.text} has no confidence ellipsoid.")
+        strength = 1.0 if self._rule.kind == GREEDY else self._rule.strength
+        with self._visiting(articles, features) as slots:
+            model: Any = self._model
+            return [model.fit(s)._replace(radius=strength * radius(model, s)) for s in slots]
 
     def learn(self, x: Floats, article: str, features: Floats, reward: float) -> None:
         self._check_scale(np.abs(x), features[None])
@@ -111,6 +119,11 @@ class Learner:
                 self._free.append(slot)
                 if hasattr(self._model, "retire"):
                     self._model.retire(slot)
+
+    def bytes_for(self, articles: int) -> int:
+        """The size that the model would have in memory."""
+        one, two = (_size(self.spec.model(self.shape._replace(slots=n))) for n in (1, 2))
+        return one + (articles - 1) * (two - one)
 
     def snapshot(self) -> Snapshot:
         facts = {
@@ -156,7 +169,7 @@ class Learner:
             return
         before = self.shape.slots
         shape = self.shape._replace(slots=max(len(self._slots) + arrivals, before + before // 2))
-        if shape.slots * self._bytes_per_slot() > MOST_MODEL_BYTES:
+        if self.bytes_for(shape.slots) > MOST_MODEL_BYTES:
             raise BanditError(
                 f"{self.spec.text} would need over {MOST_MODEL_BYTES >> 30} GB for "
                 f"{len(self._slots) + arrivals:,} articles and {shape.context} features. "
@@ -167,11 +180,14 @@ class Learner:
         self._model, self.shape = larger, shape
         self._free.extend(range(before, shape.slots))
 
-    def _bytes_per_slot(self) -> int:
-        one, two = (self.spec.model(self.shape._replace(slots=slots)) for slots in (1, 2))
-        return sum(
-            np.asarray(b).nbytes - np.asarray(a).nbytes for a, b in zip(one, two, strict=True)
-        )
+    @contextmanager
+    def _visiting(self, articles: Sequence[str], features: Floats) -> Iterator[Ints]:
+        """The slots of `articles`. Those that are new are forgotten again afterwards."""
+        strangers = [article for article in articles if article not in self]
+        try:
+            yield self._admit(articles, features)
+        finally:
+            self.retire(strangers)
 
     def _decide(self, x: Floats, slots: Ints, rng: np.random.Generator) -> Look:
         sheet = np.empty((4, len(slots)))
@@ -211,6 +227,10 @@ class Learner:
                 f"{self.spec.text} gave an article a score that is not a number. "
                 "Scale the features to about 1, or raise the ridge."
             )
+
+
+def _size(part: Any) -> int:
+    return sum(map(_size, part)) if isinstance(part, tuple) else getattr(part, "nbytes", 0)
 
 
 def teaching_visits(visits: Visits, share: float) -> Flags:

@@ -27,12 +27,6 @@ class Blank(NamedTuple):
     def learn(self, slot: int, x: Floats, reward: float) -> None:
         pass
 
-    def radius(self, slot: int) -> float:
-        return 0.0
-
-    def draw(self, slot: int, mean: float, spread: float, rng: np.random.Generator) -> float:
-        return mean
-
     def admit(self, slot: int, article: str, features: Floats) -> None:
         self.preference[slot] = article.encode() == self.favourite.tobytes()
 

@@ -9,6 +9,7 @@ from bandit.policies.blank import Blank
 from bandit.policies.contract import Model
 from bandit.policies.counts import Counts
 from bandit.policies.hybrid import Hybrid
+from bandit.policies.proven import Proven
 from bandit.policies.ridge import Ridge
 
 
@@ -52,6 +53,10 @@ class Policy:
         return self.model not in (Blank, Counts)
 
     @property
+    def has_ellipsoid(self) -> bool:
+        return hasattr(self.model, "fit")
+
+    @property
     def reads_article_features(self) -> bool:
         return self.model is Hybrid
 
@@ -66,6 +71,10 @@ RIDGE = Parameter(
 SHARED_RIDGE = Parameter(
     "shared_ridge", "The penalty on the weights that all articles share.", 1.0, 1e-6, 1e9
 )
+
+DELTA = Parameter("delta", "The chance that an article's bound ever fails.", 0.05, 1e-12, 1.0)
+NOISE = Parameter("noise", "The reward's noise, which for clicks is at most 0.5.", 0.5)
+NORM = Parameter("norm", "A bound on the length of an article's true weights.", 1.0)
 
 _POLICIES = (
     Policy("random", "Shows any article with equal chance.", Blank, rules.greedy, usual=True),
@@ -121,6 +130,13 @@ _POLICIES = (
         (ALPHA,),
         (RIDGE,),
         usual=True,
+    ),
+    Policy(
+        "linucb-theory",
+        "LinUCB with a proven radius in place of alpha. Safe, and explores far more.",
+        Proven,
+        rules.optimism,
+        model_parameters=(DELTA, NOISE, NORM, RIDGE),
     ),
     Policy(
         "linucb-hybrid",

@@ -13,15 +13,17 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core.types.containers import BaseNamedTuple
-from numba.extending import overload_method, register_jitable
+from numba.extending import overload, overload_method, register_jitable
 
-from bandit.policies.contract import Model
+from bandit.policies.contract import Defaults, Model
 
+T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])
 
 # These flags vectorise sums without assuming away NaN and infinity, as full fastmath would.
 # Kernels never allocate, so they go without reference counts, which cost more than the maths.
 _OPTIONS = {"fastmath": {"contract", "reassoc", "nsz"}, "error_model": "numpy", "_nrt": False}
+_INLINED = {**_OPTIONS, "forceinline": True}
 
 # Numba's cache misses an edit to a callee in another file, so entry points close over this.
 SOURCE_HASH = zlib.crc32(
@@ -31,7 +33,7 @@ SOURCE_HASH = zlib.crc32(
 
 def kernel(function: F) -> F:
     """Lets compiled code call `function`, which stays an ordinary function for other callers."""
-    return cast(F, register_jitable(forceinline=True, **_OPTIONS)(function))
+    return cast(F, register_jitable(**_INLINED)(function))
 
 
 def entry_point(function: F) -> F:
@@ -44,9 +46,27 @@ def _compile_method(method: Callable[..., Any]) -> None:
     def find(model: Any, *args: Any) -> Any:
         return getattr(model.instance_class, method.__name__)
 
-    options = {**_OPTIONS, "forceinline": True}
-    overload_method(BaseNamedTuple, method.__name__, strict=False, jit_options=options)(find)
+    overload_method(BaseNamedTuple, method.__name__, strict=False, jit_options=_INLINED)(find)
 
 
-for _method in (Model.score, Model.learn, Model.radius, Model.draw):
-    _compile_method(_method)
+def _optional(default: Callable[..., T]) -> Callable[..., T]:
+    """A function that calls a model's method of the same name if it has one, or else `default`."""
+
+    def method_of(model_class: type) -> Callable[..., T]:
+        return getattr(model_class, default.__name__, default)
+
+    def call(model: Any, *args: Any) -> T:
+        return method_of(type(model))(model, *args)
+
+    @overload(call, strict=False, jit_options=_INLINED)
+    @wraps(default)
+    def find(model: Any, *args: Any) -> Any:
+        return method_of(model.instance_class)
+
+    return call
+
+
+_compile_method(Model.score)
+_compile_method(Model.learn)
+radius = _optional(Defaults.radius)
+draw = _optional(Defaults.draw)

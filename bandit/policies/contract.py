@@ -1,6 +1,5 @@
 """What a model must provide."""
 
-from collections.abc import Iterator
 from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
@@ -20,21 +19,55 @@ class Shape(NamedTuple):
     """The length of an article's features."""
 
 
+class Fit(NamedTuple):
+    """One article's ridge regression. Its estimate for reader x is x'theta."""
+
+    theta: Floats
+    covariance: Floats
+    """V^-1, plus for hybrid the doubt about the shared effect. The width is sqrt(x' this x)."""
+    V: Floats
+    b: Floats
+    ridge: float
+    views: float
+    squares: float
+    """The sum of the squared rewards."""
+    gain: float
+    """How far ln det V has risen. For hybrid, V is that of all articles' one regression."""
+    articles: int = 1
+    """How many articles' weights that regression has."""
+    shared: Floats | None = None
+    """Hybrid's beta, as [context entry, article feature]."""
+    radius: float = 1.0
+    """How many widths the policy adds or draws by. One, for a policy that does neither."""
+
+
+class Defaults:
+    """What rules ask of a model that has no answer of its own."""
+
+    def radius(self, slot: int) -> float:
+        """What optimism multiplies this article's width by, besides alpha."""
+        return 1.0
+
+    def draw(self, slot: int, mean: float, spread: float, rng: np.random.Generator) -> float:
+        """One sample of this article's click chance."""
+        return mean + spread * rng.standard_normal()
+
+
 class Model(Protocol):
     """A NamedTuple of arrays and numbers. Each article owns a *slot*, a row of those arrays.
 
-    `score`, `learn`, `radius` and `draw` are compiled and must not allocate. Nothing that a model
+    `score`, `learn` and any of `Defaults` are compiled and must not allocate. Nothing that a model
     computes may depend on which slot an article has.
 
     A model that needs them may also have:
 
+    - its own version of a method of `Defaults`;
+    - `fit(slot)`, which returns a `Fit`, and gives the model an ellipsoid on the Confidence page;
     - `retire(slot)`, called when an article leaves for good;
     - `refit(slots)`, slow upkeep in plain Python, called ever more rarely as outcomes accumulate;
     - `largest_context(features)`, the largest context entry that it can use accurately with
       articles that have these features.
     """
-
-    def __iter__(self) -> Iterator[Any]: ...
 
     @classmethod
     def create(cls, shape: Shape, *args: Any, **settings: Any) -> Self:
@@ -44,12 +77,6 @@ class Model(Protocol):
         """Writes the estimate and width of each of `slots` for reader `x`."""
 
     def learn(self, slot: int, x: Floats, reward: float) -> None: ...
-
-    def radius(self, slot: int) -> float:
-        """What optimism multiplies this article's width by, besides alpha."""
-
-    def draw(self, slot: int, mean: float, spread: float, rng: np.random.Generator) -> float:
-        """One sample of this article's click chance."""
 
     def admit(self, slot: int, article: str, features: Floats) -> None:
         """Sets `slot` up for a new article, whatever was in it before."""

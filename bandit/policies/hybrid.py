@@ -20,7 +20,7 @@ from bandit.policies.algebra import (
     unpack,
     widths,
 )
-from bandit.policies.contract import Arrays, Shape
+from bandit.policies.contract import Arrays, Fit, Shape
 from bandit.visits import Flags, Floats, Ints
 
 MOST_SHARED_WEIGHTS = 2048
@@ -50,6 +50,8 @@ class Hybrid(NamedTuple):
     H: Floats
     V: Floats
     b: Floats
+    sums: Floats  # views and squared rewards, from which the residuals follow
+    totals: Floats  # the rise in ln det of the whole regression, and the articles in it
     ridge: float
     shared_ridge: float
     short: Floats  # scratch, as long as x
@@ -77,6 +79,8 @@ class Hybrid(NamedTuple):
             H=np.zeros((shape.slots, d, k)),
             V=V,
             b=b,
+            sums=np.zeros((shape.slots, 2)),
+            totals=np.zeros(2),
             ridge=ridge,
             shared_ridge=shared_ridge,
             short=np.zeros((2, d)),
@@ -109,12 +113,10 @@ class Hybrid(NamedTuple):
         add_outer(self.H[slot], -1 / own, u, h)
         rank_one_update(self.V[slot], 1.0, x)
         add_scaled(self.b[slot], reward, x)
-
-    def radius(self, slot: int) -> float:
-        return 1.0
-
-    def draw(self, slot: int, mean: float, spread: float, rng: np.random.Generator) -> float:
-        return mean + spread * rng.standard_normal()
+        self.totals[0] += np.log(s)
+        self.totals[1] += self.sums[slot, 0] == 0
+        self.sums[slot, 0] += 1
+        self.sums[slot, 1] += reward * reward
 
     def admit(self, slot: int, article: str, features: Floats) -> None:
         d, k = self.m.shape[1], len(features)
@@ -126,8 +128,23 @@ class Hybrid(NamedTuple):
         self.P[slot] = pack(identity / self.ridge)
         self.H[slot] = np.kron(identity, features)
         self.V[slot] = pack(identity * self.ridge)
-        self.b[slot] = 0
+        self.b[slot] = self.sums[slot] = 0
         self.held[slot] = True
+
+    def fit(self, slot: int) -> Fit:
+        views, squares = self.sums[slot]
+        return Fit(
+            theta=self.m[slot].copy(),
+            covariance=unpack(self.C[slot]),
+            V=unpack(self.V[slot]),
+            b=self.b[slot].copy(),
+            ridge=self.ridge,
+            views=views,
+            squares=squares,
+            gain=self.totals[0],
+            articles=int(self.totals[1] + (views == 0)),
+            shared=self.beta.reshape(self.m.shape[1], -1).copy(),
+        )
 
     def retire(self, slot: int) -> None:
         self.held[slot] = False
@@ -140,14 +157,16 @@ class Hybrid(NamedTuple):
         return {
             "beta": self.beta.copy(),
             "S": self.S.copy(),
-            **{name: getattr(self, name)[slots] for name in "mHb"},
+            "totals": self.totals.copy(),
+            **{name: getattr(self, name)[slots] for name in ("m", "H", "b", "sums")},
             **{name: unpack(getattr(self, name)[slots]) for name in "CPV"},
         }
 
     def restore(self, slots: Ints, arrays: Arrays) -> None:
         self.beta[:] = arrays["beta"]
         self.S[:] = arrays["S"]
-        for name in "mHb":
+        self.totals[:] = arrays["totals"]
+        for name in ("m", "H", "b", "sums"):
             getattr(self, name)[slots] = arrays[name]
         for name in "CPV":
             getattr(self, name)[slots] = pack(arrays[name])

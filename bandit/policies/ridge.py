@@ -16,7 +16,7 @@ from bandit.policies.algebra import (
     unpack,
     widths,
 )
-from bandit.policies.contract import Arrays, Shape
+from bandit.policies.contract import Arrays, Fit, Shape
 from bandit.visits import Floats, Ints
 
 
@@ -35,6 +35,7 @@ class Ridge(NamedTuple):
     b: Floats
     inverse: Floats
     theta: Floats
+    sums: Floats  # views and squared rewards, from which the residuals follow
     ridge: float
     u: Floats  # scratch
     pairs: Floats  # scratch
@@ -44,7 +45,8 @@ class Ridge(NamedTuple):
         d, triangle = shape.context, packed_length(shape.context)
         V, inverse = np.zeros((2, shape.slots, triangle))
         b, theta = np.zeros((2, shape.slots, d))
-        return cls(V, b, inverse, theta, ridge, np.zeros(d), np.zeros(triangle))
+        sums = np.zeros((shape.slots, 2))
+        return cls(V, b, inverse, theta, sums, ridge, np.zeros(d), np.zeros(triangle))
 
     def score(self, x: Floats, slots: Ints, mean: Floats, width: Floats) -> None:
         dot_rows(self.theta, slots, x, mean)
@@ -58,18 +60,20 @@ class Ridge(NamedTuple):
         rank_one_update(self.inverse[slot], -1 / s, u)
         rank_one_update(self.V[slot], 1.0, x)
         add_scaled(self.b[slot], reward, x)
-
-    def radius(self, slot: int) -> float:
-        return 1.0
-
-    def draw(self, slot: int, mean: float, spread: float, rng: np.random.Generator) -> float:
-        return mean + spread * rng.standard_normal()
+        self.sums[slot, 0] += 1
+        self.sums[slot, 1] += reward * reward
 
     def admit(self, slot: int, article: str, features: Floats) -> None:
         identity = pack(np.eye(len(self.u)))
         self.V[slot] = identity * self.ridge
         self.inverse[slot] = identity / self.ridge
-        self.b[slot] = self.theta[slot] = 0
+        self.b[slot] = self.theta[slot] = self.sums[slot] = 0
+
+    def fit(self, slot: int) -> Fit:
+        V, (views, squares) = unpack(self.V[slot]), self.sums[slot]
+        gain = max(float(np.linalg.slogdet(V / self.ridge)[1]), 0.0)
+        theta, b = self.theta[slot].copy(), self.b[slot].copy()
+        return Fit(theta, unpack(self.inverse[slot]), V, b, self.ridge, views, squares, gain)
 
     def refit(self, slots: Ints) -> None:
         """Rebuilds the inverse from V, so that rounding errors do not pile up."""
@@ -88,6 +92,7 @@ class Ridge(NamedTuple):
             "b": self.b[slots],
             "inverse": unpack(self.inverse[slots]),
             "theta": self.theta[slots],
+            "sums": self.sums[slots],
         }
 
     def restore(self, slots: Ints, arrays: Arrays) -> None:
@@ -95,3 +100,4 @@ class Ridge(NamedTuple):
         self.b[slots] = arrays["b"]
         self.inverse[slots] = pack(arrays["inverse"])
         self.theta[slots] = arrays["theta"]
+        self.sums[slots] = arrays["sums"]

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bandit.policies.compiled import kernel
+from bandit.policies.compiled import draw, kernel, radius
 from bandit.policies.contract import Model
 from bandit.visits import Floats, Ints
 
@@ -36,7 +36,7 @@ def bonus(rule: Rule, model: Model, slot: int, width: float) -> float:
     if rule.kind != OPTIMISM:
         return 0.0
     # An article of which nothing is known comes first, even where the radius is still zero.
-    return width if width == np.inf else rule.strength * model.radius(slot) * width
+    return width if width == np.inf else rule.strength * radius(model, slot) * width
 
 
 @kernel
@@ -69,7 +69,9 @@ def spread_choice(
     scores = shares
     if rule.kind == SAMPLING:
         for place in range(len(slots)):
-            scores[place] = model.draw(slots[place], mean[place], rule.strength * width[place], rng)
+            scores[place] = draw(
+                model, slots[place], mean[place], rule.strength * width[place], rng
+            )
     else:
         for place in range(len(slots)):
             scores[place] = mean[place] + bonus(rule, model, slots[place], width[place])

@@ -9,6 +9,14 @@ from bandit.world.readers import Audience
 MOST_FEATURED = 4
 
 
+class Outline(BaseModel):
+    """An ellipse on the plane of two readers."""
+
+    centre: list[float]
+    shape: list[list[float]]
+    radius: float
+
+
 class Move(BaseModel):
     """What one policy learned from one answer. Each pair is before and after."""
 
@@ -24,6 +32,8 @@ class Move(BaseModel):
     fresh_mean: float | None = None
     """Its first estimate for the story that took this one's place."""
     tastes_before: dict[str, float] = {}
+    ellipses: list[Outline] = []
+    """Before and after, for the person and the desk's `unlike` segment, if the policy has any."""
 
 
 class Setup(BaseModel):
@@ -48,6 +58,8 @@ class Desk(BaseModel):
     rounds: list[int]
     """For each policy, how many it featured."""
     moves: list[Move] = []
+    unlike: str = ""
+    """The segment least like the reader of the last round."""
 
     @classmethod
     def new(cls, policies: int, audience: Audience) -> Self:

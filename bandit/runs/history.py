@@ -34,6 +34,12 @@ class Schedule:
         return range(max(0, last - stride * self.most), last + 1, stride)
 
 
+def recent_schedule(scenario: Scenario, most: int) -> Schedule:
+    """Reaches back at least as far as the oldest story in the pool can have arrived."""
+    hours = max(scenario.lifetime_hours, default=np.inf)
+    return Schedule(most, hours * scenario.visits_per_day / 24 / most)
+
+
 class Totals:
     """Running sums, over the whole run, for the yardsticks and for each policy."""
 
@@ -93,9 +99,7 @@ class Trails:
     """
 
     def __init__(self, scenario: Scenario, policies: int, saved: Snapshot | None) -> None:
-        most = min(max(4000 // scenario.articles, 10), 120)
-        hours = max(scenario.lifetime_hours, default=np.inf)
-        self.schedule = Schedule(most, hours * scenario.visits_per_day / 24 / most)
+        self.schedule = recent_schedule(scenario, min(max(4000 // scenario.articles, 10), 120))
         self._policies = policies
         empty = np.zeros((0, 2 + 2 * policies))
         self._moments = saved.arrays["moments"] if saved else empty

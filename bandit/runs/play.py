@@ -8,8 +8,9 @@ import numpy as np
 
 from bandit.engine.learner import Look
 from bandit.errors import BanditError
-from bandit.runs.desk import MOST_FEATURED, Move, Setup
+from bandit.runs.desk import MOST_FEATURED, Move, Outline, Setup
 from bandit.runs.run import Run
+from bandit.studies.geometry import ellipsoid
 from bandit.visits import Floats
 from bandit.world.luck import Purpose
 from bandit.world.newsroom import Story
@@ -72,6 +73,8 @@ def answer(run: Run, shown: Round, opened: Collection[str]) -> None:
     _check_current(run, shown)
     desk, newsroom = run.desk, run.world.newsroom
     desk.moves = []
+    segments = run.world.audience.names
+    desk.unlike = segments[int(shown.context[: len(segments)].argmin())]
     for story, policies in shown.cards:
         desk.opened += story.id in opened
         for policy in policies:
@@ -124,11 +127,23 @@ def _teach(run: Run, policy: int, context: Floats, story: Story, opened: bool) -
     before = learner.choose(context, articles, features)
     if story.id in articles:
         place = articles.index(story.id)
+        move.ellipses = _outline(run, policy, context, place)
         learner.learn(context, story.id, features[place], float(opened))
+        move.ellipses += _outline(run, policy, context, place)
         after = run.look(policy, context)
         move.mean = float(before.mean[place]), float(after.mean[place])
         move.width = _finite(before.width[place]), _finite(after.width[place])
     return move
+
+
+def _outline(run: Run, policy: int, context: Floats, place: int) -> list[Outline]:
+    if not run.specs[policy].policy.has_ellipsoid:
+        return []
+    story = run.pool[place]
+    (fit,) = run.learners[policy].fits([story.id], np.array([story.features]))
+    unlike = run.world.audience.context_of({run.desk.unlike: 1})
+    centre, shape, radius = ellipsoid(fit).project([context, unlike])
+    return [Outline(centre=centre.tolist(), shape=shape.tolist(), radius=radius)]
 
 
 def _finite(value: float) -> float | None:

@@ -6,15 +6,16 @@ from typing import Self
 import numpy as np
 from pydantic import BaseModel
 
-from bandit.engine.learner import Learner, Look
+from bandit.engine.learner import Learner
 from bandit.engine.loop import Choices
 from bandit.engine.snapshot import Snapshot
 from bandit.errors import check_whole_number
 from bandit.policies.spec import Spec, check_simulated_ids
 from bandit.runs.desk import Desk
 from bandit.runs.history import Totals, Trails
+from bandit.runs.moment import Album, Moment
+from bandit.store.runs import MomentRecord, RunState
 from bandit.visits import Floats, Visits
-from bandit.world.newsroom import Story
 from bandit.world.scenario import Scenario
 from bandit.world.world import World
 
@@ -28,69 +29,60 @@ class LatestVisit(BaseModel):
     clicked: list[bool]
 
 
-class Run:
-    def __init__(
-        self, world: World, learners: list[Learner], saved: Snapshot | None = None
-    ) -> None:
-        self.world, self.learners = world, learners
-        count = len(learners)
+class Run(Moment):
+    """The present moment, with its history and a person's part in it."""
+
+    def __init__(self, now: Moment, saved: Snapshot | None = None) -> None:
+        super().__init__(now.world, now.learners)
+        scenario, count = now.world.scenario, len(now.learners)
         self.totals = Totals(count, saved and saved.parts["totals"])
-        self.trails = Trails(world.scenario, count, saved and saved.parts["trails"])
-        self.desk = Desk(**saved.facts["desk"]) if saved else Desk.new(count, world.audience)
+        self.trails = Trails(scenario, count, saved and saved.parts["trails"])
+        self.desk = Desk(**saved.facts["desk"]) if saved else Desk.new(count, now.world.audience)
         latest = saved and saved.facts["latest"]
         self.latest = LatestVisit(**latest) if latest else None
+        self.album = Album(scenario, now.learners)
+        self._new_moments: list[MomentRecord] = []
 
     @classmethod
     def start(cls, scenario: Scenario, seed: int, specs: Sequence[Spec]) -> Self:
         check_simulated_ids(specs)
         world = World(scenario, check_whole_number("seed", seed, 0))
-        return cls(world, [Learner(spec, *world.lengths, seed) for spec in specs])
+        run = cls(Moment(world, [Learner(spec, *world.lengths, seed) for spec in specs]))
+        run.keep_moment(by_person=False)
+        return run
 
     @classmethod
-    def restore(cls, scenario: Scenario, seed: int, snapshot: Snapshot) -> Self:
-        facts = snapshot.facts_up_to(FORMAT)
-        learners = [Learner.restore(part) for part in snapshot.parts["policies"].parts.values()]
-        return cls(World(scenario, seed, saved=facts["world"]), learners, snapshot)
+    def resume(cls, scenario: Scenario, seed: int, snapshot: Snapshot) -> Self:
+        snapshot.facts_up_to(FORMAT)
+        return cls(Moment.restore(scenario, seed, snapshot.parts["now"]), snapshot)
 
-    def snapshot(self) -> Snapshot:
+    def state(self) -> RunState:
+        """All that the store needs to save this run."""
         facts = {
             "format": FORMAT,
-            "world": self.world.facts(),
             "desk": self.desk.model_dump(),
             "latest": self.latest and self.latest.model_dump(),
         }
-        policies = {str(p): learner.snapshot() for p, learner in enumerate(self.learners)}
         parts = {
-            "policies": Snapshot({}, parts=policies),
+            "now": self.snapshot(),
             "totals": self.totals.snapshot(),
             "trails": self.trails.snapshot(),
         }
-        return Snapshot(facts, parts=parts)
+        visits, turns = self.album.visits(self.visits), self.album.turns(self.desk.turns)
+        new = [
+            m for m in self._new_moments if (m.turn in turns if m.by_person else m.visit in visits)
+        ]
+        snapshot = Snapshot(facts, parts=parts).to_bytes()
+        return RunState(self.visits, self.desk.turns, snapshot, new, visits, turns)
 
-    @property
-    def specs(self) -> list[Spec]:
-        return [learner.spec for learner in self.learners]
-
-    @property
-    def names(self) -> list[str]:
-        return [spec.text for spec in self.specs]
-
-    @property
-    def visits(self) -> int:
-        return self.world.now
-
-    @property
-    def pool(self) -> list[Story]:
-        return self.world.newsroom.pool
+    def keep_moment(self, by_person: bool) -> None:
+        snapshot = self.snapshot().to_bytes()
+        self._new_moments.append(MomentRecord(self.visits, self.desk.turns, by_person, snapshot))
 
     @property
     def clicks(self) -> list[int]:
         """What each policy has earned from simulated readers."""
         return [int(total) for total in self.totals.measure("clicks")[:, -1]]
-
-    def look(self, policy: int, context: Floats) -> Look:
-        """How a policy sees the pool for this reader. Looking changes nothing."""
-        return self.learners[policy].peek(context, *self.world.offer())
 
     def trail_now(self) -> Floats:
         """The rows of the trails for this moment, with widths for the average reader."""
@@ -104,8 +96,9 @@ class Run:
         until = self.visits + visits
         # Moments that would be thinned away by the end are never taken.
         totals, trails = self.totals.schedule.moments(until), self.trails.schedule.moments(until)
+        album = self.album.visits(until)
         self._meet_arrivals(trails.start)
-        for stop in sorted(at for at in {*totals, *trails, until} if at > self.visits):
+        for stop in sorted(at for at in {*totals, *trails, *album, until} if at > self.visits):
             for stretch in self.world.stretches(stop):
                 choices = [learner.walk(stretch.visits) for learner in self.learners]
                 self.totals.add(stretch, choices)
@@ -117,6 +110,8 @@ class Run:
                 self.totals.keep_moment()
             if stop in trails:
                 self.trails.keep_moment(self.trail_now())
+            if stop in album:
+                self.keep_moment(by_person=False)
         self.totals.thin(until)
         self.trails.thin(until)
 

@@ -9,9 +9,10 @@ from bandit.errors import BanditError
 from bandit.policies.spec import parse_line_up
 from bandit.runs import play
 from bandit.runs.desk import Setup
+from bandit.runs.moment import Moment
 from bandit.runs.run import Run
 from bandit.store import Store
-from bandit.store.runs import Entry, RunRecord, RunState
+from bandit.store.runs import Entry, RunRecord
 from bandit.world.scenario import MOST_VISITS, Scenario
 
 
@@ -39,12 +40,25 @@ class SavedRun:
         run = Run.start(scenario, seed, specs)
         table = scenario.model_dump(mode="json")
         return cls(
-            store, store.runs.add(name, table, seed, run.names, _state(run), number_if_taken)
+            store, store.runs.add(name, table, seed, run.names, run.state(), number_if_taken)
         )
 
     def load(self) -> tuple[RunRecord, Run]:
         record = self._runs.get(self.id)
         return record, _restore(record, record.snapshot)
+
+    def history(self, run: Run) -> dict[tuple[int, int], int | None]:
+        """The id of each saved moment by its visit and turn, and None for the present."""
+        now = run.visits, run.desk.turns
+        past = {(v, turn): id for id, v, turn in self._runs.moments(self.id) if (v, turn) < now}
+        return {**past, now: None}
+
+    def moment(self, run: Run, id: int | None) -> Moment:
+        """A moment of the history, or the present if it has been thinned away meanwhile."""
+        saved = None if id is None else self._runs.moment(id)
+        if saved is None:
+            return run
+        return Moment.restore(run.world.scenario, run.world.luck.seed, Snapshot.from_bytes(saved))
 
     def advance(
         self, most: int = MOST_VISITS, seconds: float = 1.0, until: int = MOST_VISITS
@@ -62,7 +76,7 @@ class SavedRun:
                 ended = time.monotonic()
                 fitting = piece * (deadline - ended) / max(ended - started, 1e-3)
                 piece = int(min(fitting, 16 * piece, target - run.visits))
-            return self._runs.save_for_good(record, _state(run))
+            return self._runs.save_for_good(record, run.state())
 
         return self._change(change)
 
@@ -71,7 +85,7 @@ class SavedRun:
             story = run.world.newsroom.publish(run.visits, topic, headline, boost)
             detail = {"story": story.id, "headline": story.headline, "topic": topic, "boost": boost}
             return self._runs.save_for_good(
-                record, _state(run), Entry(run.visits, "publish", detail)
+                record, run.state(), Entry(run.visits, "publish", detail)
             )
 
         return self._change(change)
@@ -80,21 +94,21 @@ class SavedRun:
         def change(record: RunRecord, run: Run) -> bool:
             story = run.world.newsroom.pull(article)
             detail = {"story": story.id, "headline": story.headline, "topic": story.topic}
-            return self._runs.save_for_good(record, _state(run), Entry(run.visits, "pull", detail))
+            return self._runs.save_for_good(record, run.state(), Entry(run.visits, "pull", detail))
 
         return self._change(change)
 
     def set_up(self, **changes: object) -> Run:
         def change(record: RunRecord, run: Run) -> bool:
             play.set_up(run, Setup.model_validate({**run.desk.setup.model_dump(), **changes}))
-            return self._runs.save(record, _state(run))
+            return self._runs.save(record, run.state())
 
         return self._change(change)
 
     def mark(self, shown: play.Round, story: str, opened: bool = True) -> Run:
         def change(record: RunRecord, run: Run) -> bool:
             play.mark(run, shown, story, opened)
-            return self._runs.save(record, _state(run))
+            return self._runs.save(record, run.state())
 
         return self._change(change)
 
@@ -103,21 +117,22 @@ class SavedRun:
 
         def change(record: RunRecord, run: Run) -> bool:
             play.answer(run, shown, run.desk.marked if opened is None else opened)
+            run.keep_moment(by_person=True)
             kept = {"policy", "story", "headline", "topic", "opened"}
             detail = {
                 "context": shown.context.tolist(),
                 "cards": [move.model_dump(include=kept) for move in run.desk.moves],
             }
-            return self._runs.save(record, _state(run), Entry(run.visits, "answer", detail))
+            return self._runs.save(record, run.state(), Entry(run.visits, "answer", detail))
 
         return self._change(change)
 
-    def let_crowd_through(self) -> Run:
+    def let_crowd_through(self, visits: int = play.CROWD) -> Run:
         def change(record: RunRecord, run: Run) -> bool:
-            entry = Entry(run.visits, "crowd", {"visits": play.CROWD})
-            run.advance(play.CROWD)
+            entry = Entry(run.visits, "crowd", {"visits": visits})
+            run.advance(visits)
             run.desk.moves = []
-            return self._runs.save(record, _state(run), entry)
+            return self._runs.save(record, run.state(), entry)
 
         return self._change(change)
 
@@ -130,7 +145,7 @@ class SavedRun:
                 raise BanditError("That turn can no longer be undone: the run has moved on.")
             earlier = _restore(record, before)
             earlier.desk.marked = []
-            return self._runs.rewind(record, _state(earlier), entry)
+            return self._runs.rewind(record, earlier.state(), entry)
 
         self._change(change)
 
@@ -140,7 +155,7 @@ class SavedRun:
         def change(record: RunRecord, run: Run) -> bool:
             fresh = Run.start(run.world.scenario, record.seed, run.specs)
             fresh.desk.setup = run.desk.setup
-            return self._runs.rewind(record, _state(fresh))
+            return self._runs.rewind(record, fresh.state())
 
         self._change(change)
 
@@ -151,10 +166,6 @@ class SavedRun:
                 return run
 
 
-def _state(run: Run) -> RunState:
-    return RunState(run.visits, run.desk.turns, run.snapshot().to_bytes())
-
-
 def _restore(record: RunRecord, snapshot: bytes) -> Run:
     scenario = Scenario.model_validate(record.scenario)
-    return Run.restore(scenario, record.seed, Snapshot.from_bytes(snapshot))
+    return Run.resume(scenario, record.seed, Snapshot.from_bytes(snapshot))

@@ -1,5 +1,6 @@
 """Saved runs, and the journal of what people did in each."""
 
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass
 from datetime import datetime
 from typing import Any
@@ -8,7 +9,7 @@ import sqlalchemy as sa
 
 from bandit.store import tables
 from bandit.store.shelf import Shelf, now
-from bandit.store.tables import journal
+from bandit.store.tables import journal, moments
 
 UNDO_DEPTH = 100
 
@@ -40,10 +41,26 @@ class RunRecord:
 
 
 @dataclass(frozen=True)
+class MomentRecord:
+    visit: int
+    turn: int
+    by_person: bool
+    snapshot: bytes
+
+
+@dataclass(frozen=True)
 class RunState:
     visits: int
     turns: int
     snapshot: bytes
+    new_moments: Sequence[MomentRecord] = ()
+    kept_visits: Collection[int] = ()
+    """Moments of simulated traffic at any other visit are dropped."""
+    kept_turns: Collection[int] = ()
+    """And so are a person's at any other turn."""
+
+    def columns(self) -> dict[str, Any]:
+        return {"visits": self.visits, "turns": self.turns, "snapshot": self.snapshot}
 
 
 @dataclass(frozen=True)
@@ -75,7 +92,9 @@ class Runs(Shelf):
             elif taken := self._id_of(connection, name.strip()):
                 return taken
             values = {"name": name, "scenario": scenario, "seed": seed, "specs": specs}
-            return self._insert(connection, {**values, **asdict(state), "revision": 0})
+            id = self._insert(connection, {**values, **state.columns(), "revision": 0})
+            _update_moments(connection, id, state)
+            return id
 
     def get(self, id: int) -> RunRecord:
         c = self.table.c
@@ -98,6 +117,18 @@ class Runs(Shelf):
         query = query.where(journal.c.run_id == id, journal.c.kind.in_(kinds))
         with self._database.reading() as connection:
             return [Entry(*row) for row in connection.execute(query.order_by(journal.c.id))]
+
+    def moments(self, id: int) -> list[tuple[int, int, int]]:
+        """The id, visit and turn of each saved moment, the earliest first."""
+        c = moments.c
+        query = sa.select(c.id, c.visit, c.turn).where(c.run_id == id).order_by(c.visit, c.turn)
+        with self._database.reading() as connection:
+            return [(id, visit, turn) for id, visit, turn in connection.execute(query)]
+
+    def moment(self, id: int) -> bytes | None:
+        """None if it has been thinned away since it was listed."""
+        with self._database.reading() as connection:
+            return connection.scalar(sa.select(moments.c.snapshot).where(moments.c.id == id))
 
     def snapshot_before(self, entry: int) -> bytes | None:
         with self._database.reading() as connection:
@@ -134,17 +165,21 @@ class Runs(Shelf):
 
     def _copy(self, connection: sa.Connection, id: int) -> int:
         copy = super()._copy(connection, id)
-        names = ["visit", "kind", "detail", "before"]
-        entries = sa.select(sa.literal(copy), *(journal.c[name] for name in names))
-        entries = entries.where(journal.c.run_id == id).order_by(journal.c.id)
-        connection.execute(journal.insert().from_select(["run_id", *names], entries))
+        for table in (journal, moments):
+            columns = [column for column in table.c if column.name not in ("id", "run_id")]
+            rows = sa.select(sa.literal(copy), *columns).where(table.c.run_id == id)
+            insert = table.insert().from_select(["run_id", *columns], rows.order_by(table.c.id))
+            connection.execute(insert)
         return copy
 
     def _swap(self, connection: sa.Connection, record: RunRecord, state: RunState) -> bool:
         c = self.table.c
         update = self.table.update().where(c.id == record.id, c.revision == record.revision)
-        update = update.values(**asdict(state), revision=c.revision + 1, updated=now())
-        return connection.execute(update).rowcount == 1
+        update = update.values(**state.columns(), revision=c.revision + 1, updated=now())
+        if connection.execute(update).rowcount == 0:
+            return False
+        _update_moments(connection, record.id, state)
+        return True
 
     def _note(
         self, connection: sa.Connection, record: RunRecord, entry: Entry, before: bytes | None
@@ -161,3 +196,16 @@ class Runs(Shelf):
 
 def _undoable(run: int) -> tuple[sa.ColumnElement[bool], ...]:
     return journal.c.run_id == run, journal.c.before.is_not(None)
+
+
+def _update_moments(connection: sa.Connection, run: int, state: RunState) -> None:
+    c = moments.c
+    kept = sa.case(
+        (c.by_person, c.turn.in_(state.kept_turns)), else_=c.visit.in_(state.kept_visits)
+    )
+    undone = (c.visit > state.visits) | (c.turn > state.turns)
+    replaced = sa.tuple_(c.visit, c.turn).in_([(m.visit, m.turn) for m in state.new_moments])
+    connection.execute(moments.delete().where(c.run_id == run, undone | replaced | ~kept))
+    if state.new_moments:
+        rows = [{**asdict(moment), "run_id": run} for moment in state.new_moments]
+        connection.execute(moments.insert(), rows)

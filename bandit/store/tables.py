@@ -2,6 +2,7 @@
 
 from sqlalchemy import (
     JSON,
+    Boolean,
     Column,
     DateTime,
     ForeignKey,
@@ -44,6 +45,19 @@ journal = Table(
     Column("kind", Text, nullable=False),
     Column("detail", JSON, nullable=False),
     Column("before", LargeBinary),  # the run's snapshot, for as long as this entry can be undone
+    sqlite_autoincrement=True,
+)
+
+# The run as it was at some of its visits, and after some of a person's turns.
+moments = Table(
+    "moments",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("run_id", ForeignKey("runs.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("visit", Integer, nullable=False),
+    Column("turn", Integer, nullable=False),
+    Column("by_person", Boolean, nullable=False),
+    Column("snapshot", LargeBinary, nullable=False),
     sqlite_autoincrement=True,
 )
 

@@ -124,5 +124,5 @@ def widths(run: Run, subject: object) -> None:
     )
     if not policies[policy].contextual:
         reading += " This policy has no ellipsoid: its width is 1 / sqrt(views)."
-    figure = width_chart(views.width_trails(run, policy), run.world.scenario.topics)
+    figure = width_chart([""], [views.width_trails(run, policy)], run.world.scenario.topics)
     chart(figure, "widths", reading, (subject, policy))

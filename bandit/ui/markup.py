@@ -1,6 +1,6 @@
 """HTML for text that users can influence. Streamlit reads Markdown almost everywhere else."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from html import escape
 
 import streamlit as st
@@ -49,19 +49,33 @@ def story_title(story: Story, topics: Sequence[str]) -> str:
     )
 
 
-def policy_table(
-    headers: Sequence[str], rows: Sequence[Sequence[str]], help: Mapping[str, str] = COLUMN_HELP
+def policy_table(headers: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    """A table whose first column holds specs."""
+    _table(headers, policy_chips([row[0] for row in rows]), rows, "")
+
+
+def table(headers: Sequence[str], rows: Sequence[Sequence[str]], style: str = "") -> None:
+    _table(headers, [escape(row[0]) for row in rows], rows, style)
+
+
+def _table(
+    headers: Sequence[str], firsts: Sequence[str], rows: Sequence[Sequence[str]], style: str
 ) -> None:
-    """A table whose first column holds specs. What a cell has in brackets is set smaller."""
+    """What a cell has in brackets is set smaller."""
     head = "".join(
-        f'<th title="{escape(help[name])}">{name}</th>' if name in help else f"<th>{name}</th>"
+        f'<th title="{escape(COLUMN_HELP[name])}">{name}</th>'
+        if name in COLUMN_HELP
+        else f"<th>{escape(name)}</th>"
         for name in headers
     )
     body = "".join(
-        f"<tr><td>{chip}</td>{''.join(map(_cell, row[1:]))}</tr>"
-        for chip, row in zip(policy_chips([row[0] for row in rows]), rows, strict=True)
+        f"<tr><td>{first}</td>{''.join(map(_cell, row[1:]))}</tr>"
+        for first, row in zip(firsts, rows, strict=True)
     )
-    st.html(f'<table class="nb-table"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>')
+    st.html(
+        f'<table class="nb-table {style}"><thead><tr>{head}</tr></thead>'
+        f"<tbody>{body}</tbody></table>"
+    )
 
 
 def _cell(content: str) -> str:

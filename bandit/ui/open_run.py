@@ -1,7 +1,8 @@
-"""The open run, of which Play and Live are two views."""
+"""The open run, of which Play, Live and Confidence are three views."""
 
 import streamlit as st
 
+from bandit.runs.run import Run
 from bandit.runs.saved import SavedRun
 from bandit.ui import markup
 from bandit.ui.page import heading, id_in_url, store, this_tab
@@ -37,6 +38,24 @@ def open_run(title: str, tagline: str, suggested: str) -> SavedRun:
             tab.live_run = None
             _new_run(suggested)
     return SavedRun(store(), tab.run)
+
+
+def offer_first_readers(saved: SavedRun, run: Run) -> None:
+    """For a page that has little to show until a run has had some traffic."""
+    if run.visits:
+        return
+    crowd = min(max(run.world.scenario.visits_per_day // 4, 1000), 20_000)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button(
+            f"Let {crowd:,} readers through",
+            type="primary",
+            icon=":material/groups:",
+            on_click=this_tab().once,
+            args=(saved.let_crowd_through, crowd),
+        )
+        st.caption(
+            "No simulated reader has come yet, so the policies know little. Play can undo this."
+        )
 
 
 def _switch_to(run: int) -> None:

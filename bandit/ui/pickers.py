@@ -71,10 +71,11 @@ def line_up_picker(key: str, initial: Sequence[str]) -> list[str]:
         zip(rows, markup.policy_chips([r.name for r in rows]), strict=True)
     ):
         policy = CATALOGUE[row.name]
-        about, fields, buttons = st.columns([5, 6, 1.4], vertical_alignment="center")
+        about, fields, buttons = st.columns([5, 7, 1], vertical_alignment="center")
         about.html(f'<b>{chip}</b><br><span class="nb-muted nb-small">{policy.summary}</span>')
-        for column, parameter in zip(fields.columns(3), policy.parameters, strict=False):
-            with column:
+        fields = fields.container(horizontal=True)
+        for parameter in policy.parameters:
+            with fields:
                 value = _parameter_field(parameter, row)
             if value != row.values[parameter.name]:
                 row.values[parameter.name], row.given = value, None
@@ -121,7 +122,7 @@ def line_up_picker(key: str, initial: Sequence[str]) -> list[str]:
 def _parameter_field(parameter: Parameter, row: _Row) -> float | str:
     value, key = row.values[parameter.name], f"{parameter.name}-{row.number}"
     if isinstance(value, str):
-        return st.text_input(parameter.name, value, key=key, help=parameter.help).strip()
+        return st.text_input(parameter.name, value, key=key, help=parameter.help, width=135).strip()
     return st.number_input(
         parameter.name,
         parameter.low,
@@ -131,4 +132,5 @@ def _parameter_field(parameter: Parameter, row: _Row) -> float | str:
         format="%g",
         key=key,
         help=parameter.help,
+        width=135,
     )

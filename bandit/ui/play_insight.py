@@ -2,16 +2,19 @@
 
 from html import escape
 
+import numpy as np
 import streamlit as st
 
+from bandit.charts.ellipses import Blob, before_and_after_chart
 from bandit.charts.stories import score_chart
 from bandit.charts.style import pens
 from bandit.engine.learner import Look
 from bandit.policies.rules import GREEDY, OPTIMISM
 from bandit.policies.spec import Spec
-from bandit.runs.desk import Move
+from bandit.runs.desk import Move, Outline
 from bandit.runs.play import Round, tastes
 from bandit.runs.run import Run
+from bandit.studies.geometry import Ellipsoid
 from bandit.text import plain_in_markdown
 from bandit.ui import markup
 from bandit.ui.chart import chart
@@ -49,6 +52,33 @@ def what_they_learned(run: Run, shown: Round) -> None:
     if not desk.setup.keep_opened:
         reading += " A story that you open leaves, and only a hybrid policy keeps what it taught."
     st.caption(reading)
+
+
+def ellipses_moved(run: Run) -> None:
+    """The ellipse of each policy's story, before and after the last answer."""
+    moves = [move for move in run.desk.moves if move.ellipses]
+    if not moves:
+        return
+    colours = pens(run.names)
+
+    def blob(move: Move, outline: Outline) -> Blob:
+        shape = Ellipsoid(np.array(outline.centre), np.array(outline.shape), outline.radius)
+        return Blob(move.headline, colours[move.policy].colour, shape.centre, shape.outline())
+
+    chart(
+        before_and_after_chart(
+            [
+                f"{run.specs[m.policy].policy.name}: {'opened' if m.opened else 'skipped'}"
+                for m in moves
+            ],
+            [(blob(move, move.ellipses[0]), blob(move, move.ellipses[1])) for move in moves],
+            run.desk.unlike,
+        ),
+        "moved",
+        "What each policy found plausible for its story before your answer (dotted) and after. The "
+        "ellipse narrows most along your own axis: it learned about you, and less about others.",
+        run.desk.turns,
+    )
 
 
 def _taste(now: float | None, before: float | None) -> str:

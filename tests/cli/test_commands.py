@@ -75,6 +75,7 @@ def test_log_then_replay(cli, tmp_path):
     assert (result["events"], result["clicks"], result["articles"]) == (9000, written["clicks"], 3)
     assert result["logged_ctr"] == pytest.approx(table["click"].mean())
     assert result["policies"][2]["gain"]["low"] > 0
+    assert cli("inspect", path, "--json").items() <= result.items()
     assert "linucb beats random" in cli("replay", path)
 
 

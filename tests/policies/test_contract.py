@@ -80,9 +80,12 @@ def test_bad_input_is_refused_and_changes_nothing(spec, mistake):
 def test_a_score_that_is_not_a_number_never_wins_in_silence(spec):
     agent = Agent(spec)
     teach(agent, {"a": 0.5, "b": 0.5, "c": 0.5}, 300)
-    for array in agent._learner._model:
-        if isinstance(array, np.ndarray) and array.dtype == float:
-            array[:] = np.nan
+    parts = list(agent._learner._model)
+    for part in parts:
+        if isinstance(part, tuple):
+            parts += part
+        elif isinstance(part, np.ndarray) and part.dtype == float:
+            part[:] = np.nan
     with pytest.raises(BanditError, match="not a number"):
         agent.choose(X, POOL)
 

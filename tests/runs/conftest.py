@@ -1,5 +1,6 @@
 import pytest
 
+from bandit.engine.snapshot import Snapshot
 from bandit.runs.saved import SavedRun
 from bandit.store import Store
 from bandit.world.scenario import load_scenario
@@ -23,4 +24,4 @@ def contents():
         arrays = {name: (array.shape, array.tobytes()) for name, array in snapshot.arrays.items()}
         return snapshot.facts, arrays, {name: flat(part) for name, part in snapshot.parts.items()}
 
-    return lambda run: flat(run.snapshot())
+    return lambda run: flat(Snapshot.from_bytes(run.state().snapshot))

@@ -91,7 +91,5 @@ def test_the_curves_add_up():
 
 
 def test_a_runs_size_does_not_grow_with_its_visits():
-    short, long = (
-        straight(n, ["linucb"], "today").snapshot().to_bytes() for n in (600_000, 4_800_000)
-    )
+    short, long = (straight(n, ["linucb"], "today").state().snapshot for n in (600_000, 4_800_000))
     assert len(long) < 1.1 * len(short)

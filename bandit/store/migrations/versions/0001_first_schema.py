@@ -1,4 +1,4 @@
-"""Runs, their journals, and studies."""
+"""Runs with their journals and moments, and studies."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -16,6 +16,14 @@ def upgrade() -> None:
             sa.Column("updated", sa.DateTime, nullable=False),
         ]
 
+    def of_a_run() -> list[sa.Column]:
+        run = sa.ForeignKey("runs.id", ondelete="CASCADE")
+        return [
+            sa.Column("id", sa.Integer, primary_key=True),
+            sa.Column("run_id", sa.Integer, run, nullable=False, index=True),
+            sa.Column("visit", sa.Integer, nullable=False),
+        ]
+
     op.create_table(
         "runs",
         *named(),
@@ -30,17 +38,20 @@ def upgrade() -> None:
     )
     op.create_table(
         "journal",
-        sa.Column("id", sa.Integer, primary_key=True),
-        sa.Column(
-            "run_id", sa.Integer, sa.ForeignKey("runs.id", ondelete="CASCADE"), nullable=False
-        ),
-        sa.Column("visit", sa.Integer, nullable=False),
+        *of_a_run(),
         sa.Column("kind", sa.Text, nullable=False),
         sa.Column("detail", sa.JSON, nullable=False),
         sa.Column("before", sa.LargeBinary),
         sqlite_autoincrement=True,
     )
-    op.create_index("ix_journal_run_id", "journal", ["run_id"])
+    op.create_table(
+        "moments",
+        *of_a_run(),
+        sa.Column("turn", sa.Integer, nullable=False),
+        sa.Column("by_person", sa.Boolean, nullable=False),
+        sa.Column("snapshot", sa.LargeBinary, nullable=False),
+        sqlite_autoincrement=True,
+    )
     op.create_table(
         "studies",
         *named(),

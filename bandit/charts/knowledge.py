@@ -1,0 +1,116 @@
+"""What policies know of every story: intervals in rank order, and heat maps."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from bandit.charts.panels import Traces, domains, side_by_side
+from bandit.charts.stories import MOST_ROWS
+from bandit.charts.style import GREY, categories, faded, label, titled
+from bandit.visits import Floats
+
+_MISS = "#d55e00"
+
+
+def ranking_chart(
+    titles: Sequence[str], colours: Sequence[str], tables: Sequence[pd.DataFrame]
+) -> go.Figure:
+    """Stories in the first policy's order of score, in a panel for each policy."""
+    ranked = tables[0].sort_values(["score", "chosen"], ascending=False, kind="stable")
+    picked = np.logical_or.reduce([table["chosen"][ranked.index] for table in tables])
+    order = ranked.index[(np.arange(len(ranked)) < MOST_ROWS) | picked]
+    panels = [_intervals(t.loc[order], colour) for t, colour in zip(tables, colours, strict=True)]
+    rows = [
+        f"<b>{label(story.headline, 46)}</b>" if story.chosen else label(story.headline, 46)
+        for story in ranked.loc[order].itertuples()
+    ]
+    x = titled("Click chance", tickformat=".1~%", zerolinecolor=faded(GREY, 0.6))
+    y = {**categories(rows), "range": [len(rows) - 0.4, -0.6]}
+    winners = [
+        {
+            "type": "rect",
+            **{"xref": "paper", "x0": left, "x1": right, "y0": row - 0.5, "y1": row + 0.5},
+            "line": {"color": colour, "width": 1.5},
+            "label": {"text": "<b> shown</b>", "textposition": "middle left"},
+        }
+        for table, colour, (left, right) in zip(tables, colours, domains(len(tables)), strict=True)
+        for row in np.flatnonzero(table["chosen"][order])
+    ]
+    return side_by_side(titles, panels, x, y, height=max(300, 70 + 18 * len(rows)), shapes=winners)
+
+
+def _intervals(table: pd.DataFrame, colour: str) -> Traces:
+    rows = np.arange(len(table))
+    notes = [
+        f"estimate {s.mean:.2%}, width {s.width:.3f}, score {s.score:.3f}, truth {s.truth:.2%}"
+        for s in table.itertuples()
+    ]
+    common: dict[str, Any] = {"y": rows, "hovertext": notes, "hoverinfo": "text"}
+    return [
+        {
+            **common,
+            "type": "bar",
+            "orientation": "h",
+            "base": table["mean"] - table["reach"],
+            "x": 2 * table["reach"],
+            "width": 0.62,
+            "marker": {"color": [faded(colour, 0.7 if won else 0.25) for won in table["chosen"]]},
+        },
+        {
+            **common,
+            "type": "scatter",
+            "mode": "markers",
+            "x": table["mean"],
+            "marker": {"color": colour, "size": 8},
+        },
+        {
+            **common,
+            "type": "scatter",
+            "mode": "markers",
+            "x": table["truth"],
+            "marker": {
+                "symbol": "star",
+                "size": 11,
+                "color": [_MISS if m else GREY for m in table["missed"]],
+            },
+        },
+    ]
+
+
+def heat_chart(
+    titles: Sequence[str],
+    colours: Sequence[str],
+    values: Sequence[Floats],
+    rows: Sequence[str],
+    columns: Sequence[str],
+    style: str,
+) -> go.Figure:
+    """A [row, column] table of `values` for each policy, all on one scale from zero."""
+    finite = [table[np.isfinite(table)] for table in values]
+    top = max(float(np.concatenate(finite).max(initial=0)), 1e-9)
+    panels = [
+        [
+            {
+                "type": "heatmap",
+                "z": np.minimum(table, top),
+                "text": [
+                    [format(v, style) if np.isfinite(v) else "∞" for v in row] for row in table
+                ],
+                "texttemplate": "%{text}" if len(columns) <= 10 else "",
+                "hovertemplate": "%{text}<extra></extra>",
+                "zmin": 0,
+                "zmax": top,
+                "colorscale": [[0, faded(colour, 0.03)], [1, faded(colour, 0.8)]],
+                "showscale": False,
+                "xgap": 2,
+                "ygap": 2,
+            }
+        ]
+        for table, colour in zip(values, colours, strict=True)
+    ]
+    x = categories([label(name, 20).replace(" ", "<br>") for name in columns])
+    y = {**categories([label(name, 36) for name in rows]), "autorange": "reversed"}
+    return side_by_side(titles, panels, x, y, height=max(280, 80 + 20 * len(rows)))

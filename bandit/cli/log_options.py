@@ -1,0 +1,45 @@
+"""The options of commands that read a log."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+
+def _column(part: str) -> Any:
+    return Option(metavar="COL", help=f"The column of {part}, by name or position from 1.")
+
+
+Logs = Annotated[list[Path], Argument(metavar="LOG...", help="The log's file or files.")]
+Article = Annotated[str | None, _column("the article shown")]
+Click = Annotated[str | None, _column("the click or reward")]
+Propensity = Annotated[str | None, _column("the chance that the shown article had")]
+Pool = Annotated[str | None, _column("the ids on offer, joined by |")]
+Features = Annotated[str | None, Option(metavar="COL,COL", help="The columns about the reader.")]
+Articles = Annotated[Path | None, Option(metavar="FILE", help="A table of articles' features.")]
+Uniform = Annotated[
+    bool, Option("--uniform", help="The log has no propensities, and was served at random.")
+]
+
+
+def gather(
+    article: str | None,
+    click: str | None,
+    propensity: str | None,
+    pool: str | None,
+    features: str | None,
+    articles: Path | None,
+    uniform: bool,
+) -> dict[str, Any]:
+    """The keywords of `LogOptions`."""
+    return {
+        "article": article,
+        "click": click,
+        "propensity": propensity,
+        "pool": pool,
+        "features": None
+        if features is None
+        else list(filter(None, map(str.strip, features.split(",")))),
+        "articles": articles and str(articles.absolute()),
+        "uniform": uniform,
+    }

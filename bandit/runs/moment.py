@@ -1,0 +1,84 @@
+"""A run at one moment, and which of its past moments are kept."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from bandit.engine.learner import Learner, Look
+from bandit.engine.snapshot import Snapshot
+from bandit.policies.contract import Fit
+from bandit.policies.spec import Spec
+from bandit.runs.history import Schedule, recent_schedule
+from bandit.visits import Floats
+from bandit.world.newsroom import Story
+from bandit.world.scenario import Scenario
+from bandit.world.world import World
+
+FORMAT = 1
+HISTORY_BYTES = 30_000_000
+_USUAL_MOMENTS = 160
+
+
+@dataclass
+class Moment:
+    """The world, and what each policy has learned of it."""
+
+    world: World
+    learners: list[Learner]
+
+    def snapshot(self) -> Snapshot:
+        policies = {str(p): learner.snapshot() for p, learner in enumerate(self.learners)}
+        return Snapshot({"format": FORMAT, "world": self.world.facts()}, parts=policies)
+
+    @classmethod
+    def restore(cls, scenario: Scenario, seed: int, snapshot: Snapshot) -> Self:
+        world = World(scenario, seed, saved=snapshot.facts_up_to(FORMAT)["world"])
+        return cls(world, [Learner.restore(part) for part in snapshot.parts.values()])
+
+    @property
+    def specs(self) -> list[Spec]:
+        return [learner.spec for learner in self.learners]
+
+    @property
+    def names(self) -> list[str]:
+        return [spec.text for spec in self.specs]
+
+    @property
+    def visits(self) -> int:
+        return self.world.now
+
+    @property
+    def pool(self) -> list[Story]:
+        return self.world.newsroom.pool
+
+    def look(self, policy: int, context: Floats) -> Look:
+        """How a policy sees the pool for this reader. Looking changes nothing."""
+        return self.learners[policy].peek(context, *self.world.offer())
+
+    def fits(self, policy: int) -> list[Fit]:
+        """A policy's regression for each story in the pool."""
+        return self.learners[policy].fits(*self.world.offer())
+
+
+class Album:
+    """Chooses the moments to keep: fewer of them when they are large, to stay in HISTORY_BYTES."""
+
+    def __init__(self, scenario: Scenario, learners: Sequence[Learner]) -> None:
+        # Snapshots unpack their matrices, and a story's text takes up to about 1 kB.
+        size = sum(2 * learner.bytes_for(scenario.articles) for learner in learners)
+        size += scenario.articles * (1000 + 20 * scenario.segments)
+        self._density = min(HISTORY_BYTES / (size * _USUAL_MOMENTS), 1.0)
+        self._scenario = scenario
+
+    def visits(self, now: int) -> set[int]:
+        """The start, where learning is fastest; the whole run; and the present stories' lives."""
+        early = sorted({base << power for base in (2, 3) for power in range(now.bit_length())})
+        kept = {0, *(at for at in [1, *early][:: round(1 / self._density)] if at <= now)}
+        if most := int(20 * self._density):
+            kept.update(Schedule(most).moments(now))
+            kept.update(recent_schedule(self._scenario, 2 * most).moments(now))
+        return kept
+
+    def turns(self, now: int) -> range:
+        most = int(40 * self._density)
+        return Schedule(most).moments(now) if most else range(0)

@@ -1,0 +1,126 @@
+"""Inside one story's regression: V, b, theta, the principal axes, and what hybrid shares."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+import streamlit as st
+
+from bandit.charts.knowledge import heat_chart
+from bandit.runs.confidence import Knowledge, segment_readers
+from bandit.runs.run import Run
+from bandit.studies import geometry
+from bandit.text import counted
+from bandit.ui import markup
+from bandit.ui.chart import chart
+from bandit.ui.confidence_controls import choose_readers, wanted_stories
+from bandit.ui.confidence_views import titles_and_colours
+from bandit.visits import Floats
+
+_MOST_FEATURES = 12
+
+
+def inside(key: str, run: Run, shown: Sequence[Knowledge]) -> None:
+    moment = shown[0].moment
+    ids = [story.id for story in moment.pool]
+    left, right = st.columns([3, 1], gap="medium")
+    with right:
+        _, contexts = choose_readers(key, run, ["Reader"])
+
+    def remember() -> None:
+        others = st.session_state.get(f"{key}-stories", [])
+        st.session_state[f"{key}-stories"] = list(
+            dict.fromkeys([st.session_state["one-story"], *others])
+        )[:3]
+
+    st.session_state["one-story"] = wanted_stories(key, moment, contexts)[0]
+    titles = {story.id: f"{story.id}. {story.headline}" for story in moment.pool}
+    story = left.selectbox(
+        "Story", ids, format_func=titles.__getitem__, key="one-story", on_change=remember
+    )
+    for known in shown:
+        st.html(f"<b>{markup.policy_chips(moment.names)[known.policy]}</b>")
+        _regression(known, ids.index(story), contexts[0])
+        _shared(known, ids.index(story), contexts[0])
+
+
+def _regression(known: Knowledge, place: int, reader: Floats) -> None:
+    fit, names = known.fits[place], known.moment.world.audience.feature_names
+    shape = known.ellipsoids[place] or geometry.ellipsoid(fit)
+    hybrid = fit.shared is not None
+    left, right = st.columns(2, gap="medium")
+    with left:
+        table = pd.DataFrame(fit.V, names, [f"V {n + 1}" for n in range(len(names))])
+        _numbers(
+            table.assign(b=fit.b, θ=fit.theta).rename(
+                index=lambda name: f"{names.index(name) + 1}. {name}"
+            )
+        )
+        solved = "θ adds the shared effect to the story's own weights" if hybrid else "θ = V⁻¹b"
+        st.caption(
+            f"After {counted(int(fit.views), 'view')}. V is the ridge plus x xᵀ for each view, b "
+            f"adds up x for each click, and {solved}. For this reader the estimate is "
+            f"{shape.estimate(reader):z.2%} ± {shape.reach(reader):.2%}."
+        )
+    axes = geometry.axes_by_sight(shape, segment_readers(known.moment))
+    with right:
+        rows = [f"Axis {n + 1}" if seen else "Unseen axis" for n, (*_, seen) in enumerate(axes)]
+        table = pd.DataFrame(
+            [direction for _, direction, _ in axes], rows, range(1, len(names) + 1)
+        )
+        table.insert(0, "Half-length", [length for length, *_ in axes])
+        _numbers(table)
+        reading = "The ellipsoid's principal axes, with each one's direction over the features. "
+        reading += "A long axis is a mix of tastes that the views have told it little about."
+        if not all(seen for *_, seen in axes):
+            reading += (
+                " No reader can reveal the unseen one: memberships add up to the constant, so "
+                "raising every segment's weight and lowering the constant's changes no click "
+                "chance. It never shrinks, and never adds to a bonus."
+            )
+        st.caption(reading)
+
+
+def _shared(known: Knowledge, place: int, reader: Floats) -> None:
+    effect, world = known.shared_effect(), known.moment.world
+    if effect is None:
+        return
+    left, right = st.columns(2, gap="medium")
+    with left:
+        _, colours = titles_and_colours([known])
+        chart(
+            heat_chart(
+                ["The shared effect"],
+                colours,
+                [effect],
+                world.audience.names,
+                world.scenario.topics,
+                "z.1%",
+            ),
+            f"shared-{known.policy}",
+            "What all stories have taught it: its first estimate, for each kind of reader, of a "
+            "new story that is all on one topic.",
+        )
+    part = geometry.shared_part(known.fits[place], reader)
+    right.metric("Shared part of this story's squared width", f"{part:.0%}")
+    right.progress(part)
+    right.caption(
+        "For this reader. The shared part is doubt about the table on the left, and shrinks when "
+        "any similar story is shown. The rest shrinks only when this one is."
+    )
+
+
+def _numbers(table: pd.DataFrame) -> None:
+    if len(table) > _MOST_FEATURES:
+        st.dataframe(table.rename(columns=str))
+        return
+    rows = [
+        [
+            str(name),
+            *(
+                f"{n:z,.0f}" if abs(n) >= 100 else f"{n:z.1f}" if abs(n) >= 10 else f"{n:z.3f}"
+                for n in row
+            ),
+        ]
+        for name, row in zip(table.index, table.to_numpy(), strict=True)
+    ]
+    markup.table(["", *map(str, table.columns)], rows, "nb-small")
