@@ -3,7 +3,7 @@
 import streamlit as st
 
 from bandit.ui import server
-from bandit.ui.page import dress
+from bandit.ui.page import dress, refusals_shown
 
 
 def main() -> None:
@@ -17,7 +17,8 @@ def main() -> None:
         st.Page("pages/learn.py", title="Learn", icon=":material/school:"),
         st.Page("pages/runs.py", title="Runs", icon=":material/folder_open:"),
     ]
-    st.navigation(pages, position="top").run()
+    with refusals_shown():
+        st.navigation(pages, position="top").run()
 
 
 # As an st.App, a deep link after a cold start goes through main() like any other.

@@ -2,13 +2,12 @@ import streamlit as st
 
 from bandit.engine.warm_up import warm_up
 from bandit.ui import live_board
-from bandit.ui.live_controls import controls
+from bandit.ui.live_controls import controls, next_update
 from bandit.ui.open_run import open_run
 from bandit.ui.page import COMPILING, store
 
 SECONDS_A_TICK = 0.4
 SECONDS_A_VISIT = 1.0  # one visit at a time is for reading along
-SECONDS_OF_WORK = 0.2  # the rest of a tick is for drawing, and for answering the controls
 
 saved = open_run(
     "Live", "Every policy meets the same simulated readers, with the same luck.", suggested="today"
@@ -22,7 +21,7 @@ tick = SECONDS_A_VISIT if pace.visits == 1 else SECONDS_A_TICK
 
 @st.fragment(run_every=tick if pace.running else None)
 def board() -> None:
-    run = saved.advance(pace.visits, SECONDS_OF_WORK) if pace.running else saved.load()[1]
+    run = next_update(saved, pace) or opened
     live_board.scoreboard(run, visit_by_visit=pace.visits == 1)
     if not run.visits:
         live_board.waiting_pool(run)

@@ -32,7 +32,7 @@ def test_the_commands_and_the_python_run(tmp_path, monkeypatch):
         with pytest.raises(SystemExit) as exit:
             main()
         assert exit.value.code == 0, line
-    for page in ("README.md", "docs/reference.md"):
+    for page in ("README.md", "docs/reference.md", "docs/confidence.md"):
         for code in examples(page, "python"):
             exec(code, {})
 

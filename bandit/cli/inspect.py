@@ -20,7 +20,7 @@ def inspect(
 
     options = read.gather(article, click, propensity, pool, features, articles, uniform)
     with progress_bar("Reading") as progress:
-        log = open_log(logs, LogOptions(**options), progress)
+        log = open_log(logs, LogOptions.typed(**options), progress)
     counts = {"events": log.events, "clicks": log.clicks, "articles": len(log.articles)}
     if as_json:
         print_json({**counts, "features": log.features, "uniform": log.uniform, "notes": log.notes})

@@ -5,6 +5,7 @@ from typer import Argument, Option
 
 from bandit.cli.options import Json, ScenarioName, Seed, Settings, Visits
 from bandit.cli.output import print_json, progress_bar, say
+from bandit.errors import BanditError
 
 
 def log(
@@ -12,8 +13,9 @@ def log(
     out: Annotated[Path, Argument(metavar="OUT", help="A .csv, .csv.gz or .parquet file.")],
     visits: Visits = None,
     policy: Annotated[
-        str, Option("-p", "--policy", metavar="SPEC", help="The policy that serves the readers.")
-    ] = "random",
+        list[str] | None,
+        Option("-p", "--policy", metavar="SPEC", help="The logging policy.  [default: random]"),
+    ] = None,
     articles: Annotated[
         Path | None,
         Option(metavar="FILE", help="Also write each article's topic mix, for replay --articles."),
@@ -27,8 +29,11 @@ def log(
     from bandit.studies.simulated_log import SimulatedLog
     from bandit.world.scenario import load_scenario, parse_settings
 
+    logger, *others = policy or ["random"]
+    if others:
+        raise BanditError("A log is served by one policy, so give -p once.")
     chosen = load_scenario(scenario, parse_settings(settings or []))
-    simulated = SimulatedLog(chosen, chosen.visits if visits is None else visits, policy, seed)
+    simulated = SimulatedLog(chosen, chosen.visits if visits is None else visits, logger, seed)
     with progress_bar("Writing") as progress:
         clicks = write_log(simulated, out, articles, progress)
     if as_json:

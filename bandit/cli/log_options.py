@@ -37,9 +37,7 @@ def gather(
         "click": click,
         "propensity": propensity,
         "pool": pool,
-        "features": None
-        if features is None
-        else list(filter(None, map(str.strip, features.split(",")))),
+        "features": features,
         "articles": articles and str(articles.absolute()),
         "uniform": uniform,
     }

@@ -126,7 +126,11 @@ class Agent:
     ) -> tuple[Learner, Floats, list[Id], list[str], Floats]:
         """Checks a call's input, without changing the agent."""
         x = _vector(context, "The context")
-        if isinstance(pool, str | bytes) or not isinstance(pool, Iterable):
+        if (
+            isinstance(pool, str | bytes)
+            or hasattr(pool, "columns")
+            or not isinstance(pool, Iterable)
+        ):
             raise BanditError("A pool is a list of ids, or a mapping from id to features.")
         given: list[Any] = list(pool)
         ids = [_key(article) for article in given]

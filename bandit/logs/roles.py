@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from bandit.errors import BanditError
 from bandit.logs.wording import listed, quoted
@@ -21,6 +22,19 @@ class LogOptions:
     articles: str | None = None
     """The path of a table of article features."""
     uniform: bool = False
+
+    @classmethod
+    def typed(
+        cls, features: str | Iterable[str | int] | None = None, **options: Any
+    ) -> "LogOptions":
+        """From what people type: positions as numbers, a Path, or features joined by commas."""
+        if isinstance(features, str):
+            features = filter(None, map(str.strip, features.split(",")))
+        texts: dict[str, Any] = {
+            k: v if v is None or k == "uniform" else str(v) for k, v in options.items()
+        }
+        return cls(features=None if features is None else tuple(map(str, features)), **texts)
+
     """Declares that a log without propensities was served uniformly at random."""
 
 

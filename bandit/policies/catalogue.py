@@ -42,7 +42,7 @@ class Policy:
 
     @property
     def defaults(self) -> dict[str, float | str]:
-        return {p.name: "ID" if p.default is None else p.default for p in self.parameters}
+        return {p.name: "1" if p.default is None else p.default for p in self.parameters}
 
     @property
     def learns(self) -> bool:

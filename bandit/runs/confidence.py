@@ -116,9 +116,5 @@ class Knowledge:
 
     def shared_effect(self) -> Floats | None:
         """[segment, topic]: hybrid's first estimate for a new story that is all one topic."""
-        beta, scenario = self.fits[0].shared, self.moment.world.scenario
-        if beta is None:
-            return None
-        topics = len(scenario.topics)
-        stories = np.hstack([np.eye(topics), np.ones((topics, int(scenario.constant)))])
-        return segment_readers(self.moment) @ beta @ stories.T
+        beta, stories = self.fits[0].shared, self.moment.world.one_topic_features()
+        return None if beta is None else segment_readers(self.moment) @ beta @ stories.T

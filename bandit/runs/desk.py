@@ -4,6 +4,7 @@ from typing import Literal, Self
 
 from pydantic import BaseModel
 
+from bandit.world.newsroom import Story
 from bandit.world.readers import Audience
 
 MOST_FEATURED = 4
@@ -47,10 +48,22 @@ class Setup(BaseModel):
     keep_opened: bool = False
 
 
+class Card(BaseModel):
+    story: Story
+    policies: list[int]
+
+
+class Begun(BaseModel):
+    """A round that has a click and has not been ended. It stays as it was shown, come what may."""
+
+    context: list[float]
+    cards: list[Card]
+    marked: list[str]
+
+
 class Desk(BaseModel):
     setup: Setup
-    marked: list[str] = []
-    """The stories clicked in a round that has not been ended yet."""
+    begun: Begun | None = None
     turns: int = 0
     opened: int = 0
     clicks: list[int]
@@ -60,6 +73,10 @@ class Desk(BaseModel):
     moves: list[Move] = []
     unlike: str = ""
     """The segment least like the reader of the last round."""
+
+    @property
+    def marked(self) -> list[str]:
+        return self.begun.marked if self.begun else []
 
     @classmethod
     def new(cls, policies: int, audience: Audience) -> Self:

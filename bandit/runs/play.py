@@ -2,13 +2,12 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
 from bandit.engine.learner import Look
 from bandit.errors import BanditError
-from bandit.runs.desk import MOST_FEATURED, Move, Outline, Setup
+from bandit.runs.desk import MOST_FEATURED, Begun, Card, Move, Outline, Setup
 from bandit.runs.run import Run
 from bandit.studies.geometry import ellipsoid
 from bandit.visits import Floats
@@ -20,11 +19,6 @@ CROWD = 100
 
 class RoundOver(BanditError):
     """The answer was to a round that has already been answered or undone."""
-
-
-class Card(NamedTuple):
-    story: Story
-    policies: list[int]
 
 
 @dataclass(frozen=True)
@@ -48,11 +42,17 @@ def reader_context(run: Run) -> Floats:
 
 def offer_round(run: Run) -> Round:
     """The same until something changes the run, so a reload shows the same cards."""
+    if begun := run.desk.begun:
+        context = np.array(begun.context)
+        featured = sorted(policy for card in begun.cards for policy in card.policies)
+        looks = {policy: run.look(policy, context) for policy in featured}
+        return Round(run.desk.turns, context, begun.cards, looks)
     context, pool = reader_context(run), run.pool
     looks = {policy: run.look(policy, context) for policy in run.desk.setup.featured}
     cards: dict[int, Card] = {}
     for policy, look in looks.items():
-        cards.setdefault(look.chosen, Card(pool[look.chosen], [])).policies.append(policy)
+        card = cards.setdefault(look.chosen, Card(story=pool[look.chosen], policies=[]))
+        card.policies.append(policy)
     return Round(run.desk.turns, context, list(cards.values()), looks)
 
 
@@ -65,7 +65,9 @@ def set_up(run: Run, setup: Setup) -> None:
 
 def mark(run: Run, shown: Round, story: str, opened: bool) -> None:
     _check_current(run, shown)
-    run.desk.marked = [other for other in run.desk.marked if other != story] + [story] * opened
+    marked = [other for other in run.desk.marked if other != story] + [story] * opened
+    begun = Begun(context=shown.context.tolist(), cards=shown.cards, marked=marked)
+    run.desk.begun = begun if marked else None
 
 
 def answer(run: Run, shown: Round, opened: Collection[str]) -> None:
@@ -75,16 +77,17 @@ def answer(run: Run, shown: Round, opened: Collection[str]) -> None:
     desk.moves = []
     segments = run.world.audience.names
     desk.unlike = segments[int(shown.context[: len(segments)].argmin())]
-    for story, policies in shown.cards:
+    for card in shown.cards:
+        story = card.story
         desk.opened += story.id in opened
-        for policy in policies:
+        for policy in card.policies:
             desk.rounds[policy] += 1
             desk.clicks[policy] += story.id in opened
             desk.moves.append(_teach(run, policy, shown.context, story, story.id in opened))
 
     # With a fixed pool a policy would show the first story clicked for ever. A replacement on any
     # topic would slowly fill the pool with the topics that the person skips.
-    for story, _ in shown.cards:
+    for story in (card.story for card in shown.cards):
         current = newsroom.find(story.id)
         if current and story.id in opened and not desk.setup.keep_opened:
             fresh = newsroom.succeed(current, run.visits, story.topic)
@@ -97,24 +100,33 @@ def answer(run: Run, shown: Round, opened: Collection[str]) -> None:
         learner.retire(retired)
     desk.moves.sort(key=lambda move: move.policy)
     desk.turns += 1
-    desk.marked = []
+    desk.begun = None
 
 
 def tastes(run: Run, policy: int, context: Floats) -> dict[str, float]:
-    """A policy's mean estimate for each topic in the pool, unless it has nothing to go on."""
-    if not run.specs[policy].policy.learns:
+    """A policy's estimate for each topic, leaving out those where it has nothing to go on."""
+    learner, topics = run.learners[policy], run.world.scenario.topics
+    if not learner.spec.policy.learns or not learner.outcomes:
         return {}
-    articles, features = run.world.offer()
+    if learner.spec.policy.reads_article_features:
+        # The pool's own stories come and go, which would move the figures for no reason.
+        look = learner.peek(context, [f"new {t}" for t in topics], run.world.one_topic_features())
+        return dict(zip(topics, look.mean.clip(0, 1).tolist(), strict=True))
     look = run.look(policy, context)
-    unmet = run.learners[policy].peek(context, [f"new {id}" for id in articles], features)
+    unmet = learner.peek(context, ["new"], run.world.one_topic_features())
+    known = np.array([story.topic for story in run.pool])
     informed = (look.mean != 0) | ~np.isclose(look.width, unmet.width)
-    topics = np.array([story.topic for story in run.pool])
-    return {str(t): float(look.mean[topics == t].mean()) for t in np.unique(topics[informed])}
+    means = look.mean.clip(0, 1)
+    return {
+        topic: float(means[known == topic].mean()) for topic in topics if topic in known[informed]
+    }
 
 
 def _check_current(run: Run, shown: Round) -> None:
     if shown.turn != run.desk.turns:
         raise RoundOver("That round had already ended in another tab. This is the current one.")
+    if run.desk.begun and run.desk.begun.cards != shown.cards:
+        raise RoundOver("Another tab had begun this round with other stories. Here they are.")
 
 
 def _teach(run: Run, policy: int, context: Floats, story: Story, opened: bool) -> Move:

@@ -144,7 +144,9 @@ class SavedRun:
             if before is None:
                 raise BanditError("That turn can no longer be undone: the run has moved on.")
             earlier = _restore(record, before)
-            earlier.desk.marked = []
+            earlier.desk.setup = run.desk.setup
+            # Undoing a round takes its clicks back. Undoing a crowd leaves them alone.
+            earlier.desk.begun = run.desk.begun if earlier.desk.turns == run.desk.turns else None
             return self._runs.rewind(record, earlier.state(), entry)
 
         self._change(change)

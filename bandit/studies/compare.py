@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bandit.engine.learner import Learner
-from bandit.errors import check_share, check_whole_number
+from bandit.errors import BanditError, check_share, check_whole_number
 from bandit.policies.spec import Spec, check_simulated_ids, parse_line_up
 from bandit.studies import estimates
 from bandit.studies.curves import Curve, curve_points
@@ -51,10 +51,20 @@ def compare(
     seed = check_whole_number("seed", seed, 0)
     learn_share = check_share("learn_share", learn_share)
 
+    stories: list[int] = []
+
     def work(repeat: int, report: Progress) -> _Totals:
-        return _run_seed(World(scenario, seed, repeat), specs, points, learn_share, report)
+        world = World(scenario, seed, repeat)
+        totals = _run_seed(world, specs, points, learn_share, report)
+        stories.append(max(int(story.id) for story in world.newsroom.pool))
+        return totals
 
     totals = spread(work, range(seeds), jobs, progress)
+    for spec in specs:
+        if int(spec.values.get("article", 1)) > max(stories):
+            raise BanditError(
+                f"{spec.text} names a story that never arrives: the last is {max(stories)}."
+            )
     yardsticks, earned, deployed = (np.array(field) for field in zip(*totals, strict=True))
     random, best_single, oracle = yardsticks.swapaxes(0, 1)
     ctr, regret = earned / points, oracle[:, None] - earned

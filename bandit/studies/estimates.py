@@ -116,19 +116,24 @@ def headline(
     in_clicks: bool = True,
 ) -> str:
     """One sentence on who leads, and whether that lead is beyond chance."""
-    rated = [(rate, spec) for rate, spec in zip(rates, specs, strict=True) if rate is not None]
+    rated = {at: rate for at, rate in enumerate(rates) if rate is not None}
     if not rated:
         return "No policy could be estimated."
-    rate, leader = max(rated)
-    opening = f"{leader} earns {rate:{rate_style(in_clicks)}} while learning"
-    if len(rated) == 1:
+    first = max(rated, key=rated.__getitem__)
+    leader = specs[first]
+    opening = f"{leader} earns {rated[first]:{rate_style(in_clicks)}} while learning"
+    beaten = {
+        specs[a + b - first]: pair.winner == leader
+        for (a, b), pair in zip(pairs_of(len(specs)), pairs, strict=True)
+        if first in (a, b) and pair.difference is not None and pair.a != pair.b
+    }
+    close = [spec for spec, won in beaten.items() if not won]
+    if not beaten:
         return f"{opening}."
-    judged = [p for p in pairs if leader in (p.a, p.b) and p.difference is not None]
-    close = [p.b if p.a == leader else p.a for p in judged if p.winner != leader]
     if not close:
         others = "" if len(rated) == len(specs) else " with an estimate"
         return f"{opening}, and beats every other policy{others} beyond chance."
-    if len(close) == len(judged):
-        return f"No clear winner. {opening}, but its lead is too close to call."
+    if len(close) == len(beaten):
+        return f"No clear winner. {opening}, and is too close to the others to call."
     rivals = close[0] if len(close) == 1 else f"{', '.join(close[:-1])} and {close[-1]}"
     return f"{opening}. Against {rivals} it is too close to call; it beats the rest."

@@ -51,7 +51,7 @@ def replay(
     if isinstance(log, SimulatedLog):
         source: Log | SimulatedLog = log
     else:
-        source = open_log(log, LogOptions(**options), part_of(progress, 0, 0.2))
+        source = open_log(log, LogOptions.typed(**options), part_of(progress, 0, 0.2))
         progress = part_of(progress, 0.2, 1)
 
     walk = _Walk(source, specs, repeats, seed, learn_share)
@@ -77,7 +77,7 @@ class _Walk:
         self._logger = 2 * len(specs)
         self.rates = WeightedRates(self._logger + 1, repeats)
         self._learners: dict[tuple[int, int], Learner] = {}
-        self._matched, self._learned, self._truth = np.zeros((3, len(specs), repeats))
+        self._matched, self._learned, self._paid, self._truth = np.zeros((4, len(specs), repeats))
         self._clicks = 0
         self._articles: set[str] = set()
         self._points = curve_points(log.events).tolist()
@@ -102,10 +102,18 @@ class _Walk:
             matches = at_places(visits.worth, choices.chosen) > 0
             self._matched[key] += np.count_nonzero(matches)
             self._learned[key] += np.count_nonzero(matches & teaches)
+            self._paid[key] += np.count_nonzero(events.rewards[matches & teaches])
             if events.chances is not None:
                 chances[key] = at_places(events.chances, choices.chosen)
 
         list(threads.map(walk, self._learners))
+        # Walks that met hardly any click all stay alike, and their spread hides how differently
+        # one click would have sent them. Such an estimate is worth no more than its matches.
+        for p, spec in enumerate(self._specs):
+            starved = spec.policy.learns and self._paid[p].mean() < FEWEST_CLICKS
+            self.rates.most_trials[[p, count + p]] = (
+                max(self._matched[p].mean(), 1) if starved else np.inf
+            )
         self._clicks += int(np.count_nonzero(events.rewards))
         self._articles.update(visits.articles)
         self._tally(visits.start, weights, chances, events.rewards)
@@ -166,6 +174,11 @@ class _Walk:
             return f"{spec.text} never chose the logged article, so it has no estimate."
         if not self.rates.covered(p):
             return f"This log cannot judge {spec.text}: it goes where the logger did not."
+        if unseen := self.rates.unseen_share(p):
+            return (
+                f"About {unseen:.0%} of the traffic of {spec.text} goes where the logger never "
+                "did. Its estimate is for the rest."
+            )
         if spec.policy.learns and self.rates.effective_clicks(p) < FEWEST_CLICKS:
             learned = counted(round(self._learned[p].mean()), "event")
             return f"{spec.text} learned from only {learned}, and its estimate rests on few clicks."

@@ -23,6 +23,8 @@ class WeightedRates:
         self.events = 0
         self._weight, self._earned, self._squares = np.zeros((3, tracks, repeats))
         self._moments = np.zeros((3, tracks, tracks))  # sum of w w' r^k, w the mean over repeats
+        self.most_trials = np.full(tracks, np.inf)
+        """A further cap on how many plain trials each track's interval may stand for."""
         self._rewards = np.zeros(2)  # sums of r and r^2
 
     def add(self, weights: Floats, rewards: Floats) -> None:
@@ -50,10 +52,19 @@ class WeightedRates:
         return float((self._weight[track] ** 2 / squares).mean())
 
     def covered(self, track: int) -> bool:
-        """False when the weights show that the policy goes where the logger never did."""
+        """False when the weights show that the policy often goes where the logger never did."""
+        mean, error = self._mean_weight(track)
+        return mean + 1.96 * error >= _LEAST_MEAN_WEIGHT
+
+    def unseen_share(self, track: int) -> float:
+        """How much of the policy's traffic the log has no events for, if that is surely any."""
+        mean, error = self._mean_weight(track)
+        return 1 - mean if mean + 4 * error < 0.99 else 0.0
+
+    def _mean_weight(self, track: int) -> tuple[float, float]:
         mean = self._weight[track].mean() / self.events
         variance = max(self._moments[0, track, track] / self.events - mean**2, 0)
-        return bool(mean + 1.96 * (variance / self.events) ** 0.5 >= _LEAST_MEAN_WEIGHT)
+        return float(mean), float(variance / self.events) ** 0.5
 
     def effective_clicks(self, track: int) -> float:
         return self._mean(track) * self._trials(track)
@@ -106,7 +117,7 @@ class WeightedRates:
         dispersion = max((squares - total**2 / self.events) / most, 0.01) if most > 0 else 1.0
         by_weights = dispersion * self._moments[0, track, track] / self._weight[track].mean() ** 2
         measured = self._variance(track) / (mean * (1 - mean)) if 0 < mean < 1 else 0.0
-        return float(1 / max(measured, by_weights))
+        return float(min(1 / max(measured, by_weights), self.most_trials[track]))
 
     def _limits(self, track: int, risk: float) -> tuple[float, float]:
         """Clopper and Pearson's limits, which stay honest with few clicks or none."""

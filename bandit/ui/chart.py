@@ -14,6 +14,11 @@ _component = st.components.v2.component(
 )
 
 
+def preload_charts() -> None:
+    """Has the browser load Plotly now, for a page whose charts come after a click."""
+    _component(key="chart-preload", data={"plotly": PLOTLY_PATH})
+
+
 def chart(figure: Figure, key: str, reading: str, subject: object = None) -> None:
     """Draws `figure` over a sentence on how to read it. A zoom lasts until `subject` changes."""
     figure.layout.uirevision = repr(subject)

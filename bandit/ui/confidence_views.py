@@ -87,14 +87,13 @@ def _blobs(known: Knowledge, stories: Sequence[str], contexts: Floats) -> list[B
 
 def _legend(known: Knowledge, stories: Sequence[str]) -> None:
     rows = {s.id: (s, fit) for s, fit in zip(known.moment.pool, known.fits, strict=True)}
-    st.html(
-        "".join(
-            f'<div class="nb-key nb-small"><span class="nb-policy" style="--colour:{colour}"></span>'
-            f'<span>{escape(rows[id][0].headline)} <span class="nb-muted">'
-            f"· {counted(int(rows[id][1].views), 'view')}</span></span></div>"
-            for id, colour in zip(stories, STORY_COLOURS, strict=False)
-        )
-    )
+    lines = ""
+    for id, colour in zip(stories, STORY_COLOURS, strict=False):
+        story, fit = rows[id]
+        dot = f'<span class="nb-policy" style="--colour:{colour}"></span>'
+        seen = f'<span class="nb-muted">· {counted(int(fit.views), "view")}</span>'
+        lines += f'<div class="nb-key">{dot}<span>{escape(story.headline)} {seen}</span></div>'
+    st.html(f'<div class="nb-small">{lines}</div>')
 
 
 def ranking(key: str, run: Run, shown: Sequence[Knowledge]) -> None:

@@ -60,14 +60,8 @@ def start(kind: str, work: Work) -> bool:
         return True
 
 
-def running(kind: str) -> Job | None:
+def latest(kind: str) -> Job | None:
     return _jobs.get(kind)
-
-
-def collect(kind: str) -> Job | None:
-    """Hands a finished job over, once."""
-    with _lock:
-        return _jobs.pop(kind) if kind in _jobs and _jobs[kind].done else None
 
 
 def cancel_all() -> None:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import streamlit as st
 
+from bandit.errors import BanditError
 from bandit.runs.run import Run
 from bandit.runs.saved import SavedRun
 from bandit.text import counted
@@ -16,6 +17,7 @@ from bandit.world.scenario import MOST_VISITS
 _SPEEDS = (1, 10, 100, 1_000, 10_000, MOST_VISITS)
 _APPEALS = {"A dud": 0.5, "Ordinary": 1.0, "Big": 2.0, "Huge": 4.0}
 _LONGEST_STEP_SECONDS = 2.0
+_SECONDS_OF_WORK = 0.2  # the rest of a tick is for drawing, and for answering the controls
 
 
 class Pace(NamedTuple):
@@ -56,7 +58,7 @@ def controls(saved: SavedRun, name: str, run: Run) -> Pace:
             key=f"speed-{saved.id}",
             persist_state="session",
         )
-        seconds = 0.25 if visits == MOST_VISITS else _LONGEST_STEP_SECONDS
+        seconds = _SECONDS_OF_WORK if visits == MOST_VISITS else _LONGEST_STEP_SECONDS
         step.button(
             "Step",
             icon=":material/skip_next:",
@@ -77,6 +79,18 @@ def controls(saved: SavedRun, name: str, run: Run) -> Pace:
         confirm_restart(saved, name)
     # Traffic waits while a dialog is open, or the pool would turn over under the editor.
     return Pace(running and not (publish or pull or restart), visits)
+
+
+def next_update(saved: SavedRun, pace: Pace) -> Run | None:
+    """The run after one more step, or None if it is paused."""
+    if not pace.running:
+        return None
+    try:
+        return saved.advance(pace.visits, _SECONDS_OF_WORK)
+    except BanditError as error:  # another tab may have deleted it
+        this_tab().live_run = None
+        this_tab().messages.append(str(error))
+        st.rerun()
 
 
 @st.dialog("Publish a breaking story", on_dismiss="rerun")

@@ -11,7 +11,7 @@ from streamlit.delta_generator import DeltaGenerator
 from streamlit.typing import UploadedFile
 
 from bandit.errors import BanditError
-from bandit.logs import preview
+from bandit.logs import LogOptions, preview
 from bandit.text import plain_in_markdown
 
 _PARTS = {
@@ -30,7 +30,7 @@ def own_log_form(
     uploads = left.file_uploader(
         "Upload a log",
         accept_multiple_files=True,
-        key="log-upload",
+        key=f"{key}-upload",
         help="CSV or Parquet: a row for each story shown, with the article, the click, the "
         "propensity and what is known of the reader. It stays on this computer.",
     )
@@ -49,6 +49,8 @@ def own_log_form(
         chosen = [_typed_path(typed)] if typed.strip() else []
     else:
         chosen = paths
+        if paths and not shown:
+            right.caption(plain_in_markdown(f"This study's upload is {Path(paths[0]).name}."))
     if not chosen:
         return [], {}
     try:
@@ -75,10 +77,11 @@ def _column_pickers(key: str, columns: list[str], earlier: dict[str, Any]) -> di
             key=f"{key}-{part}",
         )
     left, right = st.columns(2)
+    listed = list(LogOptions.typed(**earlier).features or [])
     features = left.multiselect(
         "Reader features (`--features`)",
-        list(dict.fromkeys([*columns, *(earlier.get("features") or [])])),
-        default=earlier.get("features"),
+        list(dict.fromkeys([*columns, *listed])),
+        default=listed,
         placeholder="Every column that describes the reader",
         key=f"{key}-features",
     )

@@ -5,7 +5,7 @@ import streamlit as st
 from bandit.runs.run import Run
 from bandit.runs.saved import SavedRun
 from bandit.ui import markup
-from bandit.ui.page import heading, id_in_url, store, this_tab
+from bandit.ui.page import heading, id_in_url, refusals_shown, store, this_tab
 from bandit.ui.pickers import line_up_picker, scenario_picker
 from bandit.world.scenario import load_scenario
 
@@ -34,7 +34,7 @@ def open_run(title: str, tagline: str, suggested: str) -> SavedRun:
             icon=":material/folder_open:",
             width=260,
         )
-        if st.button("New run", icon=":material/add:"):
+        if st.button("New run", key="new-run", icon=":material/add:"):
             tab.live_run = None
             _new_run(suggested)
     return SavedRun(store(), tab.run)
@@ -63,7 +63,7 @@ def _switch_to(run: int) -> None:
     st.query_params["run"] = str(run)
 
 
-@st.dialog("New run", width="large")
+@st.dialog("New run", width="large", on_dismiss="rerun")
 def _new_run(suggested: str) -> None:
     first, second, third = st.columns([2, 3, 1])
     with first:
@@ -74,22 +74,19 @@ def _new_run(suggested: str) -> None:
     policies = line_up_picker(f"new-run-{scenario.name}", scenario.line_up)
     if st.button("Create run", type="primary"):
         name = name.strip() or f"Run on {scenario.name}"
-        tab = this_tab()
-        made: list[SavedRun] = []
-        tab.once(lambda: made.append(SavedRun.create(store(), name, scenario, policies, seed)))
-        if made:
-            _switch_to(made[0].id)
-        st.rerun()
+        with refusals_shown():
+            _switch_to(SavedRun.create(store(), name, scenario, policies, seed).id)
+            st.rerun()
 
 
-@st.dialog("Start over?")
+@st.dialog("Start over?", on_dismiss="rerun")
 def confirm_restart(saved: SavedRun, name: str) -> None:
     markup.text(
         f"“{name}” goes back to its first visit. Your clicks, the simulated traffic and all that "
         "the policies learned are erased. To keep them, duplicate the run on the Runs page first."
     )
     if confirmed("Erase and start over"):
-        saved.restart()
+        this_tab().attempt(saved.restart)
         st.rerun()
 
 

@@ -12,7 +12,10 @@ from bandit.ui.page import heading, id_in_url, store, this_tab
 def open_study(title: str, tagline: str, first: Request) -> Study | None:
     """Draws the page's heading, with the choice of study. With none saved, `first` is started."""
     tab, kind = this_tab(), first.kind
-    if job := jobs.collect(kind):
+    job = jobs.latest(kind)
+    if job and not job.done:
+        tab.watched[kind] = job
+    elif job and tab.watched.pop(kind, None) is job:
         tab.failures.pop(kind, None)
         if job.result is not None:
             st.query_params["study"] = str(job.result)
@@ -51,10 +54,11 @@ def start_study(request: Request, replacing: int | None = None) -> None:
     tab.failures.pop(request.kind, None)
     if not jobs.start(request.kind, lambda report: run_study(database, request, report, replacing)):
         tab.messages.append("Another study is still running. Wait for it, or cancel it.")
+    tab.watched[request.kind] = jobs.latest(request.kind)
 
 
 def busy(kind: str) -> bool:
-    return jobs.running(kind) is not None
+    return kind in this_tab().watched
 
 
 def study_progress(kind: str) -> None:
@@ -62,7 +66,7 @@ def study_progress(kind: str) -> None:
 
     @st.fragment(run_every=0.4)
     def watch() -> None:
-        job = jobs.running(kind)
+        job = jobs.latest(kind)
         if job is None or job.done:
             st.rerun()
         with st.container(horizontal=True, vertical_alignment="bottom"):

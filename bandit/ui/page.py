@@ -1,7 +1,8 @@
 """What every page uses: the look, the database, and a tab's own memory."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -31,6 +32,8 @@ class Tab:
     """The run that Live is advancing."""
     started_by_itself: set[str] = field(default_factory=set)
     messages: list[str] = field(default_factory=list)
+    watched: dict[str, object] = field(default_factory=dict)
+    """The job of each kind whose progress this tab has shown."""
     failures: dict[str, str] = field(default_factory=dict)
     """Why the last study of each kind failed."""
     _last_click: tuple[float, str | None] = (0.0, None)
@@ -70,6 +73,15 @@ def dress() -> None:
     messages = this_tab().messages
     while messages:
         st.toast(plain_in_markdown(messages.pop(0)), duration="long")
+
+
+@contextmanager
+def refusals_shown() -> Iterator[None]:
+    """Shows a refusal as a message, where Streamlit would print a traceback."""
+    try:
+        yield
+    except BanditError as error:
+        st.error(plain_in_markdown(str(error)), icon=":material/error:")
 
 
 def store() -> Store:

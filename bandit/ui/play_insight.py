@@ -46,7 +46,7 @@ def what_they_learned(run: Run, shown: Round) -> None:
         f"<tbody>{rows}</tbody></table>"
     )
     reading = (
-        "Each policy's estimate of your click chance, averaged over a topic's stories. "
+        "Each policy's estimate of your click chance for a story on each topic. "
         "A question mark means that it has nothing to go on."
     )
     if not desk.setup.keep_opened:
@@ -87,8 +87,7 @@ def _taste(now: float | None, before: float | None) -> str:
     change = 0 if before is None else round(100 * now) - round(100 * before)
     arrow = "▲" if change > 0 else "▼"
     moved = f' <span class="nb-small nb-muted">{arrow}{abs(change)}</span>'
-    share = min(max(now, 0), 1)
-    return f'<td style="--share:{share:.0%}"><b>{now:z.0%}</b>{moved if change else ""}</td>'
+    return f'<td style="--share:{now:.0%}"><b>{now:z.0%}</b>{moved if change else ""}</td>'
 
 
 def _told(move: Move, spec: Spec) -> str:
@@ -117,7 +116,7 @@ def why(run: Run, shown: Round) -> None:
         policy = st.segmented_control(
             "Policy",
             list(shown.looks),
-            default=next(iter(shown.looks)),
+            default=max(shown.looks, key=lambda at: run.specs[at].policy.contextual),
             format_func=lambda at: plain_in_markdown(run.names[at]),
             required=True,
             label_visibility="collapsed",
@@ -126,6 +125,9 @@ def why(run: Run, shown: Round) -> None:
         if not spec.policy.learns:
             st.caption(f"{spec.policy.summary} It has no estimates to show.")
             return
+        card = next(card for card in shown.cards if policy in card.policies)
+        if run.pool[look.chosen].id != card.story.id:
+            st.caption("Readers have come since this round began. These are its scores now.")
         headlines = [story.headline for story in run.pool]
         colour = pens(run.names)[policy].colour
         figure = score_chart(headlines, look.mean, look.bonus, look.chosen, colour)

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from html import escape
 from typing import Any
 
+import numpy as np
 import streamlit as st
 
-from bandit.runs.desk import MOST_FEATURED
-from bandit.runs.play import CROWD, Card, Round
+from bandit.runs.desk import MOST_FEATURED, Card
+from bandit.runs.play import CROWD, Round, reader_context
 from bandit.runs.run import Run
 from bandit.runs.saved import SavedRun
 from bandit.store.runs import RunRecord
@@ -69,7 +70,10 @@ def reader_bar(saved: SavedRun, run: Run, shown: Round) -> None:
                         **stored(f"interest-{at}", level, with_level),
                     )
                 st.caption("Policies see these as shares that add up to 100%, and nothing else.")
-        markup.text(audience.describe(shown.context), "nb-muted")
+        waiting = not np.array_equal(reader_context(run), shown.context)
+        markup.text(
+            audience.describe(shown.context) + ", until this round ends" * waiting, "nb-muted"
+        )
         with st.popover("Options", icon=":material/settings:"):
             st.multiselect(
                 "Policies that feature a story",
@@ -104,7 +108,7 @@ def cards(saved: SavedRun, run: Run, shown: Round) -> None:
                 key=f"open-{saved.id}-{shown.turn}-{story}-{opened}",
                 icon=":material/check:" if opened else None,
                 type="primary" if opened or alone else "secondary",
-                shortcut=str(at + 1),
+                shortcut=_shortcut(str(at + 1)),
                 on_click=tab.once,
                 args=(saved.answer, shown, [story])
                 if alone
@@ -121,7 +125,7 @@ def controls(saved: SavedRun, record: RunRecord, run: Run, shown: Round) -> None
             key=f"next-{saved.id}-{shown.turn}",
             icon=":material/arrow_forward:",
             type="secondary" if alone else "primary",
-            shortcut="N",
+            shortcut=_shortcut("N"),
             on_click=tab.once,
             args=(saved.answer, shown, [] if alone else None),
         )
@@ -141,7 +145,9 @@ def controls(saved: SavedRun, record: RunRecord, run: Run, shown: Round) -> None
             on_click=tab.once,
             args=(saved.let_crowd_through,),
         )
-        if st.button("Start over", icon=":material/restart_alt:", type="tertiary"):
+        if st.button(
+            "Start over", key="start-over", icon=":material/restart_alt:", type="tertiary"
+        ):
             confirm_restart(saved, record.name)
         st.space("stretch")
         opened = counted(desk.opened, "story", "stories")
@@ -150,6 +156,11 @@ def controls(saved: SavedRun, record: RunRecord, run: Run, shown: Round) -> None
             f"**Round {desk.turns + 1:,}** · you opened {opened}{crowd}",
             width="content",
         )
+
+
+def _shortcut(key: str) -> str | None:
+    """None while a dialog is open, since Streamlit's shortcuts would reach through it."""
+    return None if st.session_state.get("start-over") or st.session_state.get("new-run") else key
 
 
 def _card(run: Run, card: Card, opened: bool) -> str:

@@ -21,7 +21,7 @@ from bandit.text import counted, to_csv
 from bandit.ui import markup
 from bandit.ui.open_run import confirm_restart, confirmed
 from bandit.ui.open_study import start_study
-from bandit.ui.page import store, this_tab
+from bandit.ui.page import refusals_shown, store, this_tab
 
 Summary = RunSummary | StudySummary
 T = TypeVar("T")
@@ -130,13 +130,14 @@ def _rename(shelf: Shelf, summary: Summary) -> None:
     with st.form("rename", border=False):
         name = st.text_input("Name", summary.name, max_chars=LONGEST_NAME)
         if st.form_submit_button("Save", type="primary"):
-            shelf.rename(summary.id, name)
-            st.rerun()
+            with refusals_shown():
+                shelf.rename(summary.id, name)
+                st.rerun()
 
 
 @st.dialog("Delete?")
 def _delete(shelf: Shelf, summary: Summary) -> None:
     markup.text(f"The {shelf.noun} “{summary.name}” will be gone for good.")
     if confirmed("Delete"):
-        shelf.delete(summary.id)
+        this_tab().attempt(shelf.delete, summary.id)
         st.rerun()

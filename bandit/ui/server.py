@@ -18,8 +18,6 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 from streamlit.cli_util import open_browser
 
-from bandit.errors import BanditError
-from bandit.text import plain_in_markdown
 from bandit.ui import jobs
 
 PLOTLY_PATH = "/newsbandit/plotly.min.js"
@@ -31,7 +29,6 @@ def settings() -> dict[str, Any]:
         "routes": [Route(PLOTLY_PATH, _plotly)],
         "middleware": [Middleware(OwnPagesOnly)],
         "lifespan": _lifespan,
-        "on_script_error": _show_plainly,
     }
 
 
@@ -55,12 +52,6 @@ class OwnPagesOnly:
 
 def _plotly(request: Request) -> FileResponse:
     return FileResponse(str(files("plotly") / "package_data" / "plotly.min.js"))
-
-
-def _show_plainly(error: Exception) -> bool:
-    if isinstance(error, BanditError):
-        st.error(plain_in_markdown(str(error)))
-    return isinstance(error, BanditError)
 
 
 @asynccontextmanager

@@ -50,6 +50,11 @@ class World:
         pool = self.newsroom.pool
         return tuple(story.id for story in pool), np.array([story.features for story in pool])
 
+    def one_topic_features(self) -> Floats:
+        """[topic, feature]: the features of a story that is all on one topic."""
+        topics = len(self.scenario.topics)
+        return np.hstack([np.eye(topics), np.ones((topics, int(self.scenario.constant)))])
+
     def chances_now(self, context: Floats) -> Floats:
         """The true chance that this reader would click each story in the pool."""
         return self._serve(context[None], np.zeros(1)).visits.worth[0]

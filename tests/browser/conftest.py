@@ -59,9 +59,11 @@ class Site:
         self.process.kill()
         self.process.wait()
 
-    def open(self, path="/", scheme="light"):
-        size = {"width": 1280, "height": 800}
-        tab = self.browser.new_context(viewport=size, color_scheme=scheme).new_page()
+    def open(self, path="/", scheme="light", zoom=1):
+        size = {"width": round(1280 / zoom), "height": round(800 / zoom)}
+        tab = self.browser.new_context(
+            viewport=size, device_scale_factor=zoom, color_scheme=scheme
+        ).new_page()
         tab.set_default_timeout(60_000)
         tab.on("pageerror", lambda error: self.faults.append(error))
         tab.route(lambda url: not url.startswith(self.url), self._refuse)

@@ -43,6 +43,7 @@ def test_from_an_empty_database_to_a_restart(site):
     sees(tab, "Opened")
     press(tab, "Next round")
     sees(tab, "hybrid carries your taste over")
+    expect(charts(tab, 1)).to_contain_text("linucb-hybrid: opened")
     cards(tab).last.click()
     settle(tab)
     press(tab, "Next round")
@@ -89,6 +90,8 @@ def test_from_an_empty_database_to_a_restart(site):
     [
         ("/?run=junk", "Next round"),
         ("/live", "waiting for readers"),
+        ("/confidence", "Each ellipse holds"),
+        ("/learn", "Explore or exploit"),
         ("/compare", "Head to head"),
         ("/replay", "Head to head"),
         ("/runs", "None yet"),

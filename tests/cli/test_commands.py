@@ -116,6 +116,8 @@ def test_a_killed_run_resumes_to_the_same_clicks(cli):
         ("compare nowhere", "no scenario 'nowhere'"),
         ("compare -p linucb:alpha=-1", "alpha must be"),
         ("compare --set articles=none", "articles"),
+        ("compare classroom -p fixed:article=4", "never arrives"),
+        ("log today out.csv -p random -p egreedy", "one policy"),
         ("compare --visits 0", "visits must be"),
         ("compare --seeds many", "--seeds"),
         ("run --name x --visits -1", "visits must be"),

@@ -99,6 +99,14 @@ def test_hybrid_equals_the_stacked_regression(ridge, shared_ridge):
     assert table["width"].tolist() == pytest.approx(width, abs=1e-9)
 
 
+def test_the_proven_radius_by_hand():
+    agent = Agent("linucb-theory:delta=0.05,noise=0.5,norm=1,ridge=1")
+    for radius in (2.22387, 2.29273):
+        row = agent.explain([0, 1], ["a"]).loc["a"]
+        assert row["bonus"] / row["width"] == pytest.approx(radius, abs=1e-5)
+        agent.learn([1, 0], "a", 1)
+
+
 def test_ucb_follows_the_counts_and_tries_unseen_articles_first():
     agent = Agent("ucb:alpha=0.5")
     for reward in (1, 1, 1, 0):

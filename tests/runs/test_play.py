@@ -80,6 +80,30 @@ def test_marks_are_saved_before_the_round_ends(saved):
     assert [move.story for move in saved.answer(shown).desk.moves if move.opened] == [second]
 
 
+def test_a_marked_round_stays_as_it_was_shown(saved):
+    shown = current(saved)
+    saved.mark(shown, stories(shown)[0])
+    saved.let_crowd_through()
+    saved.undo(saved.load()[0].undoable)
+    saved.advance(20_000, seconds=60)
+    saved.set_up(role="arriving", featured=[2])
+    later = current(saved)
+    assert (later.cards, later.context.tolist()) == (shown.cards, shown.context.tolist())
+    assert saved.answer(later).desk.clicks == [1, 0, 0]
+
+
+def test_opening_a_story_does_not_lower_hybrids_view_of_its_topic(saved):
+    changes = []
+    for _ in range(30):
+        shown = current(saved)
+        run = saved.answer(shown, [c.story.id for c in shown.cards if c.story.topic == "Sport"])
+        if (move := run.desk.moves[0]).opened:
+            now = play.tastes(run, 0, shown.context)["Sport"]
+            changes.append(now - move.tastes_before.get("Sport", 0))
+    assert len(changes) > 15
+    assert min(changes) > -0.005
+
+
 def test_a_round_is_answered_once(saved):
     shown = current(saved)
     saved.answer(shown, stories(shown))

@@ -134,9 +134,23 @@ def test_open_bandits_few_clicks_name_no_winner(shared_data):
     assert all(pair.winner is None for pair in result.pairs)
 
 
+def test_a_learner_that_met_no_click_has_no_tight_interval(shared_data):
+    path = shared_data / "open-bandit" / "random" / "all.csv"
+    gains = [bandit.replay(path, ["egreedy"], seed=seed).policies[0].gain for seed in (4, 6, 10)]
+    assert all(one.low < other.value < one.high for one in gains for other in gains)
+
+
+def test_traffic_that_the_log_never_saw_is_pointed_out():
+    log = two_article_log(5000, (0.5, 0.5), (0.1, 0.5)).assign(pool="a|b|c")
+    result = bandit.replay(log, ["egreedy:epsilon=1"], features="coin")
+    assert result.policies[0].ctr is None
+    log = log.assign(article=[*"abcde"] * 1000, propensity=0.2, pool="a|b|c|d|e|f")
+    assert "About 17% of the traffic of random" in " ".join(bandit.replay(log, ["random"]).notes)
+
+
 def test_context_wins_on_the_course_data(shared_data):
     path = shared_data / "course" / "dataset.txt"
-    result = bandit.replay(path, FOUR, article="1", click="2", uniform=True)
+    result = bandit.replay(path, FOUR, article=1, click=2, uniform=True)
     random, egreedy, linucb, hybrid = (standing.ctr for standing in result.policies)
     assert random.high < egreedy.low
     assert egreedy.high < min(linucb.low, hybrid.low)

@@ -21,7 +21,7 @@ function draw(chart) {
   const theme = getComputedStyle(chart);
   const color = theme.getPropertyValue("--st-text-color");
   const bgcolor = theme.getPropertyValue("--st-background-color");
-  layout.font = { color, family: theme.getPropertyValue("--st-font"), size: 12.5 };
+  layout.font = { color, family: theme.getPropertyValue("--st-font"), size: 12.5, ...layout.font };
   layout.hoverlabel = { ...layout.hoverlabel, bgcolor, font: { color } };
   layout.modebar = { bgcolor, color: "#858b94", activecolor: color };
   // Plotly picks a heat map's text colour as if the page were white.
@@ -55,6 +55,7 @@ function setUp(chart) {
 }
 
 export default function ({ data, parentElement }) {
+  if (!data.figure) return void loadPlotly(data.plotly);
   const chart = parentElement.querySelector(".nb-chart");
   if (!chart.isSetUp) setUp(chart);
   chart.figure = JSON.parse(data.figure);

@@ -1,0 +1,51 @@
+"""The three-story site that most lessons use, cheap enough to run hundreds of times."""
+
+from functools import cache
+
+import numpy as np
+
+from bandit.engine.learner import Learner
+from bandit.engine.loop import Choices
+from bandit.policies.spec import parse_spec
+from bandit.visits import Floats, Visits
+from bandit.world.scenario import load_scenario
+
+STORIES = ("Cup final", "Markets", "Comet")
+
+
+@cache
+def true_weights() -> Floats:
+    """[story, segment]"""
+    return np.array([story.appeal for story in load_scenario("classroom").stories])
+
+
+def draw_visits(run: int, count: int, weights: Floats, forced: int = 0) -> Visits:
+    """Readers are (u, 1 - u). The first visits show each story `forced` times, with no choice."""
+    stories = len(weights)
+    u, luck = np.random.default_rng(run).random((2, forced * stories + count))
+    contexts = np.column_stack([u, 1 - u])
+    pools = np.vstack([np.arange(stories), np.arange(stories)[:, None].repeat(stories, axis=1)])
+    pool_of = np.concatenate([1 + np.arange(forced * stories) % stories, np.zeros(count, np.int64)])
+    chances = np.take_along_axis(contexts @ weights.T, pools[pool_of], axis=1)
+    return Visits(
+        start=0,
+        contexts=contexts,
+        articles=STORIES,
+        features=np.ones((stories, 1)),
+        pools=pools,
+        pool_sizes=np.array([stories] + [1] * stories),
+        pool_of=pool_of,
+        outcomes=(luck[:, None] < chances).astype(float),
+        worth=chances,
+    )
+
+
+def serve(spec: str, visits: Visits, run: int) -> tuple[Learner, Choices]:
+    learner = Learner(parse_spec(spec), 2, 1, seed=run)
+    return learner, learner.walk(visits)
+
+
+def views_of(story: int, visits: Visits, choices: Choices) -> tuple[Floats, Floats]:
+    """The readers who were shown a story, and whether each clicked."""
+    shown = visits.pools[visits.pool_of, choices.chosen] == story
+    return visits.contexts[shown], visits.outcomes[shown, choices.chosen[shown]]

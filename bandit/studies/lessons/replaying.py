@@ -1,0 +1,56 @@
+"""Replay one event at a time, and what a biased log does to it."""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from bandit.engine.agent import Agent
+from bandit.studies.estimates import Estimate
+from bandit.studies.lessons.classroom import STORIES, draw_visits, true_weights
+from bandit.studies.weighting import WeightedRates
+
+SMALL_LOG, LARGE_LOG = 24, 30_000
+
+
+class Step(NamedTuple):
+    sporty: float
+    """The reader's membership of the sports fans."""
+    logged: str
+    clicked: bool
+    chosen: str
+
+    @property
+    def kept(self) -> bool:
+        return self.logged == self.chosen
+
+
+@cache
+def small_replay() -> list[Step]:
+    """LinUCB's walk through a short uniform log."""
+    visits, agent, steps = draw_visits(1, SMALL_LOG, true_weights()), Agent("linucb:alpha=1"), []
+    logged = np.random.default_rng(0).integers(len(STORIES), size=SMALL_LOG)
+    for x, outcomes, place in zip(visits.contexts, visits.outcomes, logged, strict=True):
+        step = Step(
+            x[0], STORIES[place], bool(outcomes[place]), str(agent.choose(x, STORIES).article)
+        )
+        if step.kept:
+            agent.learn(x, step.logged, step.clicked)
+        steps.append(step)
+    return steps
+
+
+class Biased(NamedTuple):
+    truth: float
+    plain: Estimate
+    weighted: Estimate
+
+
+def biased_replay(bias: float) -> Biased:
+    """Judges "always the cup final" on a log that showed the best story with chance `bias`."""
+    visits = draw_visits(0, LARGE_LOG, true_weights())
+    propensity = (1 - bias) / len(STORIES) + bias * (visits.worth.argmax(axis=1) == 0)
+    matched = np.random.default_rng(1).random(LARGE_LOG) < propensity
+    rates = WeightedRates(2, 1)
+    rates.add(np.array([[matched], [matched / propensity]]), visits.outcomes[:, 0] * matched)
+    return Biased(float(visits.worth[:, 0].mean()), rates.estimate(0), rates.estimate(1))

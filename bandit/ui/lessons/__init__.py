@@ -1,0 +1,17 @@
+"""The Learn page's lessons, in order."""
+
+from bandit.ui.lessons import (
+    adaptive,
+    explore,
+    optimism,
+    potential,
+    replay,
+    ridge,
+    sampling,
+    sharing,
+)
+
+LESSONS = [
+    module.LESSON
+    for module in (explore, ridge, optimism, potential, sampling, sharing, adaptive, replay)
+]

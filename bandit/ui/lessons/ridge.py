@@ -1,0 +1,90 @@
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from bandit.charts.ellipses import Blob
+from bandit.charts.lessons import weights_chart
+from bandit.studies import geometry
+from bandit.studies.lessons.estimating import fit_rows
+from bandit.ui.chart import chart
+from bandit.ui.lessons.frame import Key, Lesson, colour_of
+
+_MOST_ROWS = 200
+
+
+def _matrix(values: np.ndarray) -> str:
+    rows = (" & ".join(f"{round(n, 4):z.4g}" for n in np.atleast_1d(row)) for row in values)
+    return r"\begin{pmatrix}" + r" \\ ".join(rows) + r"\end{pmatrix}"
+
+
+def _show(key: Key) -> None:
+    left, right = st.columns(2, gap="medium")
+    with left:
+        number = st.column_config.NumberColumn(
+            min_value=-100, max_value=100, default=0, format="%g"
+        )
+        table = st.data_editor(
+            pd.DataFrame({"x1": [1.0, 0.0], "x2": [2.0, 1.0], "click": [True, False]}),
+            column_config={
+                "x1": number,
+                "x2": number,
+                "click": st.column_config.CheckboxColumn(default=False),
+            },
+            num_rows="dynamic",
+            key=key("visits"),
+        )
+        first, second, third = st.columns(3)
+        x1 = first.number_input("Next reader's x1", -100.0, 100.0, 1.0, 0.5, "%g", key=key("x1"))
+        x2 = second.number_input("and x2", -100.0, 100.0, 1.0, 0.5, "%g", key=key("x2"))
+        alpha = third.number_input("Alpha", 0.1, 10.0, 1.0, 0.1, "%g", key=key("alpha"))
+        rows = table.astype(float).dropna().to_numpy()
+        if len(rows) < len(table):
+            st.caption("A row with an empty cell is left out.")
+        if len(rows) > _MOST_ROWS:
+            st.warning(f"This lesson takes {_MOST_ROWS} visits.")
+            return
+        fit, x = fit_rows(rows, f"linucb:alpha={alpha}"), np.array([x1, x2])
+        shape, direct = geometry.ellipsoid(fit), np.linalg.inv(fit.V)
+        st.latex(
+            rf"\begin{{aligned}} V &= {_matrix(fit.V)} & V^{{-1}} &= {_matrix(direct)} \\"
+            rf"b &= {_matrix(fit.b)} & \theta &= {_matrix(fit.theta)} \end{{aligned}}"
+        )
+    with right:
+        blob = Blob("plausible weights", colour_of("linucb"), shape.centre, shape.outline())
+        chart(
+            weights_chart(blob, x, shape.most_hopeful(x), ["θ1", "θ2"]),
+            "weights",
+            "The weights that the visits leave plausible. Along each dotted line the next reader's "
+            "click chance is the same: the estimate on one, and the estimate plus bonus on the "
+            "other.",
+            (rows.tolist(), alpha),
+        )
+    st.latex(
+        rf"\text{{estimate}} = {shape.estimate(x):z.4g} \qquad \text{{bonus}} = {alpha:g} \times "
+        rf"\sqrt{{{x @ fit.covariance @ x:z.4g}}} = {shape.reach(x):.5g}"
+    )
+    st.markdown(
+        "Mind the **root**, which some tutorials drop: for the first two visits and (1, 1), the "
+        "bonus is alpha times the root of 0.5, not alpha times 0.5. LinUCB need not invert V "
+        "afresh. **Sherman-Morrison** corrects the last inverse after each visit, and here that "
+        f"gives the same one, to within {max(np.abs(direct - fit.covariance).max(), 1e-16):.0e}:"
+    )
+    st.latex(
+        r"V^{-1} \leftarrow V^{-1} - \frac{V^{-1} x x^\top V^{-1}}{1 + x^\top V^{-1} x}"
+        rf"\quad\text{{ends at}}\quad {_matrix(fit.covariance)}"
+    )
+
+
+LESSON = Lesson(
+    "ridge",
+    "Ridge by hand",
+    "LinUCB keeps one ridge regression for each story, with a row for each reader x who saw it and "
+    "their click r. The matrix V, which is also written A, adds up those readers. Its inverse says "
+    "how much is still unknown in each direction, and that sets the bonus.",
+    r"V = I + \sum x x^\top \qquad \theta = V^{-1} \sum r x \qquad "
+    r"\text{bonus} = \alpha \sqrt{x^\top V^{-1} x}",
+    "a story was shown to the readers (1, 2) and (0, 1). What is its bonus for (1, 1)?",
+    ("0.5 alpha", "0.71 alpha", "1.41 alpha", "It depends on the clicks"),
+    1,
+    _show,
+)

@@ -1,0 +1,107 @@
+"""The Confidence and Learn pages."""
+
+import pytest
+from playwright.sync_api import expect
+
+from bandit.runs.saved import SavedRun
+from bandit.store import Store
+from bandit.ui.lessons import LESSONS
+from bandit.world.scenario import load_scenario
+from tests.browser.actions import button, charts, choose, press, scrolls_sideways, sees, settle
+
+
+def open_view(tab, name):
+    tab.get_by_role("tab", name=name).click()
+    settle(tab)
+
+
+def drawn(tab):
+    return tab.locator(".js-plotly-plot").evaluate_all(
+        "all => JSON.stringify(all.map(c => c.data))"
+    )
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_every_confidence_view(site, scheme):
+    SavedRun.create(Store(), "run", load_scenario("today")).advance(20_000, seconds=60)
+    tab = site.open("/confidence", scheme)
+    own = charts(tab, 1) and drawn(tab)
+    choose(tab, "Side by side with", "linucb-hybrid")
+    expect(charts(tab, 1)).to_contain_text("linucb-hybrid")
+    for radius in ("Classical 95%", "Proven bound"):
+        tab.get_by_role("radio", name=radius).click()
+        settle(tab)
+        assert drawn(tab) != own
+    for view, text, count in [
+        ("Ranking", "of 20 truths", 1),
+        ("In 3D", "Drag to rotate", 1),
+        ("Still unknown", "for each kind of reader", 2),
+        ("Inside one story", "No reader can reveal", 1),
+    ]:
+        open_view(tab, view)
+        sees(tab, text)
+        charts(tab, count)
+        assert not scrolls_sideways(tab)
+    sees(tab, "Shared part of this story's squared width")
+
+    choose(tab, "Policy", "egreedy:epsilon")
+    sees(tab, "has no ellipsoid. It has one click rate for each story")
+    open_view(tab, "Ranking")
+    expect(charts(tab, 1)).to_contain_text("egreedy")
+
+
+def test_the_history_plays_and_stops(site):
+    SavedRun.create(Store(), "run", load_scenario("classroom")).advance(6, seconds=60)
+    tab = site.open("/confidence")
+    now = charts(tab, 1) and drawn(tab)
+    tab.get_by_role("radio", name="Classical 95%").click()
+    tab.get_by_role("slider").press("Home")
+    sees(tab, "· 0 views")
+    tab.get_by_role("radio", name="The policy's own").click()
+    settle(tab)
+    assert drawn(tab) != now
+    button(tab, "Play history").click()
+    expect(button(tab, "Pause")).to_be_visible()
+    expect(button(tab, "Play history")).to_be_visible()
+    settle(tab)
+    assert drawn(tab) == now
+
+
+def test_a_new_run_offers_its_first_readers(site):
+    tab = site.open("/confidence")
+    press(tab, "Let 1,000 readers through")
+    sees(tab, "1,000 visits")
+
+
+@pytest.mark.parametrize(("scheme", "zoom"), [("light", 1), ("dark", 1.5)])
+def test_every_lesson_asks_shows_moves_and_resets(site, scheme, zoom):
+    tab = site.open("/learn?lesson=1", scheme, zoom)
+    for lesson in LESSONS:
+        expect(tab.get_by_role("heading", name=lesson.title)).to_be_visible()
+        settle(tab)
+        assert tab.url.endswith(f"lesson={lesson.slug}")
+        charts(tab, 0)
+        tab.get_by_role("radio", name=lesson.answers[lesson.right]).click()
+        sees(tab, "You were right")
+        expect(tab.locator(".js-plotly-plot").first).to_be_visible()
+        settle(tab)
+        before = drawn(tab)
+        sliders = tab.get_by_role("slider")
+        if sliders.count():
+            sliders.last.press("ArrowRight" if lesson.slug == "optimism" else "ArrowLeft")
+        else:
+            tab.get_by_test_id("stNumberInputStepUp").last.click()
+        tab.wait_for_function(
+            "old => JSON.stringify([...document.querySelectorAll('.js-plotly-plot')]"
+            ".map(c => c.data)) !== old",
+            arg=before,
+        )
+        expect(tab.locator(".katex-error")).to_have_count(0)
+        assert not scrolls_sideways(tab)
+        press(tab, "Reset")
+        charts(tab, 0)
+        press(tab, "Next lesson")
+    tab.goto(f"{site.url}/learn?lesson=ridge")
+    tab.get_by_role("radio", name="0.5 alpha").click()
+    sees(tab, "The answer: 0.71 alpha")
+    expect(tab.locator(".st-key-lesson")).to_contain_text("0.70711")
