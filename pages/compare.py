@@ -1,10 +1,10 @@
 import streamlit as st
 
-from bandit.studies.results import Comparison
+from bandit.studies.compare_result import Comparison
 from bandit.studies.saved import CompareRequest
 from bandit.ui.chart import chart
+from bandit.ui.compare_form import compare_form, first_comparison
 from bandit.ui.open_study import open_study, standings, study_progress, verdicts
-from bandit.ui.study_forms import compare_form, first_comparison
 
 first = first_comparison()
 study = open_study(

@@ -1,11 +1,11 @@
 import streamlit as st
 
-from bandit.studies.results import Replay
-from bandit.studies.saved import ReplayRequest
+from bandit.studies.replay_request import ReplayRequest
+from bandit.studies.replay_result import Replay
 from bandit.ui import markup
 from bandit.ui.chart import chart
 from bandit.ui.open_study import open_study, standings, study_progress, verdicts
-from bandit.ui.study_forms import first_replay, replay_form
+from bandit.ui.replay_form import first_replay, replay_form
 
 first = first_replay()
 study = open_study("Replay", "What would each policy have earned on a log of past visits?", first)

@@ -16,7 +16,7 @@ from bandit.cli.output import print_table, say
 from bandit.cli.study import run_and_report
 
 if TYPE_CHECKING:
-    from bandit.studies.results import Comparison
+    from bandit.studies.compare_result import Comparison
 
 
 def compare(

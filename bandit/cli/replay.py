@@ -8,7 +8,7 @@ from bandit.cli.output import print_table, say
 from bandit.cli.study import run_and_report
 
 if TYPE_CHECKING:
-    from bandit.studies.results import Replay
+    from bandit.studies.replay_result import Replay
 
 
 def replay(
@@ -29,7 +29,7 @@ def replay(
 ) -> None:
     """Estimate what policies would have earned on a click log."""
     from bandit.studies.replay import LINE_UP
-    from bandit.studies.saved import ReplayRequest
+    from bandit.studies.replay_request import ReplayRequest
 
     request = ReplayRequest(
         log=[str(path.absolute()) for path in logs],

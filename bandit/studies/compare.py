@@ -10,9 +10,9 @@ from bandit.engine.learner import Learner
 from bandit.errors import BanditError, check_share, check_whole_number
 from bandit.policies.spec import Spec, check_simulated_ids, parse_line_up
 from bandit.studies import estimates
+from bandit.studies.compare_result import CompareCurves, CompareStanding, Comparison
 from bandit.studies.curves import Curve, curve_points
 from bandit.studies.estimates import Pair, mean_estimate
-from bandit.studies.results import CompareCurves, CompareStanding, Comparison
 from bandit.studies.work import Progress, silent, spread
 from bandit.visits import Floats, Ints, at_places
 from bandit.world.scenario import MOST_VISITS, Scenario, load_scenario

@@ -15,7 +15,7 @@ from bandit.policies.spec import Spec, parse_line_up
 from bandit.studies import estimates
 from bandit.studies.curves import Curve, curve_points
 from bandit.studies.estimates import RISK, Estimate, Pair
-from bandit.studies.results import Replay, ReplayCurves, ReplayStanding
+from bandit.studies.replay_result import Replay, ReplayCurves, ReplayStanding
 from bandit.studies.simulated_log import SimulatedLog
 from bandit.studies.weighting import WeightedRates
 from bandit.studies.work import Progress, count_jobs, part_of, silent

@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from bandit.studies.results import Comparison, Replay
+from bandit.studies.compare_result import Comparison
+from bandit.studies.replay_result import Replay
 from bandit.studies.saved import Request, Study, load_study, run_study
 from bandit.text import plain_in_markdown
 from bandit.ui import jobs, markup

@@ -16,7 +16,8 @@ from bandit.runs.saved import SavedRun
 from bandit.store.runs import RunSummary
 from bandit.store.shelf import LONGEST_NAME, Shelf
 from bandit.store.studies import StudySummary
-from bandit.studies.saved import ReplayRequest, load_study
+from bandit.studies.replay_request import ReplayRequest
+from bandit.studies.saved import load_study
 from bandit.text import counted, to_csv
 from bandit.ui import markup
 from bandit.ui.open_run import confirm_restart, confirmed

@@ -1,0 +1,77 @@
+"""The settings of a replay."""
+
+from typing import Any
+
+import streamlit as st
+
+from bandit.studies.replay import LINE_UP
+from bandit.studies.replay_request import ReplayRequest, Simulation
+from bandit.ui.log_form import own_log_form
+from bandit.ui.open_study import busy, start_study
+from bandit.ui.page import this_tab
+from bandit.ui.pickers import line_up_picker, scenario_picker
+from bandit.ui.study_fields import count_field, rare_settings
+from bandit.world.scenario import MOST_VISITS, load_scenario
+
+_LOGGERS = ("random", "egreedy:epsilon=0.3", "egreedy-disjoint:epsilon=0.3")
+_SIMULATED, _OWN = "A simulated log", "Your own log"
+
+
+def first_replay() -> ReplayRequest:
+    return ReplayRequest(log=_first_simulation(), policies=list(LINE_UP), repeats=5)
+
+
+def _first_simulation() -> Simulation:
+    return Simulation(scenario=load_scenario("today"), events=450_000)
+
+
+def replay_form(key: str, base: ReplayRequest) -> None:
+    simulation = base.log if isinstance(base.log, Simulation) else None
+    source = st.segmented_control(
+        "Log",
+        [_SIMULATED, _OWN],
+        default=_SIMULATED if simulation else _OWN,
+        required=True,
+        label_visibility="collapsed",
+        key=f"{key}-source",
+        persist_state="session",
+    )
+    fields, last = st.columns([8, 2], vertical_alignment="bottom")
+    log: Simulation | list[str]
+    options: dict[str, Any]
+    if source == _SIMULATED:
+        with fields:
+            log, options = _simulation_form(key, simulation or _first_simulation()), {}
+    else:
+        log, options = own_log_form(
+            fields, key, base.log if isinstance(base.log, list) else [], base.options
+        )
+    with st.expander("Policies and more settings", icon=":material/tune:"):
+        policies = line_up_picker(key, base.policies)
+        rare = rare_settings(key, base, repeats=base.repeats)
+    if last.button("Run replay", type="primary", width="stretch", disabled=busy("replay")):
+        if log:
+            start_study(ReplayRequest(log=log, options=options, policies=policies, **rare))
+        else:
+            this_tab().failures["replay"] = "Upload a log, or give its path."
+        st.rerun()
+
+
+def _simulation_form(key: str, base: Simulation) -> Simulation:
+    first, second, third = st.columns(3)
+    with first:
+        scenario = scenario_picker(key, base.scenario)
+    with second:
+        usual = base.events if scenario is base.scenario else max(scenario.visits, 100_000)
+        about = "With K stories in the pool, a policy matches about one event in K."
+        events = count_field(f"{key}-{scenario.name}", "Events", usual, MOST_VISITS, about, 50_000)
+    loggers = list(dict.fromkeys([*_LOGGERS, base.logger]))
+    logger = third.selectbox(
+        "Logged by",
+        loggers,
+        index=loggers.index(base.logger),
+        help="The policy that served the readers. Unless it is random, events need weights.",
+        key=f"{key}-logger",
+        persist_state="session",
+    )
+    return Simulation(scenario=scenario, events=events, logger=logger)
