@@ -4,6 +4,7 @@ import streamlit as st
 
 from bandit.ui import server
 from bandit.ui.page import dress, refusals_shown
+from bandit.ui.plugins import load_plugins
 
 
 def main() -> None:
@@ -17,6 +18,8 @@ def main() -> None:
         st.Page("pages/learn.py", title="Learn", icon=":material/school:"),
         st.Page("pages/runs.py", title="Runs", icon=":material/folder_open:"),
     ]
+    with refusals_shown():
+        load_plugins()
     with refusals_shown():
         st.navigation(pages, position="top").run()
 

@@ -7,17 +7,19 @@ from bandit.errors import BanditError
 
 if TYPE_CHECKING:
     from bandit.engine.agent import Agent, Decision
+    from bandit.policies.plugins import load_plugin
     from bandit.studies import geometry
     from bandit.studies.compare import compare
     from bandit.studies.replay import replay
 
-__all__ = ["Agent", "BanditError", "Decision", "compare", "geometry", "replay"]
+__all__ = ["Agent", "BanditError", "Decision", "compare", "geometry", "load_plugin", "replay"]
 
 # Imported on first use, so that `newsbandit --help` does not wait for Numba and pandas.
 _HOMES = {
     "Agent": "engine.agent",
     "Decision": "engine.agent",
     "compare": "studies.compare",
+    "load_plugin": "policies.plugins",
     "replay": "studies.replay",
 }
 

@@ -43,6 +43,8 @@ class Visits:
     """
     retired: tuple[str, ...] = ()
     """Ids that left for good before this block, so that policies can free their state."""
+    delay: int = 0
+    """If above 1, outcomes reach a policy only when the count of visits is a multiple of this."""
 
     def __len__(self) -> int:
         return len(self.contexts)
@@ -51,6 +53,14 @@ class Visits:
     def largest_entries(self) -> Floats:
         """[feature]: the largest size that each entry of the context reaches."""
         return np.abs(self.contexts.T, order="C").max(axis=1)
+
+    @cached_property
+    def pool_means(self) -> Floats:
+        return pool_means(self.features, self.pools, self.pool_sizes)
+
+    def articles_at(self, places: Ints) -> Ints:
+        """For a place at each visit, its index into `articles`."""
+        return self.pools[self.pool_of, places]
 
 
 @dataclass(frozen=True)
@@ -62,6 +72,14 @@ class Events:
     """[visit]: the logged reward, in [0, 1]."""
     chances: Floats | None = None
     """[visit, place]: the true click chances, which only a simulated log has."""
+
+
+def pool_means(features: Floats, pools: Ints, sizes: Ints) -> Floats:
+    """[pool, feature]. Adding in order makes the last bits independent of the other pools."""
+    totals = np.zeros((len(pools), features.shape[1]))
+    for place in range(pools.shape[1]):
+        totals += features[pools[:, place]] * (place < sizes)[:, None]
+    return totals / sizes[:, None]
 
 
 def one_outcome(

@@ -6,7 +6,7 @@ from bandit.ui import markup
 from bandit.ui.confidence_controls import policies_and_radius
 from bandit.ui.confidence_inside import inside
 from bandit.ui.history_bar import SECONDS_A_MOMENT, history_bar, is_playing
-from bandit.ui.open_run import offer_first_readers, open_run
+from bandit.ui.open_run import offer_first_readers, open_run, read_only_notice
 from bandit.ui.page import COMPILING
 
 saved = open_run(
@@ -17,6 +17,7 @@ saved = open_run(
 _, run = saved.load()
 key = f"confidence-{saved.id}"
 policies, radius = policies_and_radius(key, run)
+read_only_notice(run)
 offer_first_readers(saved, run)
 
 
@@ -25,6 +26,7 @@ def pictures() -> None:
     moment = history_bar(saved, run)
     chosen = [Knowledge(moment, policy, radius) for policy in policies]
     learners = [known for known in chosen if known.spec.policy.learns]
+    doubters = [known for known in learners if known.spec.policy.has_width]
     solids = [known for known in chosen if known.spec.policy.has_ellipsoid]
     for known in chosen:
         if known not in solids:
@@ -34,7 +36,7 @@ def pictures() -> None:
         "Ellipses": (solids, lambda: show.ellipses(key, run, solids, solid=False)),
         "Ranking": (learners, lambda: show.ranking(key, run, learners)),
         "In 3D": (solids, lambda: show.ellipses(key, run, solids, solid=True)),
-        "Still unknown": (learners, lambda: show.unknowns(key, run, learners)),
+        "Still unknown": (doubters, lambda: show.unknowns(key, run, doubters)),
         "Inside one story": (solids, lambda: inside(key, run, solids)),
     }
     offered = {name: draw for name, (subjects, draw) in views.items() if subjects}

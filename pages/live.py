@@ -1,9 +1,10 @@
 import streamlit as st
 
 from bandit.engine.warm_up import warm_up
+from bandit.runs.views import EDITS
 from bandit.ui import live_board
-from bandit.ui.live_controls import controls, next_update
-from bandit.ui.open_run import open_run
+from bandit.ui.live_controls import Pace, controls, next_update
+from bandit.ui.open_run import open_run, read_only_notice
 from bandit.ui.page import COMPILING, store
 
 SECONDS_A_TICK = 0.4
@@ -14,8 +15,9 @@ saved = open_run(
 )
 record, opened = saved.load()
 with st.spinner(COMPILING):
-    warm_up(opened.names)
-pace = controls(saved, record.name, opened)
+    warm_up(opened.specs)
+read_only_notice(opened)
+pace = Pace(running=False, visits=0) if opened.refusal else controls(saved, record.name, opened)
 tick = SECONDS_A_VISIT if pace.visits == 1 else SECONDS_A_TICK
 
 
@@ -26,7 +28,7 @@ def board() -> None:
     if not run.visits:
         live_board.waiting_pool(run)
         return
-    live_board.curves(run, store().runs.journal(saved.id, "publish", "pull"), saved.id)
+    live_board.curves(run, store().runs.journal(saved.id, *EDITS), saved.id)
     left, right = st.columns(2, gap="medium")
     with left:
         live_board.traffic(run, saved.id)

@@ -2,7 +2,7 @@ import streamlit as st
 
 from bandit.runs.play import offer_round
 from bandit.ui import play_insight, play_round
-from bandit.ui.open_run import open_run
+from bandit.ui.open_run import open_run, read_only_notice
 from bandit.ui.page import COMPILING
 
 saved = open_run(
@@ -11,6 +11,10 @@ saved = open_run(
     suggested="front-page",
 )
 record, run = saved.load()
+read_only_notice(run)
+if run.refusal:
+    st.page_link("pages/live.py", label="See what its policies earned, on Live")
+    st.stop()
 with st.spinner(COMPILING):
     shown = offer_round(run)
 

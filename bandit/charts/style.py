@@ -1,6 +1,7 @@
 """The look that all charts share."""
 
 import html
+import zlib
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -11,7 +12,7 @@ GREY = "#858b94"
 GRID = "rgba(133,139,148,0.2)"
 AXIS = {"gridcolor": GRID, "zerolinecolor": GRID, "automargin": True}
 
-# The usual six take Okabe and Ito's colours, which colour-blind readers can tell apart.
+# The usual ones take Okabe and Ito's colours, which colour-blind readers can tell apart.
 _POLICY_COLOURS = {
     "random": GREY,
     "egreedy": "#e69f00",
@@ -19,13 +20,25 @@ _POLICY_COLOURS = {
     "linucb": "#1673c4",
     "linucb-hybrid": "#009e73",
     "lints": "#cc79a7",
+    "auto": "#d55e00",
     "linucb-theory": "#5b5fc7",
     "fixed": "#a6761d",
-    "ucb": "#d55e00",
+    "ucb": "#8c6d31",
     "ucb1": "#b5a300",
     "beta-ts": "#8e6bbf",
     "egreedy-hybrid": "#7fb24a",
+    "egreedy-segment": "#c98a5a",
+    "ucb-segment": "#b5485d",
+    "squarecb": "#2aa5a0",
+    "linucb-discounted": "#e06c2b",
+    "linucb-window": "#a35fc9",
+    "linucb-kernel": "#d9534f",
+    "linucb-neural": "#9a7fd1",
+    "logistic-ts": "#c2418f",
+    "lasso": "#c9a000",
+    "dr-lasso": "#e0608a",
 }
+_PLUGIN_COLOURS = ("#d81b60", "#6d9f00", "#8d6e63", "#00a0b0", "#f4511e", "#7e57c2")
 # Paul Tol's vibrant scheme, so that a topic or story does not look like a policy.
 STORY_COLOURS = ("#ee7733", "#3388cc", "#009988", "#ee3377", "#999933", "#aa66cc", "#cc3311")
 _DASHES = ("solid", "dash", "dashdot", "longdash")
@@ -43,11 +56,16 @@ def pens(specs: Sequence[str]) -> list[Pen]:
     ranks = [names[:at].count(name) for at, name in enumerate(names)]
     return [
         Pen(
-            _shade(_POLICY_COLOURS[name], _SHADES[rank % len(_SHADES)]),
+            _shade(_colour(name), _SHADES[rank % len(_SHADES)]),
             _DASHES[rank % len(_DASHES)],
         )
         for name, rank in zip(names, ranks, strict=True)
     ]
+
+
+def _colour(policy: str) -> str:
+    spare = _PLUGIN_COLOURS[zlib.crc32(policy.encode()) % len(_PLUGIN_COLOURS)]
+    return _POLICY_COLOURS.get(policy, spare)
 
 
 def topic_colour(topics: Sequence[str], topic: str) -> str:

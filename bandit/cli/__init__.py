@@ -1,5 +1,6 @@
 """The command line. Commands import what they need when they run, so that --help is quick."""
 
+import re
 import sys
 
 import typer
@@ -34,7 +35,7 @@ for _command in (
 def main() -> None:
     arguments = sys.argv[1:]
     # Streamlit's options all have a dot in their name.
-    if not arguments or (arguments[0].startswith("--") and "." in arguments[0]):
+    if not arguments or re.match(r"--(plugin|.*\.)", arguments[0]):
         arguments = ["app", *arguments]
     try:
         commands(arguments, prog_name="newsbandit")

@@ -6,6 +6,7 @@ from bandit.cli.options import (
     Jobs,
     Json,
     LearnShare,
+    Plugins,
     Policies,
     ScenarioName,
     Seed,
@@ -28,16 +29,18 @@ def compare(
     settings: Settings = None,
     seed: Seed = 0,
     jobs: Jobs = None,
+    plugins: Plugins = None,
     as_json: Json = False,
 ) -> None:
     """Run policies on the same simulated readers over many seeds, and say which is better."""
+    from bandit.engine.line_up import line_up_for
     from bandit.studies.saved import CompareRequest
     from bandit.world.scenario import load_scenario, parse_settings
 
     chosen = load_scenario(scenario, parse_settings(settings or []))
     request = CompareRequest(
         scenario=chosen,
-        policies=policies or list(chosen.line_up),
+        policies=[spec.text for spec in line_up_for(chosen, policies or None)],
         visits=chosen.visits if visits is None else visits,
         seeds=seeds,
         seed=seed,

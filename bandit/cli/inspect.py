@@ -1,5 +1,5 @@
 from bandit.cli import log_options as read
-from bandit.cli.options import Json
+from bandit.cli.options import Json, Plugins
 from bandit.cli.output import print_json, progress_bar, say
 from bandit.text import counted
 
@@ -13,6 +13,7 @@ def inspect(
     features: read.Features = None,
     articles: read.Articles = None,
     uniform: read.Uniform = False,
+    plugins: Plugins = None,
     as_json: Json = False,
 ) -> None:
     """Say how a click log would be read, without replaying it."""

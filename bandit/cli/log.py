@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from bandit.cli.options import Json, ScenarioName, Seed, Settings, Visits
+from bandit.cli.options import Json, Plugins, ScenarioName, Seed, Settings, Visits
 from bandit.cli.output import print_json, progress_bar, say
 from bandit.errors import BanditError
 
@@ -22,6 +22,7 @@ def log(
     ] = None,
     settings: Settings = None,
     seed: Seed = 0,
+    plugins: Plugins = None,
     as_json: Json = False,
 ) -> None:
     """Write a simulated click log."""

@@ -4,6 +4,14 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+
+def _load_plugins(paths: list[str] | None) -> None:
+    for path in paths or []:
+        from bandit.policies.plugins import load_plugin
+
+        load_plugin(path)
+
+
 SCENARIO_HELP = "A built-in scenario (see `newsbandit scenarios`) or a TOML file."
 
 ScenarioName = Annotated[str, Argument(metavar="SCENARIO", help=SCENARIO_HELP)]
@@ -25,5 +33,14 @@ Seed = Annotated[int, Option(help="Decides every random number.")]
 Jobs = Annotated[int | None, Option(help="How many cores to use.  [default: all]")]
 LearnShare = Annotated[
     float, Option(help="Score every visit, and learn from only this fraction of them.")
+]
+Plugins = Annotated[
+    list[str] | None,
+    Option(
+        "--plugin",
+        metavar="FILE.py",
+        help="Runs a Python file of your own policies. Repeat for more.",
+        callback=_load_plugins,
+    ),
 ]
 Json = Annotated[bool, Option("--json", help="Print one JSON document instead of a table.")]

@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from bandit.cli import log_options as read
-from bandit.cli.options import Jobs, Json, LearnShare, Policies, Seed
+from bandit.cli.options import Jobs, Json, LearnShare, Plugins, Policies, Seed
 from bandit.cli.output import print_table, say
 from bandit.cli.study import run_and_report
 
@@ -25,6 +25,7 @@ def replay(
     uniform: read.Uniform = False,
     seed: Seed = 0,
     jobs: Jobs = None,
+    plugins: Plugins = None,
     as_json: Json = False,
 ) -> None:
     """Estimate what policies would have earned on a click log."""

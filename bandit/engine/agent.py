@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from numbers import Integral, Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bandit.engine.learner import Learner
+from bandit.engine.learner import Learner, Occasion
 from bandit.engine.snapshot import Snapshot
 from bandit.errors import BanditError, check_whole_number
 from bandit.paths import replacing
@@ -34,6 +34,8 @@ class Decision:
     article: Id
     probability: float | None
     """The exact chance that this article had, or None under a sampling rule."""
+    occasion: Occasion | None = field(default=None, repr=False)
+    """What `dr-lasso` must know of this choice in order to learn from it."""
 
 
 class Agent:
@@ -57,17 +59,32 @@ class Agent:
         learner, x, given, ids, features = self._prepare(context, pool)
         look = learner.choose(x, ids, features)
         self._keep(learner, ids, features)
-        return Decision(given[look.chosen], look.probability)
+        return Decision(given[look.chosen], look.probability, look.occasion)
 
     def learn(
-        self, context: ArrayLike, article: Id, reward: float, features: ArrayLike | None = None
+        self,
+        context: ArrayLike,
+        article: Id,
+        reward: float,
+        features: ArrayLike | None = None,
+        decision: Decision | None = None,
     ) -> None:
-        """Learns a reward in [0, 1] for any article. `features` describes one not met before."""
+        """Learns a reward in [0, 1] for any article. `features` describes one not met before.
+
+        `decision` is the choice that led to it, which only `dr-lasso` makes use of.
+        """
         if not isinstance(reward, Real | np.bool_) or not 0 <= reward <= 1:
             raise BanditError(f"A reward is a number from 0 to 1, not {reward!r}.")
         key = _key(article)
         learner, x, _, ids, table = self._prepare(context, {key: features})
-        learner.learn(x, key, table[0], float(reward))
+        if decision is not None and (
+            not isinstance(decision, Decision) or _key(decision.article) != key
+        ):
+            raise BanditError(f"{decision!r} is not the decision that chose article {key!r}.")
+        occasion = decision.occasion if decision else None
+        if occasion and len(occasion.pool_mean) != learner.shape.features:
+            raise BanditError(f"{decision!r} was made among articles with other features.")
+        learner.learn(x, key, table[0], float(reward), occasion)
         self._keep(learner, ids, table)
 
     def explain(self, context: ArrayLike, pool: Pool) -> "pd.DataFrame":
@@ -115,6 +132,8 @@ class Agent:
             agent._features = dict(zip(facts["articles"], snapshot.arrays["features"], strict=True))
             if "learner" in snapshot.parts:
                 agent._learner = Learner.restore(snapshot.parts["learner"])
+                if refusal := agent._learner.spec.policy.refusal:
+                    raise BanditError(refusal)
         except OSError as error:
             raise BanditError(f"Cannot read {path}: {error.strerror}.") from error
         except (BanditError, KeyError, ValueError) as error:

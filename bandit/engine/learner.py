@@ -1,33 +1,36 @@
-"""A policy with what it has learned: its model, its generator, and which article has which slot."""
+"""A policy with what it has learned: its model, its generator, and outcomes still on their way."""
 
 import hashlib
-import threading
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from functools import cache
-from typing import Any, NamedTuple, Self
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, Self
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
-from bandit.engine import loop
-from bandit.engine.loop import Choices
+from bandit.engine import blas, loop
+from bandit.engine.loop import Choices, Lessons, Traffic
+from bandit.engine.mailbox import Mailbox
+from bandit.engine.roster import Roster
 from bandit.engine.snapshot import Snapshot
 from bandit.errors import BanditError
 from bandit.policies.compiled import radius
 from bandit.policies.contract import Fit, Shape
-from bandit.policies.rules import GREEDY, SAMPLING
-from bandit.policies.spec import Spec, parse_spec
-from bandit.visits import Flags, Floats, Ints, Visits
+from bandit.policies.rules import OPTIMISM, SAMPLING
+from bandit.policies.spec import Spec, saved_spec
+from bandit.visits import Flags, Floats, Ints, Visits, pool_means
 
 FORMAT = 1
-MOST_MODEL_BYTES = 2**31
-_FIRST_REFIT = 1024
+_FIRST_REFIT = 128
 _LONGEST_BETWEEN_REFITS = 2**20
 _GOLDEN_RATIO = (5**0.5 - 1) / 2
 
-_blas = cache(ThreadpoolController)
-_blas_lock = threading.Lock()
+
+class Occasion(NamedTuple):
+    """The circumstances of a choice, for a model that learns from them."""
+
+    pool_mean: tuple[float, ...]
+    """The mean of the offered articles' features."""
+    odds: float
+    """The choice's chance, as a multiple of an even one."""
 
 
 class Look(NamedTuple):
@@ -39,6 +42,7 @@ class Look(NamedTuple):
     chosen: int
     probability: float | None
     """None under a sampling rule, which has no exact chance."""
+    occasion: Occasion | None
 
 
 class Learner:
@@ -48,172 +52,197 @@ class Learner:
         self, spec: Spec, context: int, features: int, seed: int = 0, repeat: int = 0
     ) -> None:
         self.spec = spec
-        self.shape = Shape(1, context, features)
         self.outcomes = 0
         # Keyed by what the policy is, so its place in a line-up changes nothing.
         key = hashlib.sha256(f"{seed} {repeat} {spec.canonical}".encode()).digest()
         self._rng = np.random.default_rng(int.from_bytes(key))
         self._spare_rng = np.random.default_rng(0)
         self._rule = spec.rule()
-        self._model = spec.model(self.shape)
-        self._slots: dict[str, int] = {}
-        self._free = [0]
+        self._steps = loop.UNCOMPILED if spec.policy.plugin else loop.COMPILED
+        self._roster = Roster(spec, context, features)
+        self._mailbox = Mailbox()
+        self._reads_pools = hasattr(spec.policy.model, "learn_in_pool")
+        self._refit()
 
-    def __contains__(self, article: str) -> bool:
-        return article in self._slots
+    @property
+    def shape(self) -> Shape:
+        return self._roster.shape
+
+    @property
+    def waiting(self) -> int:
+        """How many outcomes are still on their way."""
+        return len(self._mailbox)
 
     def walk(self, visits: Visits, learn_share: float = 1.0) -> Choices:
         """Chooses at every visit, and learns from `learn_share` of those with a known outcome."""
         self.retire(visits.retired)
         self._check_scale(visits.largest_entries, visits.features)
-        slots = self._admit(visits.articles, visits.features)
-        traffic = loop.Traffic(
+        slots = self._admit_to_choose(visits.articles, visits.features, visits.pools.shape[1])
+        teaches, delayed = teaching_visits(visits, learn_share), visits.delay > 1
+        traffic = Traffic(
             visits.contexts,
             slots[visits.pools],
             visits.pool_sizes,
+            visits.pool_means if self._reads_pools else np.empty((len(visits.pools), 0)),
             visits.pool_of,
             visits.outcomes,
             visits.worth,
-            teaching_visits(visits, learn_share),
+            np.zeros_like(teaches) if delayed else teaches,
         )
         choices = Choices(np.empty(len(visits), np.int64), *np.empty((3, len(visits))))
-        sheet = np.empty((3, visits.pools.shape[1]))
+        if not delayed:
+            self._serve(traffic, 0, len(visits), choices)
+            return choices
         at = 0
         while at < len(visits):
-            at, lessons = loop.walk(
-                self._model, self._rule, self._rng, traffic, at, self._until_refit(), sheet, choices
-            )
-            self._check_sound(at)
-            self._count(lessons)
+            due = at + visits.delay - (visits.start + at) % visits.delay
+            end = min(due, len(visits))
+            self._serve(traffic, at, end, choices)
+            self._mailbox.post(traffic, choices, teaches, at, end)
+            if end == due:
+                delivered, leaving = self._mailbox.empty()
+                for lessons in delivered:
+                    self._teach(lessons)
+                self.retire(leaving)
+            at = end
         return choices
 
     def choose(self, x: Floats, articles: Sequence[str], features: Floats) -> Look:
         self._check_scale(np.abs(x), features)
-        return self._decide(x, self._admit(articles, features), self._rng)
+        slots = self._admit_to_choose(articles, features, len(articles))
+        return self._decide(x, slots, features, self._rng)
 
     def peek(self, x: Floats, articles: Sequence[str], features: Floats) -> Look:
         """What `choose` would answer, leaving no trace."""
         self._check_scale(np.abs(x), features)
         self._spare_rng.bit_generator.state = self._rng.bit_generator.state
-        with self._visiting(articles, features) as slots:
-            return self._decide(x, slots, self._spare_rng)
+        with self._roster.visiting(articles, features) as slots:
+            return self._decide(x, slots, features, self._spare_rng)
+
+    def remark(self, x: Floats, articles: Sequence[str], features: Floats) -> str:
+        """How a model with a rule of its own would choose here, in words."""
+        with self._roster.visiting(articles, features) as slots:
+            return str(self._roster.model.remark(x, slots))
 
     def fits(self, articles: Sequence[str], features: Floats) -> list[Fit]:
         """Each article's regression, leaving no trace."""
         if not self.spec.policy.has_ellipsoid:
             raise BanditError(f"{self.spec.text} has no confidence ellipsoid.")
-        strength = 1.0 if self._rule.kind == GREEDY else self._rule.strength
-        with self._visiting(articles, features) as slots:
-            model: Any = self._model
+        strength = self._rule.strength if self._rule.kind in (OPTIMISM, SAMPLING) else 1.0
+        with self._roster.visiting(articles, features) as slots:
+            model = self._roster.model
             return [model.fit(s)._replace(radius=strength * radius(model, s)) for s in slots]
 
-    def learn(self, x: Floats, article: str, features: Floats, reward: float) -> None:
+    def learn(
+        self,
+        x: Floats,
+        article: str,
+        features: Floats,
+        reward: float,
+        occasion: Occasion | None = None,
+    ) -> None:
         self._check_scale(np.abs(x), features[None])
-        (slot,) = self._admit([article], features[None])
-        loop.teach(self._model, slot, x, reward)
-        self._count(1)
+        slots = self._roster.admit([article], features[None])
+        pool_mean, odds = occasion or (features, 1.0)
+        rows = (np.array([value], np.float64) for value in (x, reward, pool_mean, odds))
+        self._teach(Lessons(slots, *rows))
 
     def retire(self, articles: Iterable[str]) -> None:
-        for article in articles:
-            if (slot := self._slots.pop(article, None)) is not None:
-                self._free.append(slot)
-                if hasattr(self._model, "retire"):
-                    self._model.retire(slot)
+        if self.waiting:
+            self._mailbox.leaving.extend(articles)
+        else:
+            self._roster.retire(articles)
 
-    def bytes_for(self, articles: int) -> int:
-        """The size that the model would have in memory."""
-        one, two = (_size(self.spec.model(self.shape._replace(slots=n))) for n in (1, 2))
-        return one + (articles - 1) * (two - one)
+    def bytes_to_score(self, articles: int) -> int:
+        """The size in memory of what a snapshot `for_looking` holds."""
+        return self._roster.bytes_for(articles, with_past=False)
 
-    def snapshot(self) -> Snapshot:
+    def snapshot(self, for_looking: bool = False) -> Snapshot:
+        """`for_looking` leaves out what only further learning needs."""
+        plugin, held = self.spec.policy.plugin, self._roster.held()
         facts = {
             "format": FORMAT,
             "spec": self.spec.canonical,
             "given": self.spec.text,
+            "plugin": plugin and plugin.name,
             "context": self.shape.context,
             "features": self.shape.features,
-            "articles": list(self._slots),
+            "articles": list(self._roster.slots),
             "outcomes": self.outcomes,
             "generator": self._rng.bit_generator.state,
         }
-        return Snapshot(facts, self._model.snapshot(self._held()))
+        arrays = self._roster.model.snapshot(held)
+        if for_looking:
+            return Snapshot(facts, {k: v for k, v in arrays.items() if not k.startswith("past_")})
+        parts = {"mailbox": self._mailbox.snapshot(held)} if self.waiting else {}
+        return Snapshot(facts, arrays, parts)
 
     @classmethod
     def restore(cls, snapshot: Snapshot) -> Self:
         facts = snapshot.facts_up_to(FORMAT)
-        # The canonical spec keeps its meaning if a later version changes a default.
-        saved = parse_spec(facts["spec"])
-        spec = Spec(facts["given"], saved.policy, saved.values)
+        spec = saved_spec(facts["given"], facts["spec"], facts["plugin"])
         learner = cls(spec, facts["context"], facts["features"])
-        learner._make_room(len(facts["articles"]))
-        learner._slots = {article: learner._free.pop() for article in facts["articles"]}
-        learner._model.restore(learner._held(), snapshot.arrays)
         learner.outcomes = facts["outcomes"]
+        if spec.policy.refusal:
+            return learner
+        learner._roster.restore(facts["articles"], snapshot.arrays)
+        if "mailbox" in snapshot.parts:
+            learner._mailbox.restore(learner._roster.held(), snapshot.parts["mailbox"])
         learner._rng.bit_generator.state = facts["generator"]
         return learner
 
-    def _held(self) -> Ints:
-        return np.fromiter(self._slots.values(), np.int64)
+    def _admit_to_choose(self, articles: Sequence[str], features: Floats, offered: int) -> Ints:
+        roster = self._roster
+        if hasattr(roster.model, "expect"):
+            roster.model.expect(max(len(roster.slots), len(articles)), offered)
+        return roster.admit(articles, features)
 
-    def _admit(self, articles: Sequence[str], features: Floats) -> Ints:
-        """The slots of `articles`, after making one for each that is new."""
-        new = [place for place, article in enumerate(articles) if article not in self._slots]
-        self._make_room(len(new))
-        for place in new:
-            slot = self._slots[articles[place]] = self._free.pop()
-            self._model.admit(slot, articles[place], features[place])
-        return np.array([self._slots[article] for article in articles], np.int64)
-
-    def _make_room(self, arrivals: int) -> None:
-        if arrivals <= len(self._free):
-            return
-        before = self.shape.slots
-        shape = self.shape._replace(slots=max(len(self._slots) + arrivals, before + before // 2))
-        if self.bytes_for(shape.slots) > MOST_MODEL_BYTES:
-            raise BanditError(
-                f"{self.spec.text} would need over {MOST_MODEL_BYTES >> 30} GB for "
-                f"{len(self._slots) + arrivals:,} articles and {shape.context} features. "
-                "Use fewer of either."
+    def _serve(self, traffic: Traffic, at: int, end: int, choices: Choices) -> None:
+        sheet = np.empty((3, traffic.pools.shape[1]))
+        while at < end:
+            policy, due = (self._roster.model, self._rule, self._rng), self._next_refit()
+            at, self.outcomes = self._steps.walk(
+                *policy, traffic, at, end, self.outcomes, due, sheet, choices
             )
-        larger = self.spec.model(shape)
-        larger.restore(self._held(), self._model.snapshot(self._held()))
-        self._model, self.shape = larger, shape
-        self._free.extend(range(before, shape.slots))
+            self._check_sound(at)
+            if self.outcomes == due:
+                self._refit()
 
-    @contextmanager
-    def _visiting(self, articles: Sequence[str], features: Floats) -> Iterator[Ints]:
-        """The slots of `articles`. Those that are new are forgotten again afterwards."""
-        strangers = [article for article in articles if article not in self]
-        try:
-            yield self._admit(articles, features)
-        finally:
-            self.retire(strangers)
-
-    def _decide(self, x: Floats, slots: Ints, rng: np.random.Generator) -> Look:
-        sheet = np.empty((4, len(slots)))
-        chosen = loop.decide(self._model, self._rule, rng, x, slots, sheet)
+    def _decide(self, x: Floats, slots: Ints, features: Floats, rng: np.random.Generator) -> Look:
+        sheet, model = np.empty((4, len(slots))), self._roster.model
+        chosen = self._steps.decide(model, self._rule, rng, self.outcomes, x, slots, sheet)
         self._check_sound(chosen)
         mean, width, shares, bonus = sheet
-        probability = None if self._rule.kind == SAMPLING else float(shares[chosen])
-        return Look(mean, width, bonus, chosen, probability)
+        probability, occasion = float(shares[chosen]), None
+        if self._reads_pools:
+            (centre,) = pool_means(features, np.arange(len(slots))[None], np.array([len(slots)]))
+            occasion = Occasion(tuple(centre.tolist()), len(slots) * probability)
+        exact = self._rule.kind != SAMPLING
+        return Look(mean, width, bonus, chosen, probability if exact else None, occasion)
 
-    def _until_refit(self) -> int:
+    def _teach(self, lessons: Lessons) -> None:
+        while len(lessons.slots):
+            room = self._next_refit() - self.outcomes
+            now, lessons = lessons.part(slice(room)), lessons.part(slice(room, None))
+            self._steps.teach(self._roster.model, now)
+            self.outcomes += len(now.slots)
+            if len(now.slots) == room:
+                self._refit()
+
+    def _next_refit(self) -> int:
         """Refits fall on absolute counts: powers of two, and later multiples of the last."""
         gap = min(max(1 << self.outcomes.bit_length(), _FIRST_REFIT), _LONGEST_BETWEEN_REFITS)
-        return gap - self.outcomes % gap
+        return self.outcomes + gap - self.outcomes % gap
 
-    def _count(self, lessons: int) -> None:
-        due = lessons == self._until_refit()
-        self.outcomes += lessons
-        if due and hasattr(self._model, "refit"):
-            # BLAS's last bits change with its number of threads.
-            with _blas_lock, _blas().limit(limits=1):
-                self._model.refit(self._held())
+    def _refit(self) -> None:
+        if hasattr(self._roster.model, "refit"):
+            with blas.one_thread():
+                self._roster.model.refit(self._roster.held(), self._rng)
 
     def _check_scale(self, sizes: Floats, features: Floats) -> None:
-        if not hasattr(self._model, "largest_context"):
+        if not hasattr(self._roster.model, "largest_context"):
             return
-        limit = self._model.largest_context(features)
+        limit = self._roster.model.largest_context(features)
         if sizes.max() > limit:
             raise BanditError(
                 f"Feature {sizes.argmax() + 1} of the context (index {sizes.argmax()}) reaches "
@@ -227,10 +256,6 @@ class Learner:
                 f"{self.spec.text} gave an article a score that is not a number. "
                 "Scale the features to about 1, or raise the ridge."
             )
-
-
-def _size(part: Any) -> int:
-    return sum(map(_size, part)) if isinstance(part, tuple) else getattr(part, "nbytes", 0)
 
 
 def teaching_visits(visits: Visits, share: float) -> Flags:

@@ -1,12 +1,12 @@
 """The one compiled loop, and its two steps for callers that take a visit at a time."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from bandit.policies.algebra import dot
-from bandit.policies.compiled import SOURCE_HASH, entry_point, kernel
+from bandit.policies.compiled import SOURCE_HASH, entry_point, kernel, learn_in_pool
 from bandit.policies.contract import Model
 from bandit.policies.rules import Rule, best_of, bonus, pick, spread_choice
 from bandit.visits import Flags, Floats, Ints
@@ -21,6 +21,7 @@ class Traffic(NamedTuple):
     contexts: Floats
     pools: Ints
     pool_sizes: Ints
+    pool_means: Floats
     pool_of: Ints
     outcomes: Floats
     worth: Floats
@@ -40,14 +41,39 @@ class Choices(NamedTuple):
     """The worth of the best estimate, with exploration off and ties averaged."""
 
 
+class Lessons(NamedTuple):
+    """Outcomes to learn from, a row each. See `learn_in_pool` for the last two."""
+
+    slots: Ints
+    contexts: Floats
+    rewards: Floats
+    pool_means: Floats
+    odds: Floats
+
+    def part(self, rows: Any) -> "Lessons":
+        return Lessons(*(column[rows] for column in self))
+
+
+class Steps(NamedTuple):
+    walk: Callable[..., tuple[int, int]]
+    decide: Callable[..., int]
+    teach: Callable[..., None]
+
+
 @kernel
 def _decide(
-    model: Model, rule: Rule, rng: np.random.Generator, x: Floats, slots: Ints, sheet: Floats
+    model: Model,
+    rule: Rule,
+    rng: np.random.Generator,
+    learned: int,
+    x: Floats,
+    slots: Ints,
+    sheet: Floats,
 ) -> int:
     """Chooses a place, and leaves the means, widths and chances in the rows of `sheet`."""
     mean, width, shares = sheet[0][: len(slots)], sheet[1][: len(slots)], sheet[2][: len(slots)]
     model.score(x, slots, mean, width)
-    sound = spread_choice(rule, model, slots, mean, width, rng, shares)
+    sound = spread_choice(rule, model, learned, x, slots, mean, width, rng, shares)
     return pick(shares, rng) if sound else BROKEN
 
 
@@ -60,7 +86,7 @@ def _worth_of_best(mean: Floats, worth: Floats) -> float:
     return total / ties
 
 
-def _entry_points(source_hash: int) -> tuple[Callable[..., Any], ...]:
+def _entry_points(source_hash: int) -> Steps:
     """Each function names `source_hash`, which makes it a part of the key in Numba's cache."""
 
     @entry_point
@@ -70,20 +96,21 @@ def _entry_points(source_hash: int) -> tuple[Callable[..., Any], ...]:
         rng: np.random.Generator,
         traffic: Traffic,
         first: int,
-        most_lessons: int,
+        end: int,
+        learned: int,
+        most_learned: int,
         sheet: Floats,
         choices: Choices,
     ) -> tuple[int, int]:
-        """Serves visits from `first` on. Returns where it stopped and how many it learned from."""
+        """Serves visits `first` to `end`. Returns where it stopped, and the new `learned`."""
         _ = source_hash
-        lessons = 0
-        for visit in range(first, len(traffic.contexts)):
+        for visit in range(first, end):
             x, pool = traffic.contexts[visit], traffic.pool_of[visit]
             size = traffic.pool_sizes[pool]
             slots, worth = traffic.pools[pool][:size], traffic.worth[visit][:size]
-            chosen = _decide(model, rule, rng, x, slots, sheet)
+            chosen = _decide(model, rule, rng, learned, x, slots, sheet)
             if chosen == BROKEN:
-                return BROKEN, lessons
+                return BROKEN, learned
             choices.chosen[visit] = chosen
             choices.probability[visit] = sheet[2, chosen]
             choices.expected[visit] = dot(worth, sheet[2])
@@ -91,29 +118,40 @@ def _entry_points(source_hash: int) -> tuple[Callable[..., Any], ...]:
             # Learning only from known outcomes is all that replay adds to simulation.
             reward = traffic.outcomes[visit, chosen]
             if traffic.teaches[visit] and not np.isnan(reward):
-                model.learn(slots[chosen], x, reward)
-                lessons += 1
-                if lessons == most_lessons:
-                    return visit + 1, lessons
-        return len(traffic.contexts), lessons
+                odds = size * sheet[2, chosen]
+                learn_in_pool(model, slots[chosen], x, reward, traffic.pool_means[pool], odds)
+                learned += 1
+                if learned == most_learned:
+                    return visit + 1, learned
+        return end, learned
 
     @entry_point
     def decide(
-        model: Model, rule: Rule, rng: np.random.Generator, x: Floats, slots: Ints, sheet: Floats
+        model: Model,
+        rule: Rule,
+        rng: np.random.Generator,
+        learned: int,
+        x: Floats,
+        slots: Ints,
+        sheet: Floats,
     ) -> int:
         """One choice. The fourth row of `sheet` gets the bonuses."""
         _ = source_hash
-        chosen = _decide(model, rule, rng, x, slots, sheet)
+        chosen = _decide(model, rule, rng, learned, x, slots, sheet)
         for place in range(len(slots)):
             sheet[3, place] = bonus(rule, model, slots[place], sheet[1, place])
         return chosen
 
     @entry_point
-    def teach(model: Model, slot: int, x: Floats, reward: float) -> None:
+    def teach(model: Model, lessons: Lessons) -> None:
         _ = source_hash
-        model.learn(slot, x, reward)
+        for row in range(len(lessons.slots)):
+            slot, x, reward = lessons.slots[row], lessons.contexts[row], lessons.rewards[row]
+            learn_in_pool(model, slot, x, reward, lessons.pool_means[row], lessons.odds[row])
 
-    return walk, decide, teach
+    return Steps(walk, decide, teach)
 
 
-walk, decide, teach = _entry_points(SOURCE_HASH)
+COMPILED = _entry_points(SOURCE_HASH)
+UNCOMPILED = Steps(*(step.py_func for step in cast(Any, COMPILED)))
+"""The same code as plain Python, for plugins."""

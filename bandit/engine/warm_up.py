@@ -5,15 +5,15 @@ from collections.abc import Iterable
 import numpy as np
 
 from bandit.engine.learner import Learner
-from bandit.policies.spec import parse_spec
+from bandit.policies.spec import Spec, parse_line_up
 from bandit.visits import Visits
 
-_ONE_OF_EACH_MODEL = ("linucb-hybrid", "linucb", "egreedy", "random")
+_USUAL_MODELS = parse_line_up(["linucb-hybrid", "linucb", "egreedy", "random"])
 
 
-def warm_up(specs: Iterable[str] = _ONE_OF_EACH_MODEL) -> None:
+def warm_up(specs: Iterable[Spec] = _USUAL_MODELS) -> None:
     """The single steps come first, since a newcomer is waiting for them on Play."""
-    learners = [Learner(parse_spec(spec), 1, 1) for spec in specs]
+    learners = [Learner(spec, 1, 1) for spec in specs if not spec.policy.plugin]
     one, zero = np.ones((1, 1)), np.zeros((1, 1), np.int64)
     for learner in learners:
         learner.choose(one[0], ["a"], one)

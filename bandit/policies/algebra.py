@@ -5,29 +5,47 @@ exactly symmetric, and makes x'Mx one dot product with `pair_products(x)`.
 """
 
 import math
+from functools import cache
 
 import numpy as np
 
+from bandit.errors import BanditError
 from bandit.policies.compiled import kernel
+from bandit.policies.contract import Shape
 from bandit.visits import Floats, Ints
 
 # A rank-one update of an inverse loses about 1e-16 times the square of the prior width that a
 # context has. Holding each entry's share of that width to this keeps ten digits.
 LARGEST_PRIOR_WIDTH = 1e3
+MOST_SHARED_WEIGHTS = 2048
+
+
+def shared_length(shape: Shape) -> int:
+    """How many products there are of a context's entries and an article's features."""
+    d, k = shape.context, shape.features
+    if d * k > MOST_SHARED_WEIGHTS:
+        raise BanditError(
+            f"{d} context entries times {k} article features make {d * k:,} shared weights, and "
+            f"the limit is {MOST_SHARED_WEIGHTS:,}. Use fewer of either."
+        )
+    return d * k
 
 
 def packed_length(size: int) -> int:
     return size * (size + 1) // 2
 
 
+_triangle = cache(np.tril_indices)
+
+
 def pack(matrices: Floats) -> Floats:
-    rows, columns = np.tril_indices(matrices.shape[-1])
+    rows, columns = _triangle(matrices.shape[-1])
     return matrices[..., rows, columns]
 
 
 def unpack(packed: Floats) -> Floats:
     size = math.isqrt(2 * packed.shape[-1])
-    rows, columns = np.tril_indices(size)
+    rows, columns = _triangle(size)
     matrices = np.empty((*packed.shape[:-1], size, size))
     matrices[..., rows, columns] = matrices[..., columns, rows] = packed
     return matrices
@@ -114,19 +132,10 @@ def rank_one_update(packed: Floats, scale: float, u: Floats) -> None:
 
 
 @kernel
-def times(matrix: Floats, u: Floats, out: Floats) -> None:
-    """out = matrix u"""
-    for i in range(len(out)):
-        out[i] = dot(matrix[i], u)
-
-
-@kernel
-def transpose_times(matrix: Floats, u: Floats, out: Floats) -> None:
-    """out = matrix' u"""
-    for j in range(len(out)):
-        out[j] = 0.0
+def outer(u: Floats, v: Floats, out: Floats) -> None:
+    """out = u v', flattened"""
     for i in range(len(u)):
-        add_scaled(out, u[i], matrix[i])
+        copy_scaled(out[i * len(v) :], u[i], v)
 
 
 @kernel
@@ -134,3 +143,57 @@ def add_outer(matrix: Floats, scale: float, u: Floats, v: Floats) -> None:
     """matrix += scale u v'"""
     for i in range(len(u)):
         add_scaled(matrix[i], scale * u[i], v)
+
+
+@kernel
+def add_to_diagonal(packed: Floats, size: int, amount: float) -> None:
+    for i in range(size):
+        packed[i * (i + 3) // 2] += amount
+
+
+@kernel
+def copy_scaled(target: Floats, scale: float, u: Floats) -> None:
+    """target = scale u"""
+    for i in range(len(u)):
+        target[i] = scale * u[i]
+
+
+@kernel
+def solve_lower(factor: Floats, u: Floats) -> None:
+    """u = L^-1 u, for a packed triangle L whose diagonal is kept as reciprocals."""
+    at = 0
+    for i in range(len(u)):
+        total = u[i]
+        for j in range(i):
+            total -= factor[at + j] * u[j]
+        u[i] = total * factor[at + i]
+        at += i + 1
+
+
+@kernel
+def factorise(packed: Floats, size: int) -> None:
+    """Cholesky, in place: M becomes the L of `solve_lower` for which M = L L'."""
+    at = 0
+    for i in range(size):
+        row = packed[at : at + i]
+        solve_lower(packed, row)
+        packed[at + i] = 1 / np.sqrt(packed[at + i] - dot(row, row))
+        at += i + 1
+
+
+@kernel
+def invert(packed: Floats, factor: Floats, u: Floats, out: Floats) -> None:
+    """out = M^-1, with `factor` and `u` as scratch."""
+    copy_scaled(factor, 1.0, packed)
+    factorise(factor, len(u))
+    for at in range(len(out)):
+        out[at] = 0.0
+    # M^-1 is the sum of u u' over the rows u of L^-1, each found by back substitution.
+    for i in range(len(u)):
+        for j in range(i + 1):
+            u[j] = j == i
+        for j in range(i, -1, -1):
+            at = j * (j + 1) // 2
+            u[j] *= factor[at + j]
+            add_scaled(u, -u[j], factor[at : at + j])
+        rank_one_update(out, 1.0, u[: i + 1])

@@ -1,65 +1,24 @@
 """Every policy, declared once. Forms, help, spec parsing and the contract tests read this."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import replace
+from functools import partial
 
 from bandit.policies import rules
+from bandit.policies.auto import Auto
 from bandit.policies.blank import Blank
-from bandit.policies.contract import Model
 from bandit.policies.counts import Counts
+from bandit.policies.discounted import Discounted
+from bandit.policies.doubly_robust import DoublyRobust
 from bandit.policies.hybrid import Hybrid
+from bandit.policies.landmarks import Landmarks
+from bandit.policies.lasso import Lasso
+from bandit.policies.logistic import Logistic
+from bandit.policies.neural import Neural
+from bandit.policies.policy import Parameter, Policy
 from bandit.policies.proven import Proven
 from bandit.policies.ridge import Ridge
-
-
-@dataclass(frozen=True)
-class Parameter:
-    name: str
-    help: str
-    default: float | None = None
-    """None for text that must be given."""
-    low: float = 0.0
-    high: float = 1e6
-
-
-@dataclass(frozen=True)
-class Policy:
-    name: str
-    summary: str
-    model: type[Model]
-    rule: Callable[..., rules.Rule]
-    rule_parameters: tuple[Parameter, ...] = ()
-    model_parameters: tuple[Parameter, ...] = ()
-    model_settings: dict[str, Any] = field(default_factory=dict)
-    """Passed to the model, and not the user's to change."""
-    usual: bool = False
-    """Offered first in the dashboard."""
-
-    @property
-    def parameters(self) -> tuple[Parameter, ...]:
-        return self.rule_parameters + self.model_parameters
-
-    @property
-    def defaults(self) -> dict[str, float | str]:
-        return {p.name: "1" if p.default is None else p.default for p in self.parameters}
-
-    @property
-    def learns(self) -> bool:
-        return self.model is not Blank
-
-    @property
-    def contextual(self) -> bool:
-        return self.model not in (Blank, Counts)
-
-    @property
-    def has_ellipsoid(self) -> bool:
-        return hasattr(self.model, "fit")
-
-    @property
-    def reads_article_features(self) -> bool:
-        return self.model is Hybrid
-
+from bandit.policies.segments import Segments
+from bandit.policies.window import Window
 
 ARTICLE = Parameter("article", "The id of the article to show.")
 EPSILON = Parameter("epsilon", "The chance of showing a random article instead.", 0.1, high=1.0)
@@ -71,21 +30,48 @@ RIDGE = Parameter(
 SHARED_RIDGE = Parameter(
     "shared_ridge", "The penalty on the weights that all articles share.", 1.0, 1e-6, 1e9
 )
-
+GAP = Parameter("gamma", "How fast a gap to the best loses traffic. More explores less.", 30.0)
 DELTA = Parameter("delta", "The chance that an article's bound ever fails.", 0.05, 1e-12, 1.0)
 NOISE = Parameter("noise", "The reward's noise, which for clicks is at most 0.5.", 0.5)
 NORM = Parameter("norm", "A bound on the length of an article's true weights.", 1.0)
+DISCOUNT = Parameter(
+    "gamma", "What each outcome leaves of earlier ones. Less forgets faster.", 0.99999, 1e-6, 1.0
+)
+WINDOW = Parameter("window", "How many of the latest outcomes count.", 50_000.0, 1, 1e6, whole=True)
+LENGTH = Parameter("length", "How far apart two contexts can be and still be alike.", 1.0, 1e-6)
+LANDMARKS = Parameter(
+    "landmarks", "How many contexts stand for all. More is finer, and slower.", 24.0, 1, 1024, True
+)
+LINEAR = Parameter("linear", "The share of the kernel that is linear.", 0.0, high=1.0)
+UNITS = Parameter("units", "The size of the network's last hidden layer.", 16.0, 1, 256, whole=True)
+BASE = Parameter("base", "The click rate that a new article is taken to have.", 0.04, 1e-6, 0.999)
+LASSO = (
+    Parameter("lambda2", "Scales the penalty of the fit to all of an article's views.", 0.03, 1e-6),
+    Parameter("lambda1", "The penalty of the fit to its forced views.", 0.05, 1e-6),
+    Parameter("q", "The forced views that an article has in each block.", 10.0, 1, whole=True),
+    Parameter("h", "Twice the gap by which the forced views can rule an article out.", 0.3),
+)
+DOUBLY_ROBUST = (
+    Parameter("lambda1", "Scales the chance of showing a random article.", 3.0),
+    Parameter("lambda2", "Scales the lasso's penalty.", 0.01, 1e-6),
+    Parameter("uniform", "How many outcomes it first gathers at random.", 200.0, whole=True),
+    Parameter("clip", "The largest size of a pseudo-reward.", 3.0, 1.0),
+)
+
+_blind = partial(Policy, learns=False, contextual=False, has_width=False)
+_context_free = partial(Policy, contextual=False)
+_sharing = partial(Policy, shares=True)
 
 _POLICIES = (
-    Policy("random", "Shows any article with equal chance.", Blank, rules.greedy, usual=True),
-    Policy(
+    _blind("random", "Shows any article with equal chance.", Blank, rules.greedy, usual=True),
+    _blind(
         "fixed",
         "Always shows one article, and plays at random while it is not on offer.",
         Blank,
         rules.greedy,
         model_parameters=(ARTICLE,),
     ),
-    Policy(
+    _context_free(
         "egreedy",
         "Shows the best click rate so far, and now and then a random article. Ignores the reader.",
         Counts,
@@ -93,25 +79,39 @@ _POLICIES = (
         (EPSILON,),
         usual=True,
     ),
-    Policy(
+    _context_free(
         "ucb",
         "Shows the best click rate plus alpha / sqrt(views). Ignores the reader.",
         Counts,
         rules.optimism,
         (ALPHA,),
     ),
-    Policy(
+    _context_free(
         "ucb1",
         "Shows the best click rate plus sqrt(2 ln t / views). Ignores the reader.",
         Counts,
         rules.optimism,
         model_settings={"growing": True},
     ),
-    Policy(
+    _context_free(
         "beta-ts",
         "Shows the best draw from each article's Beta posterior. Ignores the reader.",
         Counts,
         rules.sampling,
+    ),
+    Policy(
+        "egreedy-segment",
+        "Epsilon-greedy, with separate click rates for each reader's strongest segment.",
+        Segments,
+        rules.greedy,
+        (EPSILON,),
+    ),
+    Policy(
+        "ucb-segment",
+        "UCB, with separate click rates for each reader's strongest segment.",
+        Segments,
+        rules.optimism,
+        (ALPHA,),
     ),
     Policy(
         "egreedy-disjoint",
@@ -138,7 +138,7 @@ _POLICIES = (
         rules.optimism,
         model_parameters=(DELTA, NOISE, NORM, RIDGE),
     ),
-    Policy(
+    _sharing(
         "linucb-hybrid",
         "LinUCB with tastes shared between articles, so a new one starts from those like it.",
         Hybrid,
@@ -147,7 +147,14 @@ _POLICIES = (
         (RIDGE, SHARED_RIDGE),
         usual=True,
     ),
-    Policy(
+    _sharing(
+        "auto",
+        "Hybrid LinUCB that sets its own priors and exploration from the clicks. Nothing to tune.",
+        Auto,
+        rules.optimism,
+        usual=True,
+    ),
+    _sharing(
         "egreedy-hybrid",
         "The hybrid regression. Shows the best estimate, and now and then a random article.",
         Hybrid,
@@ -163,6 +170,70 @@ _POLICIES = (
         (SIGMA,),
         (RIDGE,),
         usual=True,
+    ),
+    Policy(
+        "squarecb",
+        "A ridge regression for each article. The nearer to the best, the more often it is shown.",
+        Ridge,
+        rules.inverse_gap,
+        (GAP,),
+        (RIDGE,),
+    ),
+    Policy(
+        "linucb-discounted",
+        "LinUCB that slowly forgets, for tastes that change.",
+        Discounted,
+        rules.optimism,
+        (ALPHA,),
+        (DISCOUNT, RIDGE),
+    ),
+    Policy(
+        "linucb-window",
+        "LinUCB on the latest outcomes only, for tastes that change.",
+        Window,
+        rules.optimism,
+        (ALPHA,),
+        (WINDOW, RIDGE),
+    ),
+    Policy(
+        "linucb-kernel",
+        "LinUCB that learns from similar readers, so appeal need not be linear.",
+        Landmarks,
+        rules.optimism,
+        (ALPHA,),
+        (LENGTH, LANDMARKS, LINEAR, RIDGE),
+    ),
+    Policy(
+        "linucb-neural",
+        "LinUCB on features that a small network learns, so appeal need not be linear.",
+        Neural,
+        rules.optimism,
+        (ALPHA,),
+        (UNITS, RIDGE),
+    ),
+    Policy(
+        "logistic-ts",
+        "A logistic regression for each article. Shows the best draw around each estimate.",
+        Logistic,
+        rules.sampling,
+        (replace(SIGMA, default=0.5),),
+        (BASE, RIDGE),
+    ),
+    Policy(
+        "lasso",
+        "A sparse regression for each article, for many features of which few matter.",
+        Lasso,
+        rules.own,
+        model_parameters=LASSO,
+        has_width=False,
+    ),
+    _sharing(
+        "dr-lasso",
+        "One sparse regression for all articles, for a pool that is new at every visit.",
+        DoublyRobust,
+        rules.own,
+        model_parameters=DOUBLY_ROBUST,
+        has_width=False,
     ),
 )
 

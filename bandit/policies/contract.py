@@ -52,6 +52,17 @@ class Defaults:
         """One sample of this article's click chance."""
         return mean + spread * rng.standard_normal()
 
+    def share_out(self, x: Floats, slots: Ints, mean: Floats, width: Floats, out: Floats) -> None:
+        """Under the rule `own`, writes each article's chance of being chosen."""
+
+    def learn_in_pool(
+        self: Any, slot: int, x: Floats, reward: float, pool_mean: Floats, odds: float
+    ) -> None:
+        """Learns, knowing the mean features of the pool that the article was chosen from, and
+        `odds`: its chance as a multiple of an even one. Without a decision they are its own, and 1.
+        """
+        self.learn(slot, x, reward)
+
 
 class Model(Protocol):
     """A NamedTuple of arrays and numbers. Each article owns a *slot*, a row of those arrays.
@@ -64,13 +75,16 @@ class Model(Protocol):
     - its own version of a method of `Defaults`;
     - `fit(slot)`, which returns a `Fit`, and gives the model an ellipsoid on the Confidence page;
     - `retire(slot)`, called when an article leaves for good;
-    - `refit(slots)`, slow upkeep in plain Python, called ever more rarely as outcomes accumulate;
+    - `refit(slots, rng)`, slow upkeep in plain Python, called at the start and then ever more
+      rarely as outcomes accumulate;
+    - `expect(held, offered)`, told before a choice how many articles it has and will score;
+    - `remark(x, slots)`, a sentence on how it chooses for this reader under the rule `own`;
     - `largest_context(features)`, the largest context entry that it can use accurately with
       articles that have these features.
     """
 
     @classmethod
-    def create(cls, shape: Shape, *args: Any, **settings: Any) -> Self:
+    def create(cls, shape: Shape, /, *args: Any, **settings: Any) -> Self:
         """A model that has learned nothing and holds no article."""
 
     def score(self, x: Floats, slots: Ints, mean: Floats, width: Floats) -> None:
@@ -82,7 +96,10 @@ class Model(Protocol):
         """Sets `slot` up for a new article, whatever was in it before."""
 
     def snapshot(self, slots: Ints) -> Arrays:
-        """All that was learned, with a row for each of `slots`, and matrices in full."""
+        """All that was learned, with a row for each of `slots`, and matrices in full.
+
+        Arrays named `past_*` must not be needed for scoring: a run's history leaves them out.
+        """
 
     def restore(self, slots: Ints, arrays: Arrays) -> None:
         """Puts a snapshot's rows into `slots` of a new model."""

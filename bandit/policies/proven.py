@@ -47,7 +47,7 @@ class Proven(NamedTuple):
         # Learning leaves the old V^-1 x in u, and ln det V rises by ln(1 + width^2).
         self.gain[slot] += np.log1p(dot(x, self.base.u))
         self.radii[slot] = proven_radius(
-            self.gain[slot], self.base.ridge, self.delta, self.noise, self.norm
+            self.gain[slot], self.base.ridge[0], self.delta, self.noise, self.norm
         )
 
     def radius(self, slot: int) -> float:
@@ -56,13 +56,13 @@ class Proven(NamedTuple):
     def admit(self, slot: int, article: str, features: Floats) -> None:
         self.base.admit(slot, article, features)
         self.gain[slot] = 0
-        self.radii[slot] = proven_radius(0, self.base.ridge, self.delta, self.noise, self.norm)
+        self.radii[slot] = proven_radius(0, self.base.ridge[0], self.delta, self.noise, self.norm)
 
     def fit(self, slot: int) -> Fit:
         return self.base.fit(slot)
 
-    def refit(self, slots: Ints) -> None:
-        self.base.refit(slots)
+    def refit(self, slots: Ints, rng: np.random.Generator) -> None:
+        self.base.refit(slots, rng)
 
     def largest_context(self, features: Floats) -> float:
         return self.base.largest_context(features)

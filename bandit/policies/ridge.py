@@ -36,7 +36,7 @@ class Ridge(NamedTuple):
     inverse: Floats
     theta: Floats
     sums: Floats  # views and squared rewards, from which the residuals follow
-    ridge: float
+    ridge: Floats  # one number, which `Auto` changes
     u: Floats  # scratch
     pairs: Floats  # scratch
 
@@ -46,7 +46,7 @@ class Ridge(NamedTuple):
         V, inverse = np.zeros((2, shape.slots, triangle))
         b, theta = np.zeros((2, shape.slots, d))
         sums = np.zeros((shape.slots, 2))
-        return cls(V, b, inverse, theta, sums, ridge, np.zeros(d), np.zeros(triangle))
+        return cls(V, b, inverse, theta, sums, np.full(1, ridge), np.zeros(d), np.zeros(triangle))
 
     def score(self, x: Floats, slots: Ints, mean: Floats, width: Floats) -> None:
         dot_rows(self.theta, slots, x, mean)
@@ -65,18 +65,28 @@ class Ridge(NamedTuple):
 
     def admit(self, slot: int, article: str, features: Floats) -> None:
         identity = pack(np.eye(len(self.u)))
-        self.V[slot] = identity * self.ridge
-        self.inverse[slot] = identity / self.ridge
+        self.V[slot] = identity * self.ridge[0]
+        self.inverse[slot] = identity / self.ridge[0]
         self.b[slot] = self.theta[slot] = self.sums[slot] = 0
 
     def fit(self, slot: int) -> Fit:
         V, (views, squares) = unpack(self.V[slot]), self.sums[slot]
-        gain = max(float(np.linalg.slogdet(V / self.ridge)[1]), 0.0)
+        gain = max(float(np.linalg.slogdet(V / self.ridge[0])[1]), 0.0)
         theta, b = self.theta[slot].copy(), self.b[slot].copy()
-        return Fit(theta, unpack(self.inverse[slot]), V, b, self.ridge, views, squares, gain)
+        return Fit(theta, unpack(self.inverse[slot]), V, b, self.ridge[0], views, squares, gain)
 
-    def refit(self, slots: Ints) -> None:
-        """Rebuilds the inverse from V, so that rounding errors do not pile up."""
+    def refit(self, slots: Ints, rng: np.random.Generator) -> None:
+        """So that rounding errors do not pile up."""
+        self.solve(slots)
+
+    def relearn(self, slot: int, contexts: Floats, rewards: Floats) -> None:
+        """Makes these rows all that an article knows."""
+        self.V[slot] = pack(self.ridge[0] * np.eye(len(self.u)) + contexts.T @ contexts)
+        self.b[slot] = rewards @ contexts
+        self.sums[slot] = len(rewards), rewards @ rewards
+        self.solve(np.array([slot]))
+
+    def solve(self, slots: Ints) -> None:
         V = unpack(self.V[slots])
         inverse = np.linalg.inv(V)
         # The two triangles' errors cancel in x'V^-1 x, so packing just one would lose digits.
@@ -84,7 +94,7 @@ class Ridge(NamedTuple):
         self.theta[slots] = np.linalg.solve(V, self.b[slots, :, None])[..., 0]
 
     def largest_context(self, features: Floats) -> float:
-        return LARGEST_PRIOR_WIDTH * self.ridge**0.5
+        return LARGEST_PRIOR_WIDTH * self.ridge[0] ** 0.5
 
     def snapshot(self, slots: Ints) -> Arrays:
         return {

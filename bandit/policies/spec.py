@@ -1,12 +1,12 @@
 """Policy specs: `name` or `name:key=value,key=value`."""
 
-import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bandit.errors import BanditError
-from bandit.policies.catalogue import CATALOGUE, Parameter, Policy
+from bandit.policies.catalogue import CATALOGUE
 from bandit.policies.contract import Model, Shape
+from bandit.policies.policy import Parameter, Policy
 from bandit.policies.rules import Rule
 
 MOST_POLICIES = 32
@@ -78,13 +78,21 @@ def parse_line_up(texts: str | Iterable[str]) -> list[Spec]:
     return specs
 
 
-def check_simulated_ids(specs: Iterable[Spec]) -> None:
-    """An id that no story can have would make `fixed` play at random without a word."""
-    for spec in specs:
-        if not re.fullmatch(r"[1-9][0-9]*", str(spec.values.get("article", 1))):
-            raise BanditError(
-                f"{spec.text} names no story. Simulated stories are numbered from 1 as they arrive."
-            )
+def saved_spec(text: str, canonical: str, plugin: str | None) -> Spec:
+    """The canonical spec keeps its meaning if a later version changes a default.
+
+    A policy whose plugin is not loaded gets a stand-in, so that its run can still be read.
+    """
+    name = canonical.partition(":")[0]
+    try:
+        if plugin and not (name in CATALOGUE and CATALOGUE[name].plugin):
+            raise BanditError(f"That file is not loaded. Start with --plugin {plugin} to go on.")
+        return replace(parse_spec(canonical), text=text)
+    except BanditError as error:
+        if not plugin:
+            raise
+        refusal = f"{text} came from the plugin {plugin}. {error}"
+        return Spec(text, replace(CATALOGUE["random"], name=name, refusal=refusal), {})
 
 
 def _value(policy: Policy, parameter: Parameter, text: str | None) -> float | str:
@@ -104,4 +112,6 @@ def _value(policy: Policy, parameter: Parameter, text: str | None) -> float | st
         raise BanditError(
             f"{parameter.name} must be from {parameter.low:g} to {parameter.high:g}, not {text}."
         )
+    if parameter.whole and value % 1:
+        raise BanditError(f"{parameter.name} must be a whole number, not {text}.")
     return value

@@ -28,7 +28,7 @@ def readers(run: Run) -> dict[str, Floats]:
 
 
 def segment_readers(moment: Moment) -> Floats:
-    """[segment, feature]: every reader is a mix of these."""
+    """[segment, feature]: a reader who is all of one segment, or has one trait."""
     audience = moment.world.audience
     return audience.context(np.eye(len(audience.names)))
 
@@ -58,8 +58,15 @@ class Knowledge:
 
     def without_ellipsoid(self) -> str:
         """What a policy that has no ellipsoid has instead."""
+        if self.spec.policy.refusal:
+            return self.spec.policy.refusal
         if not self.spec.policy.learns:
             return f"{self.spec.text} learns nothing, so it has no estimates and no ellipsoid."
+        if not self.spec.policy.has_width:
+            return (
+                f"{self.spec.text} has no ellipsoid and no widths: it explores on a schedule. "
+                "It has an estimate for each story and reader."
+            )
         has = "an estimate and a width for each story and reader"
         if not self.spec.policy.contextual:
             has = (
@@ -95,6 +102,8 @@ class Knowledge:
             reach = np.array([e.reach(context) if e else np.nan for e in self.ellipsoids])
         else:
             reach = look.bonus if look.bonus.any() else look.width
+        if not self.spec.policy.has_width:
+            reach = np.full(len(reach), np.nan)
         table = pd.DataFrame(
             {
                 "story": [story.id for story in moment.pool],

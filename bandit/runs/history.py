@@ -11,7 +11,7 @@ import numpy as np
 
 from bandit.engine.loop import Choices
 from bandit.engine.snapshot import Snapshot
-from bandit.visits import Floats, at_places
+from bandit.visits import Floats, Visits, at_places
 from bandit.world.chances import YARDSTICKS
 from bandit.world.newsroom import Story
 from bandit.world.scenario import Scenario
@@ -119,11 +119,11 @@ class Trails:
         self.titles.update({story.id: [story.topic, story.headline] for story in pool})
         return new
 
-    def add(self, articles: Sequence[str], choices: Sequence[Choices]) -> None:
+    def add(self, visits: Visits, choices: Sequence[Choices]) -> None:
         for p, made in enumerate(choices):
-            counts = np.bincount(made.chosen, minlength=len(articles)).tolist()
-            for article, count in zip(articles, counts, strict=True):
-                self._views[article][p] += count
+            counts = np.bincount(visits.articles_at(made.chosen))
+            for at in np.flatnonzero(counts).tolist():
+                self._views[visits.articles[at]][p] += int(counts[at])
 
     def rows(self, visit: int, pool: Sequence[Story], widths: Floats) -> Floats:
         """`widths` is [policy, story]."""

@@ -26,8 +26,8 @@ class Moment:
     world: World
     learners: list[Learner]
 
-    def snapshot(self) -> Snapshot:
-        policies = {str(p): learner.snapshot() for p, learner in enumerate(self.learners)}
+    def snapshot(self, for_looking: bool = False) -> Snapshot:
+        policies = {str(p): one.snapshot(for_looking) for p, one in enumerate(self.learners)}
         return Snapshot({"format": FORMAT, "world": self.world.facts()}, parts=policies)
 
     @classmethod
@@ -44,6 +44,11 @@ class Moment:
         return [spec.text for spec in self.specs]
 
     @property
+    def refusal(self) -> str | None:
+        """Why it can be read but not changed, if a plugin is missing."""
+        return next(filter(None, (spec.policy.refusal for spec in self.specs)), None)
+
+    @property
     def visits(self) -> int:
         return self.world.now
 
@@ -51,9 +56,9 @@ class Moment:
     def pool(self) -> list[Story]:
         return self.world.newsroom.pool
 
-    def look(self, policy: int, context: Floats) -> Look:
-        """How a policy sees the pool for this reader. Looking changes nothing."""
-        return self.learners[policy].peek(context, *self.world.offer())
+    def look(self, policy: int, context: Floats, stories: Sequence[Story] | None = None) -> Look:
+        """How a policy sees `stories`, or the pool, for this reader. Looking changes nothing."""
+        return self.learners[policy].peek(context, *self.world.offer(stories))
 
     def fits(self, policy: int) -> list[Fit]:
         """A policy's regression for each story in the pool."""
@@ -65,7 +70,7 @@ class Album:
 
     def __init__(self, scenario: Scenario, learners: Sequence[Learner]) -> None:
         # Snapshots unpack their matrices, and a story's text takes up to about 1 kB.
-        size = sum(2 * learner.bytes_for(scenario.articles) for learner in learners)
+        size = sum(2 * learner.bytes_to_score(scenario.articles) for learner in learners)
         size += scenario.articles * (1000 + 20 * scenario.segments)
         self._density = min(HISTORY_BYTES / (size * _USUAL_MOMENTS), 1.0)
         self._scenario = scenario

@@ -26,6 +26,8 @@ def open_or_create(
         saved = SavedRun.create(store, name, chosen, policies, seed or 0, number_if_taken=False)
     record, run = saved.load()
     own = run.world.scenario
+    if policies and run.refusal:
+        raise BanditError(run.refusal)
     if load_scenario(scenario or own, settings).model_dump() != own.model_dump():
         differs = f"its own copy of the scenario {own.name}, whose settings differ from these"
     elif seed not in (None, record.seed):

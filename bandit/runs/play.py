@@ -26,6 +26,7 @@ class Round:
     turn: int
     """How many rounds were answered before this one."""
     context: Floats
+    pool: list[Story]
     cards: list[Card]
     looks: dict[int, Look]
     """By policy."""
@@ -42,18 +43,19 @@ def reader_context(run: Run) -> Floats:
 
 def offer_round(run: Run) -> Round:
     """The same until something changes the run, so a reload shows the same cards."""
+    pool = run.world.pool_for_person(run.desk.turns)
     if begun := run.desk.begun:
         context = np.array(begun.context)
         featured = sorted(policy for card in begun.cards for policy in card.policies)
-        looks = {policy: run.look(policy, context) for policy in featured}
-        return Round(run.desk.turns, context, begun.cards, looks)
-    context, pool = reader_context(run), run.pool
-    looks = {policy: run.look(policy, context) for policy in run.desk.setup.featured}
+        looks = {policy: run.look(policy, context, pool) for policy in featured}
+        return Round(run.desk.turns, context, pool, begun.cards, looks)
+    context = reader_context(run)
+    looks = {policy: run.look(policy, context, pool) for policy in run.desk.setup.featured}
     cards: dict[int, Card] = {}
     for policy, look in looks.items():
         card = cards.setdefault(look.chosen, Card(story=pool[look.chosen], policies=[]))
         card.policies.append(policy)
-    return Round(run.desk.turns, context, list(cards.values()), looks)
+    return Round(run.desk.turns, context, pool, list(cards.values()), looks)
 
 
 def set_up(run: Run, setup: Setup) -> None:
@@ -93,8 +95,7 @@ def answer(run: Run, shown: Round, opened: Collection[str]) -> None:
             fresh = newsroom.succeed(current, run.visits, story.topic)
             for move in desk.moves:
                 if fresh and move.story == story.id:
-                    look = run.look(move.policy, shown.context)
-                    move.fresh_mean = float(look.mean[run.pool.index(fresh)])
+                    move.fresh_mean = float(run.look(move.policy, shown.context, [fresh]).mean[0])
     retired = newsroom.take_retired()
     for learner in run.learners:
         learner.retire(retired)
@@ -108,14 +109,14 @@ def tastes(run: Run, policy: int, context: Floats) -> dict[str, float]:
     learner, topics = run.learners[policy], run.world.scenario.topics
     if not learner.spec.policy.learns or not learner.outcomes:
         return {}
-    if learner.spec.policy.reads_article_features:
+    if learner.spec.policy.shares:
         # The pool's own stories come and go, which would move the figures for no reason.
         look = learner.peek(context, [f"new {t}" for t in topics], run.world.one_topic_features())
         return dict(zip(topics, look.mean.clip(0, 1).tolist(), strict=True))
     look = run.look(policy, context)
     unmet = learner.peek(context, ["new"], run.world.one_topic_features())
     known = np.array([story.topic for story in run.pool])
-    informed = (look.mean != 0) | ~np.isclose(look.width, unmet.width)
+    informed = (look.mean != unmet.mean) | ~np.isclose(look.width, unmet.width)
     means = look.mean.clip(0, 1)
     return {
         topic: float(means[known == topic].mean()) for topic in topics if topic in known[informed]
@@ -134,24 +135,24 @@ def _teach(run: Run, policy: int, context: Floats, story: Story, opened: bool) -
         policy=policy, story=story.id, headline=story.headline, topic=story.topic, opened=opened
     )
     move.tastes_before = tastes(run, policy, context)
-    learner, (articles, features) = run.learners[policy], run.world.offer()
+    learner, pool = run.learners[policy], run.world.pool_for_person(run.desk.turns)
     # The round was only a look ahead. Choosing for real moves the policy's generator on.
-    before = learner.choose(context, articles, features)
-    if story.id in articles:
-        place = articles.index(story.id)
-        move.ellipses = _outline(run, policy, context, place)
-        learner.learn(context, story.id, features[place], float(opened))
-        move.ellipses += _outline(run, policy, context, place)
-        after = run.look(policy, context)
-        move.mean = float(before.mean[place]), float(after.mean[place])
-        move.width = _finite(before.width[place]), _finite(after.width[place])
+    choice = learner.choose(context, *run.world.offer(pool))
+    if run.world.newsroom.find(story.id):
+        occasion = choice.occasion if pool[choice.chosen].id == story.id else None
+        before = run.look(policy, context, [story])
+        move.ellipses = _outline(run, policy, context, story)
+        learner.learn(context, story.id, np.array(story.features), float(opened), occasion)
+        move.ellipses += _outline(run, policy, context, story)
+        after = run.look(policy, context, [story])
+        move.mean = float(before.mean[0]), float(after.mean[0])
+        move.width = _finite(before.width[0]), _finite(after.width[0])
     return move
 
 
-def _outline(run: Run, policy: int, context: Floats, place: int) -> list[Outline]:
+def _outline(run: Run, policy: int, context: Floats, story: Story) -> list[Outline]:
     if not run.specs[policy].policy.has_ellipsoid:
         return []
-    story = run.pool[place]
     (fit,) = run.learners[policy].fits([story.id], np.array([story.features]))
     unlike = run.world.audience.context_of({run.desk.unlike: 1})
     centre, shape, radius = ellipsoid(fit).project([context, unlike])

@@ -10,7 +10,7 @@ from bandit.engine.learner import Learner
 from bandit.engine.loop import Choices
 from bandit.engine.snapshot import Snapshot
 from bandit.errors import check_whole_number
-from bandit.policies.spec import Spec, check_simulated_ids
+from bandit.policies.spec import Spec
 from bandit.runs.desk import Desk
 from bandit.runs.history import Totals, Trails
 from bandit.runs.moment import Album, Moment
@@ -45,7 +45,6 @@ class Run(Moment):
 
     @classmethod
     def start(cls, scenario: Scenario, seed: int, specs: Sequence[Spec]) -> Self:
-        check_simulated_ids(specs)
         world = World(scenario, check_whole_number("seed", seed, 0))
         run = cls(Moment(world, [Learner(spec, *world.lengths, seed) for spec in specs]))
         run.keep_moment(by_person=False)
@@ -76,7 +75,7 @@ class Run(Moment):
         return RunState(self.visits, self.desk.turns, snapshot, new, visits, turns)
 
     def keep_moment(self, by_person: bool) -> None:
-        snapshot = self.snapshot().to_bytes()
+        snapshot = self.snapshot(for_looking=True).to_bytes()
         self._new_moments.append(MomentRecord(self.visits, self.desk.turns, by_person, snapshot))
 
     @property
@@ -102,7 +101,7 @@ class Run(Moment):
             for stretch in self.world.stretches(stop):
                 choices = [learner.walk(stretch.visits) for learner in self.learners]
                 self.totals.add(stretch, choices)
-                self.trails.add(stretch.visits.articles, choices)
+                self.trails.add(stretch.visits, choices)
                 if self.visits == until:
                     self._note_latest(stretch.visits, choices)
                 self._meet_arrivals(trails.start)
@@ -122,8 +121,9 @@ class Run(Moment):
 
     def _note_latest(self, visits: Visits, choices: Sequence[Choices]) -> None:
         places = [made.chosen[-1] for made in choices]
+        shown = [visits.articles[at] for at in visits.pools[visits.pool_of[-1], places]]
         self.latest = LatestVisit(
             context=visits.contexts[-1].tolist(),
-            headlines=[self.trails.titles[visits.articles[place]][1] for place in places],
+            headlines=[self.trails.titles[article][1] for article in shown],
             clicked=[bool(visits.outcomes[-1, place]) for place in places],
         )

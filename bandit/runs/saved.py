@@ -4,9 +4,9 @@ import time
 from collections.abc import Callable, Collection, Iterable
 from typing import Self
 
+from bandit.engine.line_up import line_up_for
 from bandit.engine.snapshot import Snapshot
 from bandit.errors import BanditError
-from bandit.policies.spec import parse_line_up
 from bandit.runs import play
 from bandit.runs.desk import Setup
 from bandit.runs.moment import Moment
@@ -36,8 +36,7 @@ class SavedRun:
         seed: int = 0,
         number_if_taken: bool = True,
     ) -> Self:
-        specs = parse_line_up(scenario.line_up if policies is None else policies)
-        run = Run.start(scenario, seed, specs)
+        run = Run.start(scenario, seed, line_up_for(scenario, policies))
         table = scenario.model_dump(mode="json")
         return cls(
             store, store.runs.add(name, table, seed, run.names, run.state(), number_if_taken)
@@ -95,6 +94,15 @@ class SavedRun:
             story = run.world.newsroom.pull(article)
             detail = {"story": story.id, "headline": story.headline, "topic": story.topic}
             return self._runs.save_for_good(record, run.state(), Entry(run.visits, "pull", detail))
+
+        return self._change(change)
+
+    def shift_tastes(self) -> Run:
+        def change(record: RunRecord, run: Run) -> bool:
+            if run.world.scenario.segments < 2:
+                raise BanditError("Tastes can only shift between two or more segments.")
+            run.world.shift_tastes()
+            return self._runs.save_for_good(record, run.state(), Entry(run.visits, "shift", {}))
 
         return self._change(change)
 
@@ -164,6 +172,8 @@ class SavedRun:
     def _change(self, change: Callable[[RunRecord, Run], bool]) -> Run:
         while True:
             record, run = self.load()
+            if run.refusal:
+                raise BanditError(run.refusal)
             if change(record, run):
                 return run
 

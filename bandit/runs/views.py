@@ -12,6 +12,9 @@ from bandit.visits import Floats
 
 RECENT_SHARE = 0.1
 """'Recent' is about this much of what is on a chart."""
+EDITS = {"publish": "published", "pull": "pulled", "shift": "tastes shift"}
+_MOST_MARKS = 20
+_MOST_TRAILS = 100
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,13 @@ def regret(run: Run) -> Floats:
     return run.totals.yardstick("oracle") - run.totals.measure("expected")
 
 
+def marks(run: Run, edits: list[Entry]) -> list[tuple[int, str]]:
+    """The latest moments at which an editor stepped in or tastes shifted."""
+    shifts = run.world.scenario.shifts_before(run.visits + 1)[-_MOST_MARKS:]
+    found = [(edit.visit, EDITS[edit.kind]) for edit in edits]
+    return sorted(found + [(visit, EDITS["shift"]) for visit in shifts])[-_MOST_MARKS:]
+
+
 def standings(run: Run) -> pd.DataFrame:
     """A row for each policy. Rates are NaN before the first visit."""
     visits, totals = run.visits or np.nan, run.totals
@@ -72,6 +82,7 @@ def width_trails(run: Run, policy: int) -> pd.DataFrame:
     table = pd.DataFrame([titles[id] for id in ids], columns=["topic", "headline"])
     table = table.assign(story=ids, visit=rows[:, 0], width=rows[:, 2 + policy])
     table["in_pool"] = table["story"].isin([story.id for story in run.pool])
+    table = table[~table["story"].isin([story.id for story in run.pool[:-_MOST_TRAILS]])]
     return table[np.isfinite(table["width"])].sort_values(["story", "visit"], kind="stable")
 
 

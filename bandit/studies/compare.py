@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bandit.engine.learner import Learner
+from bandit.engine.line_up import line_up_for
 from bandit.errors import BanditError, check_share, check_whole_number
-from bandit.policies.spec import Spec, check_simulated_ids, parse_line_up
+from bandit.policies.spec import Spec
 from bandit.studies import estimates
 from bandit.studies.compare_result import CompareCurves, CompareStanding, Comparison
 from bandit.studies.curves import Curve, curve_points
@@ -19,6 +20,7 @@ from bandit.world.scenario import MOST_VISITS, Scenario, load_scenario
 from bandit.world.world import World
 
 MOST_SEEDS = 10_000
+MOST_MARKS = 20
 
 
 class _Totals(NamedTuple):
@@ -43,8 +45,7 @@ def compare(
 ) -> Comparison:
     """Runs `policies`, or the scenario's own line-up, in `seeds` worlds drawn from `seed`."""
     scenario = load_scenario(scenario, settings)
-    specs = parse_line_up(scenario.line_up if policies is None else policies)
-    check_simulated_ids(specs)
+    specs = line_up_for(scenario, policies)
     visits = scenario.visits if visits is None else visits
     points = curve_points(check_whole_number("visits", visits, 1, MOST_VISITS))
     seeds = check_whole_number("seeds", seeds, 1, MOST_SEEDS)
@@ -61,7 +62,7 @@ def compare(
 
     totals = spread(work, range(seeds), jobs, progress)
     for spec in specs:
-        if int(spec.values.get("article", 1)) > max(stories):
+        if spec.policy.name == "fixed" and int(spec.values["article"]) > max(stories):
             raise BanditError(
                 f"{spec.text} names a story that never arrives: the last is {max(stories)}."
             )
@@ -96,6 +97,7 @@ def compare(
         verdict=estimates.headline(names, [s.ctr.value for s in standings], pairs),
         curves=CompareCurves(
             visits=points.tolist(),
+            shifts=list(scenario.shifts_before(visits)[:MOST_MARKS]),
             random=(random.mean(axis=0) / points).tolist(),
             oracle=(oracle.mean(axis=0) / points).tolist(),
             ctr=[Curve.of_mean(ctr[:, p]) for p in range(len(specs))],

@@ -24,6 +24,8 @@ class CompareStanding(Standing):
 
 class CompareCurves(BaseModel):
     visits: list[int]
+    shifts: list[int]
+    """The first visits at which tastes shifted."""
     random: list[float]
     oracle: list[float]
     ctr: list[Curve]
@@ -77,6 +79,8 @@ class Comparison(Result[CompareStanding]):
         return ctr_chart(self.curves.visits, self.specs, self.curves.ctr, guides)
 
     def regret_figure(self) -> "Figure":
-        from bandit.charts.curves import regret_chart
+        from bandit.charts.curves import mark_moments, regret_chart
 
-        return regret_chart(self.curves.visits, self.specs, self.curves.regret)
+        figure = regret_chart(self.curves.visits, self.specs, self.curves.regret)
+        mark_moments(figure, [(visit, "shift") for visit in self.curves.shifts])
+        return figure

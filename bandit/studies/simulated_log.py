@@ -5,10 +5,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from bandit.engine.learner import Learner
+from bandit.engine.line_up import line_up_for
 from bandit.engine.loop import Choices
 from bandit.errors import BanditError, check_whole_number
 from bandit.policies.rules import SAMPLING
-from bandit.policies.spec import check_simulated_ids, parse_spec
 from bandit.visits import Events, at_places, one_outcome
 from bandit.world.scenario import MOST_VISITS, Scenario
 from bandit.world.world import World
@@ -33,8 +33,7 @@ class SimulatedLog:
     ) -> None:
         self.scenario = scenario
         self._seed = check_whole_number("seed", seed, 0)
-        self._logger = parse_spec(logger)
-        check_simulated_ids([self._logger])
+        (self._logger,) = line_up_for(scenario, [logger])
         if self._logger.rule().kind == SAMPLING:
             raise BanditError(
                 f"{logger} samples, so its choices have no exact propensities to log. "

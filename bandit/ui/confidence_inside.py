@@ -61,7 +61,9 @@ def _regression(known: Knowledge, place: int, reader: Floats) -> None:
             f"adds up x for each click, and {solved}. For this reader the estimate is "
             f"{shape.estimate(reader):z.2%} ± {shape.reach(reader):.2%}."
         )
-    axes = geometry.axes_by_sight(shape, segment_readers(known.moment))
+    audience = known.moment.world.audience
+    span = [*segment_readers(known.moment), audience.context(audience.shares)]
+    axes = geometry.axes_by_sight(shape, span)
     with right:
         rows = [f"Axis {n + 1}" if seen else "Unseen axis" for n, (*_, seen) in enumerate(axes)]
         table = pd.DataFrame(

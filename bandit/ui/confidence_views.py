@@ -103,10 +103,13 @@ def ranking(key: str, run: Run, shown: Sequence[Knowledge]) -> None:
         tables = [known.ranking(context) for known in shown]
         for known, table in zip(shown, tables, strict=True):
             drawn, winner = table["reach"].notna(), table[table["chosen"]].iloc[0]
+            held = (
+                f" Its intervals hold {(drawn & ~table['missed']).sum()} of {drawn.sum()} truths."
+            )
             markup.text(
                 f"{known.spec.text} would show “{winner['headline']}”, whose true click chance "
-                f"is {winner['truth']:.1%}; the best has {table['truth'].max():.1%}. "
-                f"Its intervals hold {(drawn & ~table['missed']).sum()} of {drawn.sum()} truths.",
+                f"is {winner['truth']:.1%}; the best has {table['truth'].max():.1%}."
+                f"{held if drawn.any() else ''}",
                 "nb-small",
             )
     with main:

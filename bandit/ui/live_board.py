@@ -21,6 +21,8 @@ def scoreboard(run: Run, visit_by_visit: bool) -> None:
         f"{counted(run.visits, 'visit')} · day {day + 1:,}, {hour:02}:{minute:02} "
         f"on {scenario.name} · {counted(len(run.pool), 'story', 'stories')} in the pool"
     )
+    if waiting := max(learner.waiting for learner in run.learners):
+        status += f" · {counted(waiting, 'outcome')} on the way"
     headers = ["Policy", "Clicks", "Learning CTR", "Deployed CTR", "Learning lift", "Regret"]
     styles = ("{:,}", "{:.2%}", "{:.2%}", "{:.2f}x", "{:,.1f}")
     rows = [
@@ -64,7 +66,6 @@ def curves(run: Run, edits: list[Entry], subject: object) -> None:
         persist_state="session",
     )
     measure = "expected" if expected else "clicks"
-    marks = [(edit.visit, "published" if edit.kind == "publish" else "pulled") for edit in edits]
     total, recent = (views.click_rates(run, recent, measure) for recent in (False, True))
     figures = {
         "ctr": ctr_chart(total.visits, run.names, list(map(Line, total.policies)), total.guides),
@@ -73,7 +74,8 @@ def curves(run: Run, edits: list[Entry], subject: object) -> None:
         ),
         "regret": regret_chart(run.totals.visits, run.names, list(map(Line, views.regret(run)))),
     }
-    mark_moments(figures["recent"], marks)
+    for figure in figures.values():
+        mark_moments(figure, views.marks(run, edits))
     readings = {
         "ctr": "Clicks per visit since the start. A good policy leaves a random story behind and "
         "nears the oracle, which knows each reader's best story.",
@@ -103,9 +105,9 @@ def traffic(run: Run, subject: object) -> None:
 def widths(run: Run, subject: object) -> None:
     st.subheader("How much is still unknown", anchor=False)
     policies = [spec.policy for spec in run.specs]
-    learners = [at for at, policy in enumerate(policies) if policy.learns]
+    learners = [at for at, policy in enumerate(policies) if policy.learns and policy.has_width]
     if not learners:
-        st.caption("This run's policies keep no estimates, so they have no widths.")
+        st.caption("None of this run's policies has widths to show.")
         return
     usual = max(learners, key=lambda at: (policies[at].name == "linucb", policies[at].contextual))
     policy = st.selectbox(

@@ -67,8 +67,15 @@ def controls(saved: SavedRun, name: str, run: Run) -> Pace:
             args=(saved.advance, visits, seconds),
         )
         st.space("stretch")
-        publish = st.button("Publish a story", icon=":material/campaign:")
-        pull = st.button("Pull a story", icon=":material/block:")
+        publish = st.button("Publish", icon=":material/campaign:", help="Add a breaking story.")
+        pull = st.button("Pull", icon=":material/block:", help="Take a story out of the pool.")
+        st.button(
+            "Shift tastes",
+            icon=":material/shuffle:",
+            help="Each segment takes over another's tastes. The policies are not told.",
+            on_click=tab.once,
+            args=(saved.shift_tastes,),
+        )
         restart = st.button("Start over", icon=":material/restart_alt:", type="tertiary")
     if publish:
         _publish(saved, run)

@@ -4,6 +4,7 @@ import streamlit as st
 
 from bandit.runs.run import Run
 from bandit.runs.saved import SavedRun
+from bandit.text import plain_in_markdown
 from bandit.ui import markup
 from bandit.ui.page import heading, id_in_url, refusals_shown, store, this_tab
 from bandit.ui.pickers import line_up_picker, scenario_picker
@@ -40,9 +41,16 @@ def open_run(title: str, tagline: str, suggested: str) -> SavedRun:
     return SavedRun(store(), tab.run)
 
 
+def read_only_notice(run: Run) -> None:
+    if run.refusal:
+        st.info(
+            plain_in_markdown(f"This run can only be read. {run.refusal}"), icon=":material/lock:"
+        )
+
+
 def offer_first_readers(saved: SavedRun, run: Run) -> None:
     """For a page that has little to show until a run has had some traffic."""
-    if run.visits:
+    if run.visits or run.refusal:
         return
     crowd = min(max(run.world.scenario.visits_per_day // 4, 1000), 20_000)
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -71,7 +79,7 @@ def _new_run(suggested: str) -> None:
     name = second.text_input("Name", placeholder=f"Run on {scenario.name}", max_chars=100)
     seed = third.number_input("Seed", 0, 10**9, 0, help="Decides the readers and the stories.")
     markup.text(scenario.description, "nb-muted")
-    policies = line_up_picker(f"new-run-{scenario.name}", scenario.line_up)
+    policies = line_up_picker(f"new-run-{hash(scenario.line_up)}", scenario.line_up)
     if st.button("Create run", type="primary"):
         name = name.strip() or f"Run on {scenario.name}"
         with refusals_shown():

@@ -7,7 +7,8 @@ from itertools import count
 
 import streamlit as st
 
-from bandit.policies.catalogue import CATALOGUE, Parameter
+from bandit.policies.catalogue import CATALOGUE
+from bandit.policies.policy import Parameter
 from bandit.policies.spec import MOST_POLICIES, parse_spec, write_spec
 from bandit.ui import markup
 from bandit.world.scenario import Scenario, built_in_scenarios, load_scenario

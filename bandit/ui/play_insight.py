@@ -8,8 +8,7 @@ import streamlit as st
 from bandit.charts.ellipses import Blob, before_and_after_chart
 from bandit.charts.stories import score_chart
 from bandit.charts.style import pens
-from bandit.engine.learner import Look
-from bandit.policies.rules import GREEDY, OPTIMISM
+from bandit.policies.rules import INVERSE_GAP, OPTIMISM, OWN, SAMPLING
 from bandit.policies.spec import Spec
 from bandit.runs.desk import Move, Outline
 from bandit.runs.play import Round, tastes
@@ -32,7 +31,7 @@ def what_they_learned(run: Run, shown: Round) -> None:
         spec, move = run.specs[policy], moves.get(policy)
         now, before = tastes(run, policy, shown.context), move.tastes_before if move else {}
         score = f" · you opened {desk.clicks[policy]:,} of {desk.rounds[policy]:,}"
-        told = _told(move, spec) if move else spec.policy.summary
+        told = _told(move, spec) if move else escape(spec.policy.summary)
         rows += (
             f'<tr style="--colour:{pen.colour}">'
             f"<td><b>{chips[policy]}</b>{score if desk.rounds[policy] else ''}"
@@ -99,12 +98,13 @@ def _told(move: Move, spec: Spec) -> str:
     arrow = "&nbsp;→&nbsp;"
     means = arrow.join(f"{mean:z.0%}" for mean in move.mean)
     widths = arrow.join("unknown" if width is None else f"{width:.2f}" for width in move.width)
-    told += f" Estimate <b>{means}</b>, width <b>{widths}</b>."
+    told += f" Estimate <b>{means}</b>{f', width <b>{widths}</b>' * spec.policy.has_width}."
     if move.fresh_mean is None:
         return told
     fresh = f"{told} The fresh {escape(move.topic)} story"
-    if spec.policy.reads_article_features:
-        return f"{fresh} starts at <b>{move.fresh_mean:z.0%}</b>: hybrid carries your taste over."
+    if spec.policy.shares:
+        sharer = "hybrid" if "hybrid" in spec.policy.name else "it"
+        return f"{fresh} starts at <b>{move.fresh_mean:z.0%}</b>: {sharer} carries your taste over."
     return f"{fresh} starts from nothing."
 
 
@@ -126,16 +126,24 @@ def why(run: Run, shown: Round) -> None:
             st.caption(f"{spec.policy.summary} It has no estimates to show.")
             return
         card = next(card for card in shown.cards if policy in card.policies)
-        if run.pool[look.chosen].id != card.story.id:
+        if shown.pool[look.chosen].id != card.story.id:
             st.caption("Readers have come since this round began. These are its scores now.")
-        headlines = [story.headline for story in run.pool]
+        headlines = [story.headline for story in shown.pool]
         colour = pens(run.names)[policy].colour
         figure = score_chart(headlines, look.mean, look.bonus, look.chosen, colour)
-        chart(figure, "why", reason(spec, look), subject=(policy, shown.turn))
+        chart(figure, "why", _reason(run, shown, policy), subject=(policy, shown.turn))
 
 
-def reason(spec: Spec, look: Look) -> str:
-    scores, kind = look.mean + look.bonus, spec.rule().kind
+def _reason(run: Run, shown: Round, policy: int) -> str:
+    look, kind = shown.looks[policy], run.specs[policy].rule().kind
+    if kind == OWN:
+        return run.learners[policy].remark(shown.context, *run.world.offer(shown.pool))
+    if kind == INVERSE_GAP:
+        return (
+            "It adds no bonus. Any story may be drawn, and the nearer its estimate is to the best, "
+            f"the likelier. This one had a chance of {look.probability:.0%}."
+        )
+    scores = look.mean + look.bonus
     ties = int((scores == scores.max()).sum())
     drawn = f" {ties} stories tied, so it drew lots." if ties > 1 else ""
     if kind == OPTIMISM:
@@ -143,7 +151,7 @@ def reason(spec: Spec, look: Look) -> str:
             "It shows the highest estimate plus bonus. The bonus is larger where it knows less, "
             f"which is how it explores.{drawn}"
         )
-    if kind != GREEDY:
+    if kind == SAMPLING:
         return (
             "It adds no bonus. It draws a plausible click chance around each estimate and shows "
             "the highest draw, so a story that it knows little about can win."

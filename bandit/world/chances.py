@@ -1,51 +1,116 @@
-"""Who would click what."""
+"""Who is offered what, and who would click it."""
+
+from typing import NamedTuple
 
 import numba
 import numpy as np
 
-from bandit.visits import Floats
+from bandit.visits import Floats, Ints
 
 YARDSTICKS = ("random", "best_single", "oracle")
 
+_compiled = numba.njit(cache=True, nogil=True, error_model="numpy")
 
-@numba.njit(cache=True, nogil=True, error_model="numpy")
+
+class Appeal(NamedTuple):
+    """What decides the click chances of the pool's stories."""
+
+    base: Floats
+    """[story]"""
+    weights: Floats
+    """[segment, story]"""
+    ideals: Floats
+    """[story, ideal reader, segment]"""
+    niche: float
+    niche_width: float
+    arrived: Floats
+    fade_per_visit: Floats
+    average: Floats
+    """[story]: a fresh story's chance, averaged over readers."""
+
+
+@_compiled
+def draw_offers(luck: Floats, stories: int) -> Ints:
+    """[visit, place]: an even draw of distinct stories, by the first steps of a shuffle."""
+    offers, deck = np.empty(luck.shape, np.int64), np.arange(stories)
+    for visit in range(len(luck)):
+        for place in range(luck.shape[1]):
+            other = place + int(luck[visit, place] * (stories - place))
+            offers[visit, place], deck[other] = deck[other], deck[place]
+        for place in range(luck.shape[1]):  # so that no visit depends on the one before
+            other = place + int(luck[visit, place] * (stories - place))
+            deck[other] = other
+    return offers
+
+
+@_compiled
+def _nearness(x: Floats, ideals: Floats, width: float) -> float:
+    """1 at the nearest of `ideals`, and falling away like a bell."""
+    least = np.inf
+    for ideal in ideals:
+        distance = 0.0
+        for segment in range(len(ideal)):
+            distance += (x[segment] - ideal[segment]) ** 2
+        least = min(least, distance)
+    return np.exp(-least / (2 * width**2))
+
+
+@_compiled
+def mean_nearness(readers: Floats, ideals: Floats, width: float) -> Floats:
+    means = np.zeros(len(ideals))
+    for story in range(len(ideals)):
+        for x in readers:
+            means[story] += _nearness(x, ideals[story], width) / len(readers)
+    return means
+
+
+@_compiled
 def click_chances(
     contexts: Floats,
     start: int,
-    appeal: Floats,
-    arrived: Floats,
-    fade_per_visit: Floats,
-    average_appeal: Floats,
+    appeal: Appeal,
+    pools: Ints,
     luck: Floats,
     chances: Floats,
     outcomes: Floats,
     yardsticks: Floats,
 ) -> None:
-    """chance = freshness x sum over segments of membership x appeal, for visits from `start`.
+    """chance = freshness x (base + weights'x + niche x nearness), for visits from `start`.
 
-    `appeal` is [segment, story]. One number of `luck` decides all of a visit's outcomes, so a
-    reader who would click one story would click any that is likelier. Each visit is computed on
-    its own, which a matrix product would not promise.
+    `pools` is the whole pool once, or an offer for each visit. One number of `luck` decides all of
+    a visit's outcomes, so a reader who would click one story would click any that is likelier. Each
+    visit is computed on its own, which a matrix product would not promise.
     """
-    segments, stories = appeal.shape
+    base, weights, ideals, niche, niche_width, arrived, fade_per_visit, average = appeal
+    (segments, stories), places = weights.shape, pools.shape[1]
     for visit in range(len(contexts)):
-        for story in range(stories):
-            chances[visit, story] = 0.0
+        pool = min(visit, len(pools) - 1)
+        for place in range(places):
+            chances[visit, place] = base[pools[pool, place]]
         for segment in range(segments):
-            membership = contexts[visit, segment]
-            for story in range(stories):
-                chances[visit, story] += membership * appeal[segment, story]
+            entry = contexts[visit, segment]
+            if places == stories:  # the same sum, in a form that vectorises
+                for place in range(places):
+                    chances[visit, place] += entry * weights[segment, place]
+            else:
+                for place in range(places):
+                    chances[visit, place] += entry * weights[segment, pools[pool, place]]
+        if niche:
+            for place in range(places):
+                near = _nearness(contexts[visit], ideals[pools[pool, place]], niche_width)
+                chances[visit, place] += niche * near
         total = best = single = 0.0
         best_on_average = -1.0
-        for story in range(stories):
+        for place in range(places):
+            story = pools[pool, place]
             freshness = 1 - fade_per_visit[story] * (start + visit - arrived[story])
-            chance = chances[visit, story] * freshness
-            chances[visit, story] = chance
-            outcomes[visit, story] = np.float64(luck[visit] < chance)
+            chance = min(max(chances[visit, place], 0.0), 1.0) * freshness
+            chances[visit, place] = chance
+            outcomes[visit, place] = np.float64(luck[visit] < chance)
             total += chance
             best = max(best, chance)
-            if average_appeal[story] * freshness > best_on_average:
-                best_on_average, single = average_appeal[story] * freshness, chance
-        yardsticks[0, visit] = total / stories
+            if average[story] * freshness > best_on_average:
+                best_on_average, single = average[story] * freshness, chance
+        yardsticks[0, visit] = total / places
         yardsticks[1, visit] = single
         yardsticks[2, visit] = best

@@ -14,6 +14,10 @@ class Purpose(IntEnum):
     STORY = 2
     HEADLINES = 3
     PERSON = 4
+    PERSONS_POOL = 5
+    SHIFT = 6
+    EFFECTS = 7
+    SAMPLE = 8
 
 
 @dataclass(frozen=True)

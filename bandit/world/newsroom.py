@@ -1,18 +1,20 @@
 """The pool of stories: how they are written, arrive, and retire."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from bandit.errors import BanditError
+from bandit.visits import Floats
 from bandit.world.luck import Luck, Purpose
-from bandit.world.readers import Audience, unit_lognormal
+from bandit.world.readers import Audience, sparse_effects, unit_lognormal
 from bandit.world.scenario import Headline, Scenario
 
 NEVER = 2**62
 LONGEST_HEADLINE = 200
 MOST_BREAKING_STORIES = 50
+_IDEAL_READERS = 2  # so that no plane can divide those who like a story from those who don't
 _HIGHEST_APPEAL = 0.95  # capping appeal, not the chance, keeps chances linear in the context
 
 
@@ -25,13 +27,16 @@ class Story:
     features: list[float]
     """Its mix of topics, then the constant if the scenario has one."""
     appeal: list[float]
-    """Its click chance for each segment, while fresh."""
+    """While fresh: its click chance for each segment, or what each trait adds to `base`."""
     arrived: int
     leaves: int
     seat: int
     generation: int
     breaking: bool = False
     pulled: bool = False
+    base: float = 0.0
+    ideals: list[list[float]] = field(default_factory=list)
+    """The readers at the heart of its niches."""
 
 
 class Newsroom:
@@ -51,6 +56,8 @@ class Newsroom:
         self._written = 0
         self._dealt = dict.fromkeys(scenario.topics, 0)
         self._retired: list[str] = []
+        self.changes = 0
+        """Rises whenever the pool changes."""
         if saved is None:
             for seat in range(scenario.articles):
                 self._seats[seat] = self._write(seat, 0, 0)
@@ -61,7 +68,7 @@ class Newsroom:
 
     def facts(self) -> dict[str, Any]:
         return {
-            "stories": [asdict(story) for story in self._seats.values()],
+            "stories": [dict(vars(story)) for story in self._seats.values()],
             "written": self._written,
             "dealt": dict(self._dealt),
             "retired": list(self._retired),
@@ -93,6 +100,7 @@ class Newsroom:
 
     def succeed(self, story: Story, visit: int, topic: str | None = None) -> Story | None:
         """Retires `story` and returns the next in its seat, which is on `topic` if given."""
+        self.changes += 1
         if not story.pulled:
             self._retired.append(story.id)
         if story.breaking and topic is None:
@@ -114,10 +122,12 @@ class Newsroom:
             raise BanditError(f"{MOST_BREAKING_STORIES} breaking stories are out. Pull one first.")
         story = self._write(self._written, 1, visit, topic)
         appeal = [min(boost * chance, _HIGHEST_APPEAL) for chance in story.appeal]
-        story = replace(story, appeal=appeal, breaking=True)
+        base = min(boost * story.base, _HIGHEST_APPEAL)
+        story = replace(story, appeal=appeal, base=base, breaking=True)
         if headline.strip():
             story = replace(story, headline=headline.strip(), teaser="")
         self._seats[story.seat] = story
+        self.changes += 1
         return story
 
     def pull(self, article: str) -> Story:
@@ -126,6 +136,7 @@ class Newsroom:
             raise BanditError(f"Story {article} has already left the pool.")
         if len(self.pool) == 1:
             raise BanditError("That is the only story left. Publish another before pulling it.")
+        self.changes += 1
         self._retired.append(story.id)
         if story.breaking:
             del self._seats[story.seat]
@@ -149,10 +160,7 @@ class Newsroom:
         main = strongest if topic is None else topics.index(topic)
         mix[[main, strongest]] = mix[[strongest, main]]
 
-        quality = unit_lognormal(rng, scenario.quality_spread, 1)
-        quirks = unit_lognormal(rng, scenario.quirk_spread, scenario.segments)
-        taste = (self._audience.tastes * mix).sum(axis=1)
-        appeal = np.minimum(scenario.click_rate * taste * quality * quirks, _HIGHEST_APPEAL)
+        base, appeal = self._appeal(rng, mix)
         if given is not None:
             appeal[: len(given.appeal)] = given.appeal[: scenario.segments]
 
@@ -160,6 +168,7 @@ class Newsroom:
         # The first stories are already part way through their time, or all would leave together.
         arrived = visit - int(life * rng.random()) if generation == 0 and life != NEVER else visit
         words = given if given is not None and generation == 0 else self._deal(topics[main])
+        ideals = self._audience.draw(rng, _IDEAL_READERS if scenario.niche else 0)
         self._written += 1
         return Story(
             id=str(self._written),
@@ -172,7 +181,18 @@ class Newsroom:
             leaves=NEVER if life == NEVER else arrived + life,
             seat=seat,
             generation=generation,
+            base=base,
+            ideals=ideals[:, : scenario.segments].tolist(),
         )
+
+    def _appeal(self, rng: np.random.Generator, mix: Floats) -> tuple[float, Floats]:
+        scenario, taste = self._scenario, (self._audience.tastes * mix).sum(axis=1)
+        (quality,) = unit_lognormal(rng, scenario.quality_spread, 1)
+        if scenario.traits:
+            own = sparse_effects(rng, scenario.segments, scenario.own_effects, scenario.effect)
+            return min(float(scenario.click_rate * quality), _HIGHEST_APPEAL), taste + own
+        quirks = unit_lognormal(rng, scenario.quirk_spread, scenario.segments)
+        return 0.0, np.minimum(scenario.click_rate * taste * quality * quirks, _HIGHEST_APPEAL)
 
     def _lifetime(self, rng: np.random.Generator) -> int:
         quantiles = self._scenario.lifetime_hours
@@ -188,7 +208,9 @@ class Newsroom:
             rng = self._luck.of(Purpose.HEADLINES, self._scenario.topics.index(topic))
             self._decks[topic] = [deck[at] for at in rng.permutation(len(deck))]
         deck = self._decks[topic]
-        out = {story.headline for story in self._seats.values()}
+        # A pool larger than all the decks together has to repeat headlines.
+        crowded = self._scenario.articles > len(self._scenario.headlines)
+        out = set() if crowded else {story.headline for story in self._seats.values()}
         for _ in range(len(deck) + 1):  # one more than a lap, so that a spent deck still moves on
             self._dealt[topic] += 1
             words = deck[self._dealt[topic] % len(deck)]

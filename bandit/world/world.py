@@ -1,27 +1,40 @@
 """The simulator: turns a scenario and a seed into blocks of visits."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from bandit.visits import Floats, Visits
-from bandit.world.chances import YARDSTICKS, click_chances
+from bandit.visits import Floats, Ints, Visits
+from bandit.world.chances import YARDSTICKS, Appeal, click_chances, draw_offers, mean_nearness
 from bandit.world.luck import Luck, Purpose
-from bandit.world.newsroom import NEVER, Newsroom
+from bandit.world.newsroom import NEVER, Newsroom, Story
 from bandit.world.readers import Audience
 from bandit.world.scenario import Scenario
 
 # Readers are drawn this many at a time, keyed by the batch's number. Saved runs depend on it.
 _BATCH = 4096
+_SAMPLE = 512  # readers to average a niche over
 
 
 class Stretch(NamedTuple):
-    """Visits during which the pool did not change."""
+    """Visits during which neither the pool nor tastes changed."""
 
     visits: Visits
     yardsticks: Floats
     """[yardstick, visit]: the click chance of a random story, the best for all, and the best."""
+
+
+class _Batch(NamedTuple):
+    contexts: Floats
+    click_luck: Floats
+    offer_luck: Floats
+
+
+class _Layout(NamedTuple):
+    articles: tuple[str, ...]
+    features: Floats
+    appeal: Appeal
 
 
 class World:
@@ -34,10 +47,15 @@ class World:
         self.newsroom = Newsroom(scenario, self.audience, self.luck, saved and saved["newsroom"])
         self.now: int = saved["now"] if saved else 0
         """How many visits have been made."""
-        self._batch: tuple[int, Floats, Floats] | None = None
+        self._shifts: int = saved["shifts"] if saved else 0
+        # For each segment, the one whose first tastes it has now.
+        self._heirs: Ints = np.array(saved["heirs"]) if saved else np.arange(scenario.segments)
+        self._batch: tuple[int, _Batch] | None = None
+        self._layout: tuple[tuple[int, int], _Layout] | None = None
 
     def facts(self) -> dict[str, Any]:
-        return {"now": self.now, "newsroom": self.newsroom.facts()}
+        tastes = {"shifts": self._shifts, "heirs": self._heirs.tolist()}
+        return {"now": self.now, **tastes, "newsroom": self.newsroom.facts()}
 
     @property
     def lengths(self) -> tuple[int, int]:
@@ -45,10 +63,16 @@ class World:
         constant = self.scenario.constant
         return self.scenario.segments + constant, len(self.scenario.topics) + constant
 
-    def offer(self) -> tuple[tuple[str, ...], Floats]:
-        """The ids and features of the pool."""
+    def offer(self, stories: Sequence[Story] | None = None) -> tuple[tuple[str, ...], Floats]:
+        """The ids and features of `stories`, or of the whole pool."""
+        if stories is None:
+            return self._laid_out()[:2]
+        return tuple(story.id for story in stories), np.array([s.features for s in stories])
+
+    def pool_for_person(self, turn: int) -> list[Story]:
         pool = self.newsroom.pool
-        return tuple(story.id for story in pool), np.array([story.features for story in pool])
+        luck = self.luck.of(Purpose.PERSONS_POOL, turn).random((1, self.scenario.offered))
+        return [pool[at] for at in self._offers(luck)[0]]
 
     def one_topic_features(self) -> Floats:
         """[topic, feature]: the features of a story that is all on one topic."""
@@ -57,54 +81,91 @@ class World:
 
     def chances_now(self, context: Floats) -> Floats:
         """The true chance that this reader would click each story in the pool."""
-        return self._serve(context[None], np.zeros(1)).visits.worth[0]
+        return self._serve(_Batch(context[None], np.zeros(1), np.zeros((1, 0)))).visits.worth[0]
+
+    def shift_tastes(self) -> None:
+        """Every segment takes over another's tastes."""
+        self._shifts += 1
+        ring = self.luck.of(Purpose.SHIFT, self._shifts).permutation(len(self._heirs))
+        self._heirs[ring] = self._heirs[np.roll(ring, 1)]
 
     def stretches(self, until: int) -> Iterator[Stretch]:
         """Makes visits until there have been `until` in all."""
+        between_shifts = self.scenario.visits_between_shifts or NEVER
         while self.now < until:
             number, offset = divmod(self.now, _BATCH)
-            count = min(until - self.now, _BATCH - offset, self.newsroom.next_change - self.now)
-            contexts, luck = self._readers(number)
-            part = slice(offset, offset + count)
-            stretch = self._serve(contexts[part], luck[part], self.newsroom.take_retired())
+            count = min(
+                until - self.now,
+                _BATCH - offset,
+                self.newsroom.next_change - self.now,
+                between_shifts - self.now % between_shifts,
+            )
+            part = _Batch(*(column[offset : offset + count] for column in self._readers(number)))
+            stretch = self._serve(part, self.newsroom.take_retired())
             self.now += count
             self.newsroom.turn_over(self.now)
+            if self.now % between_shifts == 0:
+                self.shift_tastes()
             yield stretch
 
-    def _readers(self, number: int) -> tuple[Floats, Floats]:
+    def _readers(self, number: int) -> _Batch:
         if self._batch is None or self._batch[0] != number:
             rng = self.luck.of(Purpose.VISITS, number)
-            self._batch = number, self.audience.draw(rng, _BATCH), rng.random(_BATCH)
-        return self._batch[1:]
+            contexts, luck = self.audience.draw(rng, _BATCH), rng.random(_BATCH)
+            self._batch = (
+                number,
+                _Batch(contexts, luck, rng.random((_BATCH, self.scenario.offered))),
+            )
+        return self._batch[1]
 
-    def _serve(self, contexts: Floats, luck: Floats, retired: tuple[str, ...] = ()) -> Stretch:
-        pool, fade = self.newsroom.pool, self.scenario.fade
-        appeal = np.array([story.appeal for story in pool])
-        chances, outcomes = np.empty((2, len(contexts), len(pool)))
-        yardsticks = np.empty((len(YARDSTICKS), len(contexts)))
-        click_chances(
-            contexts,
-            self.now,
-            np.ascontiguousarray(appeal.T),
-            np.array([story.arrived for story in pool], np.float64),
-            np.array([0.0 if s.leaves == NEVER else fade / (s.leaves - s.arrived) for s in pool]),
-            (appeal * self.audience.shares).sum(axis=1),
-            luck,
-            chances,
-            outcomes,
-            yardsticks,
+    def _offers(self, luck: Floats) -> Ints:
+        stories = len(self._laid_out().articles)
+        return (
+            draw_offers(luck, stories) if 0 < luck.shape[1] < stories else np.arange(stories)[None]
         )
-        articles, features = self.offer()
+
+    def _laid_out(self) -> _Layout:
+        """The pool as arrays, which a large one is slow to be made into."""
+        version = self.newsroom.changes, self._shifts
+        if self._layout is None or self._layout[0] != version:
+            pool = self.newsroom.pool
+            self._layout = version, _Layout(*self.offer(pool), self._appeal(pool))
+        return self._layout[1]
+
+    def _appeal(self, pool: Sequence[Story]) -> Appeal:
+        scenario = self.scenario
+        base = np.array([story.base for story in pool])
+        weights = np.array([story.appeal for story in pool]).take(self._heirs, axis=1)
+        average = base + (weights * self.audience.shares).sum(axis=1)
+        ideals = np.zeros((len(pool), 0, scenario.segments))
+        if scenario.niche:
+            ideals = np.array([story.ideals for story in pool]).take(self._heirs, axis=2)
+            sample = self.audience.draw(self.luck.of(Purpose.SAMPLE), _SAMPLE)
+            average += scenario.niche * mean_nearness(sample, ideals, scenario.niche_width)
+        arrived, leaves = np.array([[s.arrived, s.leaves] for s in pool], np.float64).T.copy()
+        fading = np.where(leaves == NEVER, 0.0, scenario.fade / (leaves - arrived))
+        niches = ideals, scenario.niche, scenario.niche_width
+        return Appeal(base, weights.T.copy(), *niches, arrived, fading, average)
+
+    def _serve(self, batch: _Batch, retired: tuple[str, ...] = ()) -> Stretch:
+        (articles, features, appeal), count = self._laid_out(), len(batch.contexts)
+        pools = self._offers(batch.offer_luck)
+        chances, outcomes = np.empty((2, count, pools.shape[1]))
+        yardsticks = np.empty((len(YARDSTICKS), count))
+        click_chances(
+            batch.contexts, self.now, appeal, pools, batch.click_luck, chances, outcomes, yardsticks
+        )
         visits = Visits(
             start=self.now,
-            contexts=contexts,
+            contexts=batch.contexts,
             articles=articles,
             features=features,
-            pools=np.arange(len(pool))[None],
-            pool_sizes=np.array([len(pool)]),
-            pool_of=np.zeros(len(contexts), np.int64),
+            pools=pools,
+            pool_sizes=np.full(len(pools), pools.shape[1]),
+            pool_of=np.arange(count) if len(pools) > 1 else np.zeros(count, np.int64),
             outcomes=outcomes,
             worth=chances,
             retired=retired,
+            delay=self.scenario.delay,
         )
         return Stretch(visits, yardsticks)

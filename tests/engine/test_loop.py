@@ -30,14 +30,15 @@ def test_the_loop_and_agent_make_the_same_choices(spec):
         for x, outcomes, place in zip(
             visits.contexts, visits.outcomes, choices.chosen, strict=True
         ):
-            assert agent.choose(x, pool).article == visits.articles[place]
-            agent.learn(x, visits.articles[place], outcomes[place])
+            decision = agent.choose(x, pool)
+            assert decision.article == visits.articles[place]
+            agent.learn(x, decision.article, outcomes[place], decision=decision)
 
 
 def test_the_loop_also_runs_as_plain_python(monkeypatch):
     lengths, (visits, *_) = stretches(100)
     compiled = Learner(parse_spec("lints"), *lengths).walk(visits)
-    monkeypatch.setattr(loop, "walk", loop.walk.py_func)
+    monkeypatch.setattr(loop, "COMPILED", loop.UNCOMPILED)
     plain = Learner(parse_spec("lints"), *lengths).walk(visits)
     assert plain.chosen.tolist() == compiled.chosen.tolist()
 

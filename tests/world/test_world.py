@@ -100,8 +100,8 @@ def test_any_number_of_segments_works(name, segments):
     scenario = load_scenario(name, {"segments": segments, "articles": 7})
     (visits, _), *_ = World(scenario, 0).stretches(50)
     assert visits.contexts.shape[1] == segments + scenario.constant
-    assert visits.worth.shape[1] == 7
-    assert ((visits.worth > 0) & (visits.worth < 1)).all()
+    assert (len(visits.articles), visits.worth.shape[1]) == (7, scenario.offered or 7)
+    assert 0 <= visits.worth.min() < visits.worth.max() < 1
 
 
 def test_an_edit_changes_no_other_story():
