@@ -1,87 +1,201 @@
 """A replay's estimates."""
 
+import textwrap
 from collections.abc import Sequence
-from typing import Any
+from itertools import pairwise
+from typing import Any, Protocol
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
 from bandit.charts.curves import ROOM_FOR_NAMES, Banded, Numbers, guide, policy_lines, settled_range
-from bandit.charts.style import GREY, figure, label, pens, titled
+from bandit.charts.style import GREY, categories, figure, label, pens, titled
+
+_ESTIMATORS = {
+    "ctr": ("learning (ctr)", "circle"),
+    "ips": ("ips", "square-open"),
+    "dr": ("doubly robust (dr)", "diamond-open"),
+    "deployed_ctr": ("deployed", "triangle-right"),
+}
+_WRONG = "#cc3311"
 
 
-def replay_chart(
-    events: Numbers,
-    specs: Sequence[str],
-    curves: Sequence[Banded],
-    truths: Sequence[Numbers] | None,
-    logged: Numbers,
-    in_clicks: bool,
-) -> go.Figure:
-    style = ".2%" if in_clicks else ".4g"
-    traces = [guide(events, "log", logged, style)]
-    traces += policy_lines(events, specs, curves, style)
-    for at, (spec, pen, truth) in enumerate(zip(specs, pens(specs), truths or [], strict=False)):
-        line = guide(events, f"{label(spec)}, truth", truth, style)
-        line["line"]["color"] = pen.colour
-        traces.append({**line, "mode": "lines", "legendgroup": str(at)})
-    limits = settled_range([logged, *(curve.value for curve in curves), *(truths or [])])
-    y = _rate_axis("so far", in_clicks) | {"autorangeoptions": limits}
-    return figure(
-        traces, titled("Events of the log"), y, hovermode="x unified", margin=ROOM_FOR_NAMES
-    )
+class Interval(Protocol):
+    @property
+    def value(self) -> float: ...
+    @property
+    def low(self) -> float | None: ...
+    @property
+    def high(self) -> float | None: ...
 
 
-def interval_chart(table: pd.DataFrame, logged: float, in_clicks: bool) -> go.Figure:
-    """Each policy's estimate and interval, beside the truth where the table has it."""
-    style = ".2%" if in_clicks else ".4g"
-    specs = list(table["spec"])
-    traces: list[dict[str, Any]] = [
-        {
-            "type": "scatter",
-            "x": [row.ctr],
-            "y": [at],
-            "mode": "markers",
-            "marker": {"color": pen.colour, "size": 11},
-            "error_x": {
-                "array": [row.ctr_high - row.ctr],
-                "arrayminus": [row.ctr - row.ctr_low],
-                "color": pen.colour,
-            },
-            "showlegend": False,
-            "hovertemplate": f"estimate %{{x:{style}}}<extra></extra>",
-        }
-        for at, (row, pen) in enumerate(zip(table.itertuples(), pens(specs), strict=True))
-    ]
+def forest_chart(table: pd.DataFrame, logged: float, in_clicks: bool) -> go.Figure:
+    """Each policy's estimates and intervals, beside the truth where the table has it."""
+    style, specs = _style(in_clicks), list(table["spec"])
+    shown = [name for name in _ESTIMATORS if table[name].notna().any()]
+    traces = []
+    for name, offset in zip(shown, _offsets(len(shown)), strict=True):
+        title, symbol = _ESTIMATORS[name]
+        traces.append(_key(title, symbol))
+        for at, pen in enumerate(pens(specs)):
+            value, low, high = (table[name + end].iloc[at] for end in ("", "_low", "_high"))
+            dot = _dots([value], [low], [high], pen.colour, style)
+            dot["marker"]["symbol"] = symbol
+            traces.append({**dot, "y": [at + offset], "name": title, "legendgroup": title})
     if table["true_ctr"].notna().any():
+        # The truth is that of the learning rate, so its mark leaves out the deployed row.
+        top, bottom = _offsets(len(shown))[[0, -2]] if len(shown) > 1 else (0, 0)
         traces.append(
             {
                 "type": "scatter",
-                "x": table["true_ctr"],
-                "y": [at + 0.22 for at in range(len(specs))],
-                "mode": "markers",
-                "marker": {"color": GREY, "size": 11, "symbol": "triangle-up"},
-                "name": "the simulator's truth",
-                "showlegend": True,
-                "hovertemplate": f"truth %{{x:{style}}}<extra></extra>",
+                "x": [x for truth in table["true_ctr"] for x in (truth, truth, None)],
+                "y": [y for at in table.index for y in (at + top - 0.1, at + bottom + 0.1, None)],
+                "mode": "lines",
+                "line": {"color": _WRONG, "width": 2},
+                "name": "truth",
+                "hovertemplate": f"%{{x:{style}}}",
             }
         )
-    traces.append(
+    own = guide([logged] * 2, "the log's own", [-0.5, len(specs) - 0.5], style)
+    traces.append({**own, "mode": "lines", "showlegend": True, "hovertemplate": f"%{{x:{style}}}"})
+    names = [
+        _wrapped(spec, 26) + "<br>(no estimate)" * bool(np.isnan(rate))
+        for spec, rate in zip(specs, table["ctr"], strict=True)
+    ]
+    y = categories(names) | {"range": [len(specs) - 0.5, -0.5]}
+    x = _rate_axis("with its 95% interval", in_clicks)
+    return figure(traces, x, y, height=max(340, 90 + 62 * len(specs)))
+
+
+def learning_chart(
+    events: Numbers, specs: Sequence[str], curves: Sequence[Banded], logged: Numbers, clicks: bool
+) -> go.Figure:
+    style = _style(clicks)
+    traces = [guide(events, "log", logged, style), *policy_lines(events, specs, curves, style)]
+    return _over_the_log(traces, [logged, *(curve.value for curve in curves)], clicks)
+
+
+def truth_chart(
+    events: Numbers, specs: Sequence[str], at: int, weighted: Banded, plain: Numbers, truth: Numbers
+) -> go.Figure:
+    """The policy at one place of `specs`, estimated with weights and without."""
+    drawn = policy_lines(events, specs, [weighted] * len(specs), ".2%")
+    *band, line = (trace for trace in drawn if trace["legendgroup"] == str(at))
+    unweighted = guide(events, "plain replay", plain, ".2%")
+    unweighted["line"] = {"color": GREY, "dash": "dash", "width": 2}
+    true = guide(events, "truth", truth, ".2%")
+    true["line"] = {"color": _WRONG, "width": 2}
+    named = [{**trace, "mode": "lines", "showlegend": True} for trace in (unweighted, true)]
+    traces = [*band, {**line, "name": f"{label(specs[at], 30)}, with weights"}, *named]
+    return _over_the_log(traces, [weighted.value, plain, truth], True)
+
+
+def segment_chart(
+    names: Sequence[str],
+    shares: Sequence[float],
+    specs: Sequence[str],
+    gains: Sequence[Sequence[Interval | None]],
+    in_clicks: bool,
+) -> go.Figure:
+    """`gains` goes by segment, and then by policy."""
+    unit, traces = 100 if in_clicks else 1, []
+    for at, (pen, offset) in enumerate(zip(pens(specs), _offsets(len(specs)), strict=True)):
+        value, low, high = (
+            unit * np.array([getattr(segment[at], part, None) for segment in gains], float)
+            for part in ("value", "low", "high")
+        )
+        dots = _dots(value, low, high, pen.colour, "+.2f" if in_clicks else "+.3g")
+        y = np.arange(len(names)) + offset
+        traces.append({**dots, "y": y, "name": label(specs[at]), "showlegend": True})
+    ticks = [
+        f"{_wrapped(name, 30)}<br>{share:.0%} of events"
+        for name, share in zip(names, shares, strict=True)
+    ]
+    x = titled(f"Gain over the log{', in points' * in_clicks}", zerolinecolor=GREY)
+    y = categories(ticks) | {"range": [len(names) - 0.5, -0.5]}
+    return figure(traces, x, y, height=max(340, 80 + len(names) * (18 + 9 * len(specs))))
+
+
+def weights_chart(
+    edges: Sequence[float], specs: Sequence[str], shares: Sequence[Sequence[float]]
+) -> go.Figure:
+    """`shares` goes by policy, and then by the sizes that `edges` mark off."""
+    sizes = [f"up to {edges[0]}", *(f"{a} to {b}" for a, b in pairwise(edges)), f"over {edges[-1]}"]
+    traces = [
         {
-            **guide([logged] * 2, "the log's own", [-0.5, len(specs) - 0.5], style),
-            "mode": "lines",
-            "showlegend": True,
-            "hovertemplate": f"%{{x:{style}}}",
+            "type": "bar",
+            "x": sizes,
+            "y": list(policy),
+            "name": label(spec),
+            "marker": {"color": pen.colour},
+            "hovertemplate": "%{y:.1%}",
         }
+        for spec, pen, policy in zip(specs, pens(specs), shares, strict=True)
+    ]
+    y = titled("Share of the total weight", tickformat=".0%", rangemode="nonnegative")
+    x = titled("An event's weight", type="category")
+    return figure(traces, x, y, hovermode="x unified", showlegend=True)
+
+
+def _over_the_log(traces: list[dict[str, Any]], lines: list[Numbers], in_clicks: bool) -> go.Figure:
+    y = _rate_axis("so far", in_clicks) | {"autorangeoptions": settled_range(lines)}
+    x = titled("Events of the log", rangemode="nonnegative")
+    return figure(traces, x, y, hovermode="x unified", margin=ROOM_FOR_NAMES, showlegend=True)
+
+
+def _dots(value: Numbers, low: Numbers, high: Numbers, colour: str, style: str) -> dict[str, Any]:
+    """Estimates along the level axis. A missing end leaves a dot with no bar."""
+    value, low, high = (np.asarray(part, float) for part in (value, low, high))
+    ends = (
+        ""
+        if np.isnan(low).all()
+        else f" (%{{customdata[0]:{style}}} to %{{customdata[1]:{style}}})"
     )
-    y = {
-        "tickvals": list(range(len(specs))),
-        "ticktext": [label(spec, 36) for spec in specs],
-        "range": [len(specs) - 0.5, -0.5],
-        "zeroline": False,
+    return {
+        "type": "scatter",
+        "x": value,
+        "mode": "markers",
+        "marker": {"color": colour, "size": 9},
+        "error_x": {
+            "array": high - value,
+            "arrayminus": value - low,
+            "color": colour,
+            "width": 0,
+            "thickness": 1.5,
+        },
+        "customdata": np.column_stack([low, high]),
+        "hovertemplate": f"%{{x:{style}}}{ends}",
+        "showlegend": False,
     }
-    height = max(340, 100 + 36 * len(specs))
-    return figure(traces, _rate_axis("with its 95% interval", in_clicks), y, height=height)
+
+
+def _key(title: str, symbol: str) -> dict[str, Any]:
+    """A legend entry in no policy's colour."""
+    return {
+        "type": "scatter",
+        "x": [None],
+        "y": [None],
+        "mode": "markers",
+        "marker": {"color": GREY, "symbol": symbol, "size": 9},
+        "name": title,
+        "legendgroup": title,
+    }
+
+
+def _offsets(count: int) -> np.ndarray:
+    """Spreads marks over their row, leaving a gap before the next."""
+    return (np.arange(count) - (count - 1) / 2) * 0.7 / max(count, 1)
+
+
+def _wrapped(text: str, width: int) -> str:
+    """Long hashes are cut one by one, so that the words after them stay."""
+    words = [word if len(word) <= width else word[: width - 1] + "…" for word in text.split()]
+    return "<br>".join(map(label, textwrap.wrap(" ".join(words), width, max_lines=3)))
+
+
+def _style(in_clicks: bool) -> str:
+    return ".2%" if in_clicks else ".4g"
 
 
 def _rate_axis(ending: str, in_clicks: bool) -> dict[str, Any]:

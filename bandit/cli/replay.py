@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 def replay(
     logs: read.Logs,
     policies: Policies = None,
-    repeats: Annotated[int, Option(help="How many times each policy walks the log.")] = 5,
+    repeats: Annotated[int, Option(help="How many times each learner walks the log.")] = 5,
     learn_share: LearnShare = 1.0,
     article: read.Article = None,
     click: read.Click = None,
@@ -47,3 +47,4 @@ def _describe(result: "Replay") -> None:
     for note in result.notes:
         say(f"- {note}")
     print_table(*result.readable_table())
+    print_table(*result.evidence_table())

@@ -11,6 +11,7 @@ from bandit.visits import Floats
 
 RISK = 0.05
 """The chance that an interval misses, and that any of a study's verdicts is a false one."""
+AMONG_MANY = "Among this many comparisons, chance could make such a gap."
 
 
 class Estimate(BaseModel, frozen=True):
@@ -99,7 +100,7 @@ def judge(
     else:
         verdict = f"{ahead} and {behind} are too close to call: the gap is {points}."
         if lead.low is not None and lead.low > 0 and not advice:
-            advice = "Among this many pairs, chance could make such a gap."
+            advice = AMONG_MANY
     return Pair(
         a=a,
         b=b,
@@ -113,7 +114,6 @@ def headline(
     specs: Sequence[str],
     rates: Sequence[float | None],
     pairs: Sequence[Pair],
-    in_clicks: bool = True,
 ) -> str:
     """One sentence on who leads, and whether that lead is beyond chance."""
     rated = {at: rate for at, rate in enumerate(rates) if rate is not None}
@@ -121,7 +121,7 @@ def headline(
         return "No policy could be estimated."
     first = max(rated, key=rated.__getitem__)
     leader = specs[first]
-    opening = f"{leader} earns {rated[first]:{rate_style(in_clicks)}} while learning"
+    opening = f"{leader} earns {rated[first]:.2%} while learning"
     beaten = {
         specs[a + b - first]: pair.winner == leader
         for (a, b), pair in zip(pairs_of(len(specs)), pairs, strict=True)
@@ -135,5 +135,8 @@ def headline(
         return f"{opening}, and beats every other policy{others} beyond chance."
     if len(close) == len(beaten):
         return f"No clear winner. {opening}, and is too close to the others to call."
-    rivals = close[0] if len(close) == 1 else f"{', '.join(close[:-1])} and {close[-1]}"
-    return f"{opening}. Against {rivals} it is too close to call; it beats the rest."
+    return f"{opening}. Against {in_a_row(close)} it is too close to call; it beats the rest."
+
+
+def in_a_row(names: Sequence[str]) -> str:
+    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"

@@ -38,25 +38,28 @@ class SimulatedLog:
         if self._logger.rule().kind == SAMPLING:
             raise BanditError(
                 f"{logger} samples, so its choices have no exact propensities to log. "
-                "Log with random or an epsilon-greedy policy."
+                "Log with a policy that knows its chances, such as random or egreedy."
             )
-        self.name = f"simulated {scenario.name}"
         self.events = check_whole_number("visits", events, 1, MOST_VISITS)
-        self.features = World(scenario, seed).audience.feature_names
+        self.features = self.world().audience.feature_names
         self.uniform = self._logger.policy.name == "random"
+        self.name = f"simulated {scenario.name}" + f" (logged by {logger})" * (not self.uniform)
         self.notes = (f"The simulator made this log, with {logger} choosing the stories.",)
+
+    def world(self) -> World:
+        return World(self.scenario, self._seed)
 
     def blocks(self) -> Iterator[Events]:
         return (logged.events for logged in self.logged())
 
     def logged(self) -> Iterator[Logged]:
-        world = World(self.scenario, self._seed)
+        world = self.world()
         logger = Learner(self._logger, *world.lengths, self._seed, _LOGGER_REPEAT)
         for visits, _ in world.stretches(self.events):
             choices = logger.walk(visits)
             rewards = at_places(visits.outcomes, choices.chosen)
             outcomes, worth = one_outcome(
-                choices.chosen, rewards, choices.probability, len(visits.articles)
+                choices.chosen, rewards, choices.probability, visits.pools.shape[1]
             )
             known = replace(visits, outcomes=outcomes, worth=worth)
             yield Logged(Events(known, rewards, chances=visits.worth), choices)

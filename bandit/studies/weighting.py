@@ -51,42 +51,87 @@ class WeightedRates:
         squares = np.where(self._squares[track] > 0, self._squares[track], np.inf)
         return float((self._weight[track] ** 2 / squares).mean())
 
-    def covered(self, track: int) -> bool:
-        """False when the weights show that the policy often goes where the logger never did."""
-        mean, error = self._mean_weight(track)
-        return mean + 1.96 * error >= _LEAST_MEAN_WEIGHT
+    def effective_clicks(self, track: int) -> float:
+        return self._mean(track) * self._trials(track)
 
-    def unseen_share(self, track: int) -> float:
-        """How much of the policy's traffic the log has no events for, if that is surely any."""
-        mean, error = self._mean_weight(track)
-        return 1 - mean if mean + 4 * error < 0.99 else 0.0
-
-    def _mean_weight(self, track: int) -> tuple[float, float]:
+    def mean_weight(self, track: int) -> tuple[float, float]:
+        """With its standard error."""
         mean = self._weight[track].mean() / self.events
         variance = max(self._moments[0, track, track] / self.events - mean**2, 0)
         return float(mean), float(variance / self.events) ** 0.5
 
-    def effective_clicks(self, track: int) -> float:
-        return self._mean(track) * self._trials(track)
+    def can_judge(self, track: int) -> bool:
+        """False when the weights show that the policy often goes where the logger never did."""
+        if self.rate(track) is None:
+            return False
+        mean, error = self.mean_weight(track)
+        return mean + 1.96 * error >= _LEAST_MEAN_WEIGHT
+
+    def unseen_share(self, track: int) -> float:
+        """How much of the policy's traffic the log has no events for, if that is surely any."""
+        mean, error = self.mean_weight(track)
+        return 1 - mean if mean + 4 * error < 0.99 else 0.0
+
+    def dispersion(self, variance: float | None = None) -> float:
+        """The rewards' variance, or another, over that of clicks with the rewards' mean."""
+        mean, square = self._rewards / self.events
+        if not 0 < mean < 1:
+            return 1.0
+        variance = square - mean**2 if variance is None else variance
+        return float(max(variance / (mean * (1 - mean)), 0.01))
 
     def estimate(self, track: int, risk: float = RISK) -> Estimate:
-        low, high = self._limits(track, risk)
-        return Estimate(value=self._mean(track), low=low, high=high)
+        mean = self._mean(track)
+        return self._around(track, mean, *_reaches(mean, self._trials(track), risk))
+
+    def ips(self, track: int) -> Estimate:
+        """The mean of w r."""
+        return self.mean_of_terms(
+            track, self._earned[track], self._moments[2, track, track], self.dispersion()
+        )
+
+    def mean_of_terms(
+        self, track: int, sums: Floats, squares: float, dispersion: float
+    ) -> Estimate:
+        """The mean of a term for each event, which unlike a rate can leave [0, 1].
+
+        `sums` has each replay's total, and `squares` sums the squares of the pooled terms.
+        """
+        means = sums / self.events
+        value = float(means.mean())
+        variance = max(squares / self.events - value**2, 0) / self.events + _between(means)
+        rate = min(max(value, 0.0), 1.0)
+        trials = self._trials_for(track, rate, variance, dispersion)
+        down, up = _reaches(rate, trials, RISK)
+        if rate != value:
+            down = up = max(down, up, 1.96 * variance**0.5) + abs(rate - value)
+        return self._around(track, value, down, up)
 
     def difference(self, a: int, b: int, risk: float = RISK) -> Estimate:
         """a's rate less b's, paired by event, from each one's own limits (Newcombe's method)."""
         spreads = (self._variance(a) * self._variance(b)) ** 0.5
         correlation = np.clip(self._covariance(a, b) / spreads, -1, 1) if spreads else 0.0
-        (low_a, high_a), (low_b, high_b) = self._limits(a, risk), self._limits(b, risk)
         mean_a, mean_b = self._mean(a), self._mean(b)
+        down_a, up_a = _reaches(mean_a, self._trials(a), risk)
+        down_b, up_b = _reaches(mean_b, self._trials(b), risk)
+        unseen_a, unseen_b = self.unseen_share(a), self.unseen_share(b)
 
         def reach(one: float, other: float) -> float:
             return float(max(one**2 + other**2 - 2 * correlation * one * other, 0) ** 0.5)
 
         return Estimate(
             value=mean_a - mean_b,
-            low=mean_a - mean_b - reach(mean_a - low_a, high_b - mean_b),
-            high=mean_a - mean_b + reach(high_a - mean_a, mean_b - low_b),
+            low=mean_a - mean_b - reach(down_a, up_b) - unseen_a * mean_a - unseen_b,
+            high=mean_a - mean_b + reach(up_a, down_b) + unseen_a + unseen_b * mean_b,
+        )
+
+    def _around(self, track: int, value: float, down: float, up: float) -> Estimate:
+        """Traffic that the log never saw may have earned anything, which widens the interval."""
+        unseen = self.unseen_share(track)
+        return Estimate(
+            value=value,
+            low=max((value - down) * (1 - unseen), min(value, 0.0)),
+            high=min(value + up + unseen, max(value, 1.0)),
         )
 
     def _mean(self, track: int) -> float:
@@ -102,28 +147,52 @@ class WeightedRates:
     def _variance(self, track: int) -> float:
         matched = self._weight[track] > 0
         rates = self._earned[track, matched] / self._weight[track, matched]
-        between = float(rates.var(ddof=1)) if len(rates) > 1 else 0.0
-        return max(self._covariance(track, track), 0.0) + between
+        return max(self._covariance(track, track), 0.0) + _between(rates)
 
     def _trials(self, track: int) -> float:
+        return self._trials_for(track, self._mean(track), self._variance(track), self.dispersion())
+
+    def _trials_for(self, track: int, mean: float, variance: float, dispersion: float) -> float:
         """How many plain trials would give this variance.
 
         Never more than the weights allow, since a few heavy events that happened not to click
         make the measured variance look small.
         """
-        mean, (total, squares) = self._mean(track), self._rewards
-        # 1 for clicks, and less for rewards that lie between 0 and 1.
-        most = total - total**2 / self.events
-        dispersion = max((squares - total**2 / self.events) / most, 0.01) if most > 0 else 1.0
         by_weights = dispersion * self._moments[0, track, track] / self._weight[track].mean() ** 2
-        measured = self._variance(track) / (mean * (1 - mean)) if 0 < mean < 1 else 0.0
+        measured = variance / (mean * (1 - mean)) if 0 < mean < 1 else 0.0
         return float(min(1 / max(measured, by_weights), self.most_trials[track]))
 
-    def _limits(self, track: int, risk: float) -> tuple[float, float]:
-        """Clopper and Pearson's limits, which stay honest with few clicks or none."""
-        trials = self._trials(track)
-        clicks = self._mean(track) * trials
-        skips = trials - clicks
-        low = special.betaincinv(clicks, skips + 1, risk / 2) if clicks > 0 else 0.0
-        high = special.betaincinv(clicks + 1, skips, 1 - risk / 2) if skips > 0 else 1.0
-        return float(low), float(high)
+
+class DoublyRobust:
+    """Running sums of q(chosen) + w (r - q(logged)), for the first tracks of `rates`."""
+
+    def __init__(self, rates: WeightedRates, tracks: int, repeats: int) -> None:
+        self._rates = rates
+        self._sums, self._squares = np.zeros((tracks, repeats)), np.zeros(tracks)
+        self._errors = 0.0
+
+    def add(self, weights: Floats, rewards: Floats, q_chosen: Floats, q_logged: Floats) -> None:
+        """`weights` and `q_chosen` are [track, repeat, event]."""
+        errors = rewards - q_logged
+        terms = q_chosen + weights * errors
+        self._sums += terms.sum(axis=2)
+        self._squares += np.square(terms.mean(axis=1)).sum(axis=1)
+        self._errors += float(np.square(errors).sum())
+
+    def estimate(self, track: int) -> Estimate:
+        rates = self._rates
+        dispersion = rates.dispersion(self._errors / rates.events)
+        return rates.mean_of_terms(track, self._sums[track], self._squares[track], dispersion)
+
+
+def _between(replays: Floats) -> float:
+    return float(replays.var(ddof=1)) if len(replays) > 1 else 0.0
+
+
+def _reaches(rate: float, trials: float, risk: float) -> tuple[float, float]:
+    """How far Clopper and Pearson's limits lie below and above. They hold with few clicks too."""
+    clicks = rate * trials
+    skips = trials - clicks
+    low = special.betaincinv(clicks, skips + 1, risk / 2) if clicks > 0 else 0.0
+    high = special.betaincinv(clicks + 1, skips, 1 - risk / 2) if skips > 0 else 1.0
+    return rate - float(low), float(high) - rate

@@ -7,6 +7,7 @@ from bandit.studies.replay_result import Replay
 from bandit.studies.saved import Request, Study, load_study, run_study
 from bandit.text import plain_in_markdown
 from bandit.ui import jobs, markup
+from bandit.ui.downloads import study_export
 from bandit.ui.page import heading, id_in_url, store, this_tab
 
 
@@ -42,6 +43,7 @@ def open_study(title: str, tagline: str, first: Request) -> Study | None:
             icon=":material/folder_open:",
             width=320,
         )
+        study_export(id, names[id], kind)
     return load_study(store(), id)
 
 
@@ -93,7 +95,8 @@ def verdicts(result: Comparison | Replay, method: str) -> None:
     if not result.pairs:
         return
     st.subheader("Head to head", anchor=False)
-    st.caption(f"{method} A point is one click in a hundred visits.")
+    in_points = not isinstance(result, Replay) or result.in_clicks
+    st.caption(method + " A point is one click in a hundred visits." * in_points)
     neighbours = result.neighbours()
     markup.bullets(pair.verdict for pair in neighbours)
     if others := [pair for pair in result.pairs if pair not in neighbours]:

@@ -13,7 +13,8 @@ from bandit.ui.pickers import line_up_picker, scenario_picker
 from bandit.ui.study_fields import count_field, rare_settings
 from bandit.world.scenario import MOST_VISITS, load_scenario
 
-_LOGGERS = ("random", "egreedy:epsilon=0.3", "egreedy-disjoint:epsilon=0.3")
+BIASED_LOGGER = "egreedy:epsilon=0.3"
+_LOGGERS = ("random", BIASED_LOGGER, "egreedy-disjoint:epsilon=0.3")
 _SIMULATED, _OWN = "A simulated log", "Your own log"
 
 

@@ -1,14 +1,12 @@
 """The rows of the Runs page."""
 
-import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC
 from html import escape
 from pathlib import Path
 from typing import TypeVar
 
-import pandas as pd
 import streamlit as st
 
 from bandit.runs import views
@@ -18,8 +16,9 @@ from bandit.store.shelf import LONGEST_NAME, Shelf
 from bandit.store.studies import StudySummary
 from bandit.studies.replay_request import ReplayRequest
 from bandit.studies.saved import load_study
-from bandit.text import counted, to_csv
+from bandit.text import counted
 from bandit.ui import markup
+from bandit.ui.downloads import csv_download, study_export
 from bandit.ui.open_run import confirm_restart, confirmed
 from bandit.ui.open_study import start_study
 from bandit.ui.page import refusals_shown, store, this_tab
@@ -48,13 +47,16 @@ def run_row(summary: RunSummary) -> None:
             if st.button(page.capitalize(), key=f"{key}-{page}"):
                 st.switch_page(f"pages/{page}.py", query_params={"run": str(summary.id)})
         with st.popover("Export", icon=":material/download:", key=f"{key}-export"):
-            _download(
-                "Curves as CSV", summary, "curves", lambda: views.curves_table(saved.load()[1])
+            csv_download(
+                "Curves as CSV",
+                f"{summary.name} curves",
+                f"{key}-curves",
+                lambda: views.curves_table(saved.load()[1]),
             )
-            _download(
+            csv_download(
                 "Your clicks as CSV",
-                summary,
-                "clicks",
+                f"{summary.name} clicks",
+                f"{key}-clicks",
                 lambda: views.answers_table(
                     saved.load()[1], database.runs.journal(saved.id, "answer")
                 ),
@@ -69,13 +71,7 @@ def study_row(summary: StudySummary) -> None:
     with _row(database.studies, summary, summary.kind, verdict) as key:
         if st.button("Open", key=f"{key}-open"):
             st.switch_page(page, query_params={"study": str(summary.id)})
-        with st.popover("Export", icon=":material/download:", key=f"{key}-export"):
-            _download(
-                "Table as CSV",
-                summary,
-                "table",
-                lambda: load_study(database, summary.id).result.table,
-            )
+        study_export(summary.id, summary.name, summary.kind)
         if _menu(database.studies, summary, key):
             request = load_study(database, summary.id).request
             paths = request.log if isinstance(request, ReplayRequest) else None
@@ -112,18 +108,6 @@ def _menu(shelf: Shelf, summary: Summary, key: str) -> bool:
     elif choice == "Delete":
         _delete(shelf, summary)
     return choice == "Restart"
-
-
-def _download(label: str, summary: Summary, part: str, table: Callable[[], pd.DataFrame]) -> None:
-    st.download_button(
-        label,
-        lambda: to_csv(table()),
-        file_name=re.sub(r"\W+", "-", f"{summary.name} {part}").strip("-") + ".csv",
-        mime="text/csv",
-        key=f"{part}-{summary.id}",
-        on_click="ignore",
-        type="tertiary",
-    )
 
 
 @st.dialog("Rename")

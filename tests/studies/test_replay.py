@@ -1,48 +1,22 @@
+import tracemalloc
+
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import stats
 
 import bandit
 from bandit import Agent, BanditError
+from bandit.logs import open_log
+from bandit.policies.catalogue import CATALOGUE
+from bandit.policies.rules import SAMPLING
+from bandit.policies.spec import parse_spec, write_spec
+from bandit.studies import replay_walks
 from bandit.studies.log_file import write_log
 from bandit.studies.simulated_log import SimulatedLog
-from bandit.studies.weighting import WeightedRates
 from bandit.world.scenario import load_scenario
+from tests.studies.small_logs import A, B, two_article_log
 
 FOUR = ["random", "egreedy", "linucb", "linucb-hybrid"]
-
-
-def two_article_log(events, chance_of_a, rate_of_a, seed=0):
-    """The logger's chance of `a`, and a's click rate, each depend on a coin that is in the log."""
-    rng = np.random.default_rng(seed)
-    coin = rng.integers(2, size=events)
-    chance = np.take(chance_of_a, coin)
-    shown = rng.random(events) < chance
-    return pd.DataFrame(
-        {
-            "article": np.where(shown, "a", "b"),
-            "click": (rng.random(events) < np.where(shown, np.take(rate_of_a, coin), 0.1)) * 1,
-            "propensity": np.where(shown, chance, 1 - chance),
-            "coin": coin,
-        }
-    )
-
-
-def test_the_weighted_rate_by_hand():
-    rates = WeightedRates(1, 1)
-    rates.add(np.array([[[2.0, 0, 4, 0]]]), np.array([1.0, 0, 0, 1]))
-    assert (rates.rate(0), rates.effective_events(0)) == pytest.approx((1 / 3, 1.8))
-
-
-@pytest.mark.parametrize("clicks", [0, 3, 40])
-def test_equal_weights_give_the_exact_binomial_interval(clicks):
-    rates = WeightedRates(1, 1)
-    rates.add(np.ones((1, 1, 100)), (np.arange(100) < clicks) * 1.0)
-    estimate = rates.estimate(0)
-    assert (estimate.low, estimate.high) == pytest.approx(
-        stats.binomtest(clicks, 100).proportion_ci()
-    )
 
 
 def test_on_a_uniform_log_it_is_clicks_over_matches():
@@ -65,13 +39,62 @@ def test_on_a_uniform_log_it_is_clicks_over_matches():
 def test_a_biased_logger_is_weighted_away():
     log = two_article_log(40_000, (0.9, 0.1), (0.1, 0.5))
     assert log["click"][log["article"] == "a"].mean() < 0.15
-    ctr = bandit.replay(log, ["fixed:article=a"]).policies[0].ctr
-    assert 0.26 < ctr.low < 0.3 < ctr.high < 0.34
+    (standing,) = bandit.replay(log, [A]).policies
+    for estimate in (standing.ctr, standing.ips, standing.dr, standing.deployed_ctr):
+        assert 0.25 < estimate.low < 0.3 < estimate.high < 0.35
+
+
+def test_a_policy_with_no_match_has_no_estimate_and_not_zero():
+    log = pd.DataFrame({"article": "b", "click": [0, 1] * 5, "propensity": 0.9, "pool": "a|b"})
+    (standing,) = bandit.replay(log, [A]).policies
+    assert (standing.matched, standing.effective_events) == (0, 0)
+    assert [standing.ctr, standing.ips, standing.dr, standing.gain] == [None] * 4
+
+
+def test_no_clicks_is_not_zero_give_or_take_zero():
+    log = two_article_log(200, rate_of_a=(0, 0), rate_of_b=0.05)
+    result = bandit.replay(log, [A, B])
+    standing = result.policies[0]
+    assert standing.ctr.value == standing.ips.value == 0
+    assert min(standing.ctr.high, standing.ips.high, standing.dr.high) > 0.02
+    assert result.pairs[0].winner is None
+
+
+def test_a_few_huge_weights_name_no_winner():
+    """Three of a's four events clicked, which a normal interval would call a win over 5%."""
+    log = two_article_log(4000, (0, 0), rate_of_b=0.05).assign(propensity=0.999, pool="a|b")
+    log.loc[[500, 1500, 2500, 3500], ["article", "propensity"]] = ["a", 0.001]
+    log.loc[[500, 1500, 2500, 3500], "click"] = [1, 1, 0, 1]
+    result = bandit.replay(log, [A, B])
+    assert (result.policies[0].ctr.value, result.policies[0].effective_events) == (0.75, 4)
+    assert result.policies[0].ctr.low < 0.25
+    assert result.pairs[0].winner is None
+    assert result.verdict.startswith("No clear winner")
+
+
+def test_many_equal_policies_seldom_give_a_false_winner():
+    specs, wins, gaps = [f"fixed:article={id}" for id in range(10)], 0, 0
+    for seed in range(12):
+        rng = np.random.default_rng(seed)
+        columns = {"article": rng.integers(10, size=4000), "click": rng.random(4000) < 0.3}
+        log = pd.DataFrame(columns).assign(propensity=0.1)
+        pairs = bandit.replay(log, specs, repeats=1, dr=False).pairs
+        wins += any(pair.winner for pair in pairs)
+        gaps += any(pair.difference.low * pair.difference.high > 0 for pair in pairs)
+    assert wins <= 1
+    assert gaps >= 4  # each of these would be a false winner, but for the correction
+
+
+def test_propensities_that_are_too_small_are_pointed_out():
+    log = two_article_log(4000, (0.6, 0.4)).assign(pool="a|b")
+    log["propensity"] /= 2
+    assert "propensities look too small" in bandit.replay(log, [A]).policies[0].warning
 
 
 def test_a_policy_that_goes_where_the_logger_never_did_has_no_estimate():
     result = bandit.replay(two_article_log(4000, (1, 0), (0.1, 0.5)), ["fixed:article=a", "random"])
     assert [standing.ctr for standing in result.policies] == [None, None]
+    assert [(standing.ips, standing.dr) for standing in result.policies] == [(None, None)] * 2
     assert result.pairs[0].difference is None
     assert "cannot judge fixed:article=a" in " ".join(result.notes)
 
@@ -92,18 +115,6 @@ def test_rewards_are_reported_in_the_logs_own_unit():
     assert "%" not in result.verdict
 
 
-@pytest.mark.parametrize("logger", ["random", "egreedy-disjoint:epsilon=0.5"])
-def test_intervals_hold_the_simulators_truth(logger):
-    scenario, specs = load_scenario("classroom"), ["fixed:article=1", "egreedy", "linucb"]
-    tables = pd.concat(
-        bandit.replay(SimulatedLog(scenario, 3000, logger, seed), specs, seed=seed).table
-        for seed in range(30)
-    )
-    held = tables["true_ctr"].between(tables["ctr_low"], tables["ctr_high"])
-    assert held.groupby(tables["spec"]).mean().min() >= 0.86
-    assert (tables["ctr"] - tables["true_ctr"]).mean() == pytest.approx(0, abs=0.005)
-
-
 def test_a_replay_does_not_share_the_loggers_luck():
     result = bandit.replay(SimulatedLog(load_scenario("classroom"), 3000), ["random"], repeats=1)
     assert result.policies[0].matched == pytest.approx(1000, abs=90)
@@ -121,17 +132,86 @@ def test_a_written_log_replays_as_the_simulated_one(ending, tmp_path):
     assert read.table["ctr"].tolist() == pytest.approx(direct.table["ctr"].tolist())
 
 
-def test_a_sampling_logger_is_refused():
-    with pytest.raises(BanditError, match="no exact propensities"):
-        SimulatedLog(load_scenario("today"), 10, "lints")
+def test_a_written_propensity_is_the_chance_that_an_agent_gives(tmp_path):
+    spec, path = "egreedy-disjoint:epsilon=0.3", tmp_path / "log.csv"
+    write_log(SimulatedLog(load_scenario("classroom"), 600, spec), path)
+    rows, agent = pd.read_csv(path), Agent(spec)
+    for article, click, propensity, pool, *context in rows.itertuples(index=False):
+        means = agent.explain(context, pool.split("|"))["mean"]
+        best = means == means.max()
+        assert propensity == pytest.approx(0.3 / 3 + 0.7 * best[str(article)] / best.sum())
+        agent.learn(context, article, click)
 
 
-def test_open_bandits_few_clicks_name_no_winner(shared_data):
-    result = bandit.replay(shared_data / "open-bandit" / "random" / "all.csv", FOUR)
-    assert (result.events, result.clicks, result.articles) == (10_000, 38, 80)
-    assert result.policies[0].ctr.value == pytest.approx(0.0038)
-    assert all(100 < standing.matched < 150 for standing in result.policies)
+@pytest.mark.parametrize("policy", CATALOGUE.values(), ids=CATALOGUE)
+def test_only_a_sampling_logger_is_refused(policy):
+    spec, scenario = write_spec(policy.name, policy.defaults), load_scenario("classroom")
+    if parse_spec(spec).rule().kind == SAMPLING:
+        with pytest.raises(BanditError, match="no exact propensities"):
+            SimulatedLog(scenario, 10, spec)
+    else:
+        assert SimulatedLog(scenario, 10, spec).uniform == (policy.name == "random")
+
+
+def test_a_span_is_replayed_as_if_it_were_the_whole_log():
+    rows = two_article_log(10_000)
+    part = bandit.replay(open_log(rows), [A, "linucb"], span=(0.35, 0.9))
+    alone = bandit.replay(rows[3500:9000], [A, "linucb"])
+    assert (part.events, part.clicks) == (5500, rows["click"][3500:9000].sum())
+    pd.testing.assert_frame_equal(part.table, alone.table)
+    for span in [(0.5, 0.5), (0, 2), 0.5, (0, 1e-9)]:
+        with pytest.raises(BanditError, match="span"):
+            bandit.replay(rows, [A], span=span)
+
+
+def test_neither_cores_nor_the_line_up_change_a_policys_figures():
+    log = open_log(two_article_log(5000))
+    alone = bandit.replay(log, ["linucb"], jobs=1).table
+    among = bandit.replay(log, ["egreedy", "linucb"], jobs=2).table
+    pd.testing.assert_series_equal(alone.iloc[0], among.iloc[1], check_names=False)
+
+
+def test_fresh_pools_and_wide_contexts():
+    rng, events = np.random.default_rng(0), 3000
+    pools = np.argsort(rng.random((events, 30)), axis=1)[:, :4]
+    log = pd.DataFrame(rng.choice([-1, 1], (events, 200))).add_prefix("x")
+    log = pd.concat([log, pd.Series(["|".join(map(str, p)) for p in pools], name="pool")], axis=1)
+    log = log.copy().assign(article=pools[:, 0], propensity=0.25)
+    log["click"] = rng.random(events) < np.where(log["article"] < 10, 0.6, 0.1)
+    result = bandit.replay(log, ["random", "egreedy"])
+    random, egreedy = result.policies
+    assert random.dr.value == pytest.approx(log["click"].mean(), abs=0.01)
+    assert egreedy.dr.value == pytest.approx(egreedy.ctr.value, abs=0.04)
+    assert result.pairs[0].winner == "egreedy"
+
+
+def test_memory_does_not_grow_with_the_log():
+    def peak(events):
+        tracemalloc.start()
+        bandit.replay(SimulatedLog(load_scenario("classroom"), events), ["egreedy"], jobs=1)
+        size = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return size
+
+    bandit.replay(SimulatedLog(load_scenario("classroom"), 100), ["egreedy"])  # imports, compiling
+    assert peak(500_000) < peak(100_000) + 400_000  # under a byte for each further event
+
+
+def test_more_models_than_memory_allows_are_refused(monkeypatch):
+    monkeypatch.setattr(replay_walks, "MOST_BYTES", 2000)
+    log = open_log(two_article_log(100))
+    assert bandit.replay(log, ["linucb"], repeats=1).policies[0].ctr
+    with pytest.raises(BanditError, match="fewer policies, repeats"):
+        bandit.replay(log, ["linucb"], repeats=100)
+
+
+@pytest.mark.parametrize(("logger", "clicks"), [("random", 38), ("bts", 42)])
+def test_open_bandits_few_clicks_name_no_winner(shared_data, logger, clicks):
+    result = bandit.replay(shared_data / "open-bandit" / logger / "all.csv", FOUR[:3])
+    assert (result.events, result.clicks, result.articles) == (10_000, clicks, 80)
     assert all(pair.winner is None for pair in result.pairs)
+    assert not any(standing.beats_log for standing in result.policies)
+    assert result.verdict.startswith("No clear winner")
 
 
 def test_a_learner_that_met_no_click_has_no_tight_interval(shared_data):

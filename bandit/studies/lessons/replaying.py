@@ -52,5 +52,6 @@ def biased_replay(bias: float) -> Biased:
     propensity = (1 - bias) / len(STORIES) + bias * (visits.worth.argmax(axis=1) == 0)
     matched = np.random.default_rng(1).random(LARGE_LOG) < propensity
     rates = WeightedRates(2, 1)
-    rates.add(np.array([[matched], [matched / propensity]]), visits.outcomes[:, 0] * matched)
+    equal = matched / matched.mean()  # weights that average less than 1 would stand for a gap
+    rates.add(np.array([[equal], [matched / propensity]]), visits.outcomes[:, 0] * matched)
     return Biased(float(visits.worth[:, 0].mean()), rates.estimate(0), rates.estimate(1))

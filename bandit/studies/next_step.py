@@ -1,0 +1,128 @@
+"""What to do after a replay: the policy to try, its code, and the A/B test to confirm it."""
+
+import textwrap
+from collections.abc import Sequence
+
+from bandit.logs.features import CONSTANT
+from bandit.policies.spec import Spec
+from bandit.studies.estimates import RISK
+from bandit.studies.replay_result import NextStep, ReplayStanding
+from bandit.studies.replay_tally import Tally
+from bandit.studies.replay_verdicts import Verdicts
+from bandit.studies.sample_size import POWER, rounded_up, visits_per_arm
+from bandit.text import counted
+
+_MODEST_LIFT = 0.1
+"""A gain that may be luck is planned for as no more than this share of the logged rate."""
+
+
+def next_step(tally: Tally, verdicts: Verdicts, features: Sequence[str]) -> NextStep:
+    if verdicts.best is None:
+        return NextStep(
+            advice=[
+                "Serve a share of the traffic uniformly at random, and log each visit's pool and "
+                "the chance that its article had. Then replay that log."
+            ]
+        )
+    best, spec = verdicts.standings[verdicts.best], tally.specs[verdicts.best]
+    assert best.gain
+    low, high = tally.reward_range
+    logged = (tally.logged_ctr - low) / (high - low)
+    gain = best.gain.value / (high - low)
+    if gain <= 1e-6 * logged:
+        return NextStep(advice=_stay(verdicts.standings, tally.events))
+
+    if best.beats_log:
+        opening, planned = f"Try {best.spec} in an A/B test against what the site runs today.", gain
+    else:
+        opening = (
+            f"This log does not show that {best.spec} is better, so do not launch on it. It is the "
+            "best candidate: replay a longer log, or let an A/B test decide."
+        )
+        planned = min(gain, _MODEST_LIFT * logged)
+
+    def size(change: float) -> int:
+        return rounded_up(visits_per_arm(logged, logged + change, tally.rates.dispersion()))
+
+    def in_words(change: float) -> str:
+        return f"{100 * change:.2g} points" if tally.in_clicks else f"{change * (high - low):.3g}"
+
+    visits = size(planned)
+    advice = [
+        opening,
+        f"To find a gain of {in_words(planned)} with {POWER:.0%} power at the {RISK:.0%} level, "
+        f"each arm needs {visits:,} visits.",
+    ]
+    if best.beats_log and best.gain.low:
+        least = best.gain.low / (high - low)
+        advice[-1] += (
+            f" For {in_words(least)}, the low end of its interval, each needs {size(least):,}."
+        )
+    if best.learned_from:
+        visits = max(visits, rounded_up(best.learned_from))
+        advice.append(
+            f"Here it learned from {counted(round(best.learned_from), 'event')}, "
+            f"{_share(best, tally.events)} of the log. Its arm needs as many visits, and as large "
+            "a share of the traffic, to learn as much."
+        )
+    code = agent_code(spec, features, tally.reward_range)
+    return NextStep(advice=advice, spec=best.spec, visits_per_arm=visits, code=code)
+
+
+def _stay(standings: Sequence[ReplayStanding], events: int) -> list[str]:
+    advice = ["Keep what the site runs today: this log gives no reason to change it."]
+    if learners := [standing for standing in standings if standing.learned_from and standing.ctr]:
+        most = max(learners, key=lambda standing: standing.learned_from)
+        advice.append(
+            f"Replay is hard on learners: none learned from more than {_share(most, events)} of "
+            "the events, and on all of the traffic they would learn faster. A longer log, or "
+            "other settings, may change the answer."
+        )
+    return advice
+
+
+def _share(standing: ReplayStanding, events: int) -> str:
+    return f"{standing.learned_from / events:.1%}"
+
+
+def agent_code(spec: Spec, features: Sequence[str], reward_range: tuple[float, float]) -> str:
+    """Python that serves `spec`. The user's text enters it only through `repr`."""
+    names = list(features) if spec.policy.contextual else [CONSTANT]
+    constant = names[-1] == CONSTANT
+    names = names[:-1] if constant else names
+    parts = ["[reader[name] for name in FEATURES]"] * bool(names) + ["[1.0]"] * constant
+    low, high = reward_range
+    reward = "reward"
+    if reward_range != (0, 1):
+        reward = f"min(max((reward - {float(low)}) / {float(high - low)}, 0), 1)"
+    pool = "lists the ids on offer"
+    if spec.policy.reads_article_features:
+        pool = "maps each id on offer to its features, and a last 1"
+    lines = ["import bandit", "", f"agent = bandit.Agent({spec.canonical!r})"]
+    if names:
+        lines += ["# Scale and encode these as the notes on the log say.", *_listing(names)]
+    functions = f"""
+
+        def context(reader):
+            return {" + ".join(parts)}
+
+
+        def choose(reader, pool):
+            # `pool` {pool}.
+            # Log the decision's .article and .probability, so that you can replay again.
+            return agent.choose(context(reader), pool)
+
+
+        def learn(reader, article, reward):
+            agent.learn(context(reader), article, {reward})
+        """
+    return "\n".join([*lines, textwrap.dedent(functions)])
+
+
+def _listing(names: list[str]) -> list[str]:
+    rows = [""]
+    for name in map(repr, names):
+        if rows[-1] and len(rows[-1]) + len(name) > 84:
+            rows.append("")
+        rows[-1] += f" {name},"
+    return ["FEATURES = [", *(f"   {row}" for row in rows), "]"]

@@ -1,0 +1,152 @@
+"""A replay's findings in words: who beats whom, who beats the log, and what to be wary of."""
+
+import math
+from typing import NamedTuple
+
+from bandit.studies import estimates
+from bandit.studies.estimates import RISK, Estimate, Pair, rate_style
+from bandit.studies.replay_result import ReplayStanding
+from bandit.studies.replay_tally import FEWEST_CLICKS, Tally
+from bandit.studies.sample_size import growth_to_settle, rounded_up
+from bandit.text import counted
+
+_MOST_GROWTH = 1000
+"""A log that would have to grow more than this many times is not worth waiting for."""
+
+
+class Call(NamedTuple):
+    decided: bool
+    advice: str = ""
+    """Why a gap is not decided, and what would settle it."""
+
+
+class Verdicts:
+    def __init__(self, tally: Tally) -> None:
+        self._tally, self._in_clicks = tally, tally.in_clicks
+        count = len(tally.specs)
+        self.against_log = [self._call(p, tally.logger, count) for p in range(count)]
+        self.standings = [
+            tally.standing(p, self._beats_log(p), self._warning(p)) for p in range(count)
+        ]
+        places = estimates.pairs_of(count)
+        self.pairs = [self._pair(a, b, len(places)) for a, b in places]
+        rated = {p: standing for p, standing in enumerate(self.standings) if standing.ctr}
+        self.best = max(rated, key=lambda p: _merit(rated[p]), default=None)
+        """The highest earner of those that beat the log, or else of all with an estimate."""
+
+    def _beats_log(self, p: int) -> bool:
+        gain = self._tally.difference(p, self._tally.logger)
+        return self.against_log[p].decided and gain is not None and gain.value > 0
+
+    def _call(self, a: int, b: int, tests: int) -> Call:
+        """Whether two tracks differ beyond chance, when this is one of `tests` such questions."""
+        rates, risk = self._tally.rates, RISK / tests
+        gap = self._tally.difference(a, b, risk)
+        if gap is None:
+            return Call(False)
+        if gap.low is None or gap.high is None:
+            return Call(False, "One walk cannot tell a gap from luck: use more repeats.")
+        size, clicks = abs(gap.value), rates.effective_clicks(a if gap.value > 0 else b)
+        reach = gap.value - gap.low if gap.value > 0 else gap.high - gap.value
+        if size > reach + 1e-12 and clicks >= FEWEST_CLICKS:  # rounding is no difference
+            return Call(True)
+        if rates.unseen_share(a) or rates.unseen_share(b):
+            return Call(False, "Only a log that tries every article on every reader can settle it.")
+        growth = growth_to_settle(size, reach, risk)
+        why, alone = "", self._tally.difference(a, b)
+        if clicks < FEWEST_CLICKS:
+            why = "Too few clicks stand behind it. "
+            growth = max(growth, FEWEST_CLICKS / max(clicks, 1))
+        elif alone and (alone.low or 0) * (alone.high or 0) > 0:
+            why = f"{estimates.AMONG_MANY} "
+        if growth > _MOST_GROWTH:
+            events = rounded_up(_MOST_GROWTH * rates.events)
+            return Call(False, f"{why}So small a gap would take over {events:,} events to settle.")
+        events = rounded_up(growth * rates.events)
+        return Call(False, f"{why}If the gap held, about {events:,} events would settle it.")
+
+    def _pair(self, a: int, b: int, tests: int) -> Pair:
+        one, other = self.standings[a].spec, self.standings[b].spec
+        if (difference := self._tally.difference(a, b)) is None:
+            verdict = f"This log cannot compare {one} with {other}."
+            return Pair(a=one, b=other, difference=None, winner=None, verdict=verdict)
+        return estimates.judge(one, other, difference, *self._call(a, b, tests), self._in_clicks)
+
+    def headline(self) -> str:
+        """Leads with the gain over what the site runs today, which is what the log earned."""
+        style = rate_style(self._in_clicks)
+        logged = self._tally.logged_ctr
+        if self.best is None:
+            return f"This log cannot judge any of these policies. It earned {logged:{style}}."
+        best, call = self.standings[self.best], self.against_log[self.best]
+        assert best.ctr and best.gain
+        rates = f"{best.ctr.value:{style}} against {logged:{style}}"
+        gain = self._gain(best.gain)
+        if best.beats_log:
+            lift = f", or {best.gain.value / logged:.0%} more clicks" if self._in_clicks else ""
+            opening = f"{best.spec} would gain {gain} over what the site runs today"
+            return f"{opening}: {rates}{lift}.{self._rivals(self.best)}"
+        if call.decided:
+            return (
+                "None of these would gain on what the site runs today. The best, "
+                f"{best.spec}, would earn {rates}, a change of {gain}."
+            )
+        if abs(best.gain.value) < 1e-6 * abs(logged) and self._tally.clicks:
+            return (
+                f"No clear winner over what the site runs today. The best, {best.spec}, would earn "
+                f"the same {logged:{style}}."
+            )
+        return (
+            f"No clear winner over what the site runs today. The best, {best.spec}, would earn "
+            f"{rates}, a change of {gain}, which is too close to call. {call.advice}"
+        )
+
+    def _gain(self, gain: Estimate) -> str:
+        if not self._in_clicks:
+            return gain.text("z.3g")
+        value, bracket, interval = gain.scaled(100).text("z.2f").partition(" (")
+        return f"{value} points{bracket}{interval}"
+
+    def _rivals(self, best: int) -> str:
+        places = estimates.pairs_of(len(self.standings))
+        name = self.standings[best].spec
+        met = {
+            self.standings[a + b - best].spec: pair.winner == name
+            for (a, b), pair in zip(places, self.pairs, strict=True)
+            if best in (a, b) and pair.difference and pair.a != pair.b
+        }
+        if close := [spec for spec, won in met.items() if not won]:
+            return f" Against {estimates.in_a_row(close)} it is too close to call."
+        judged = "" if all(standing.ctr for standing in self.standings) else " with an estimate"
+        return f" It beats every other policy{judged}." if met else ""
+
+    def _warning(self, p: int) -> str | None:
+        rates, spec = self._tally.rates, self._tally.specs[p]
+        if rates.rate(p) is None:
+            return f"This log cannot judge {spec.text}, which never chose the logged article."
+        mean, error = rates.mean_weight(p)
+        if not rates.can_judge(p):
+            return (
+                f"This log cannot judge {spec.text}: about {1 - mean:.0%} of its choices are ones "
+                "that the logger seldom or never made. Log some traffic at random to judge it."
+            )
+        if unseen := rates.unseen_share(p):
+            return (
+                f"About {unseen:.0%} of the traffic of {spec.text} goes where the logger never "
+                "did. Its estimate is for the rest, and its interval allows any reward there."
+            )
+        if mean - 4 * error > 1.1:
+            return (
+                f"The weights of {spec.text} average {mean:.2f} and should average 1, so the "
+                "propensities look too small. That inflates ips most."
+            )
+        if spec.policy.learns and rates.effective_clicks(p) < FEWEST_CLICKS:
+            learned = counted(round(self._tally.learned[p]), "event")
+            return f"{spec.text} learned from {learned}, and its estimate rests on few clicks."
+        if rates.effective_clicks(p) < FEWEST_CLICKS:
+            return f"The estimate of {spec.text} rests on few clicks."
+        return None
+
+
+def _merit(standing: ReplayStanding) -> tuple[bool, float]:
+    return standing.beats_log, standing.ctr.value if standing.ctr else -math.inf

@@ -1,0 +1,48 @@
+"""Buttons that export a run or a study. A file is made only when it is asked for."""
+
+import re
+from collections.abc import Callable
+
+import pandas as pd
+import streamlit as st
+
+from bandit.studies.replay_request import ReplayRequest
+from bandit.studies.replay_result import Replay
+from bandit.studies.saved import load_study
+from bandit.text import to_csv
+from bandit.ui.page import store
+
+
+def csv_download(label: str, name: str, key: str, table: Callable[[], pd.DataFrame]) -> None:
+    _download(label, name, "csv", key, lambda: to_csv(table()))
+
+
+def study_export(id: int, name: str, kind: str) -> None:
+    database, key = store(), f"study-{id}"
+
+    def report() -> bytes:
+        result = load_study(database, id).result
+        assert isinstance(result, Replay)
+        return result.report().encode()
+
+    with st.popover("Export", icon=":material/download:", key=f"{key}-export"):
+        if kind == ReplayRequest.kind:
+            _download("Report as HTML", name, "html", f"{key}-report", report)
+        csv_download(
+            "Table as CSV",
+            f"{name} table",
+            f"{key}-table",
+            lambda: load_study(database, id).result.table,
+        )
+
+
+def _download(label: str, name: str, ending: str, key: str, data: Callable[[], bytes]) -> None:
+    st.download_button(
+        label,
+        data,
+        file_name=re.sub(r"\W+", "-", name).strip("-") + f".{ending}",
+        mime=f"text/{ending}",
+        key=key,
+        on_click="ignore",
+        type="tertiary",
+    )

@@ -1,0 +1,66 @@
+"""What the Replay page shows of a finished study."""
+
+import streamlit as st
+
+from bandit.studies import replay_exhibits as exhibits
+from bandit.studies.replay_exhibits import Exhibit
+from bandit.studies.replay_request import ReplayRequest, Simulation
+from bandit.studies.replay_result import Replay
+from bandit.ui import markup
+from bandit.ui.chart import chart
+from bandit.ui.open_study import busy, start_study
+from bandit.ui.replay_form import BIASED_LOGGER
+
+
+def charts(result: Replay, study: int) -> None:
+    shown = [
+        exhibits.forest(result),
+        exhibits.learning(result),
+        exhibits.segments(result),
+        exhibits.weights(result),
+    ]
+    places = [place for _ in range(2) for place in st.columns(2, gap="medium")]
+    for at, (place, exhibit) in enumerate(zip(places, filter(None, shown), strict=False)):
+        with place:
+            st.subheader(exhibit.title, anchor=False)
+            _draw(exhibit, f"replay-{at}", study)
+
+
+def evidence(result: Replay) -> None:
+    with st.container(gap="xsmall", key="evidence"):
+        markup.policy_table(*result.evidence_table())
+        markup.text(exhibits.EVIDENCE, "nb-muted nb-small")
+
+
+def against_the_truth(result: Replay, request: ReplayRequest, study: int) -> None:
+    if not isinstance(request.log, Simulation):
+        return
+    st.subheader("Against the truth", anchor=False)
+    left, right = st.columns([3, 1], gap="medium")
+    at = right.selectbox(
+        "Policy",
+        range(len(result.specs)),
+        exhibits.most_telling(result),
+        format_func=result.specs.__getitem__,
+        key=f"truth-{study}",
+    )
+    with left:
+        _draw(exhibits.truth(result, at), "replay-truth", (study, at))
+    if result.uniform:
+        right.caption("Most real logs favour some stories. See what that does to plain replay.")
+        if right.button("Try a biased logger", disabled=busy("replay")):
+            biased = request.log.model_copy(update={"logger": BIASED_LOGGER})
+            start_study(request.model_copy(update={"log": biased}))
+            st.rerun()
+
+
+def next_step(result: Replay) -> None:
+    st.subheader("Next step", anchor=False)
+    for advice in result.next_step.advice:
+        markup.text(advice)
+    if result.next_step.code:
+        st.code(result.next_step.code)
+
+
+def _draw(exhibit: Exhibit, key: str, subject: object) -> None:
+    chart(exhibit.figure, key, exhibit.reading, subject)
