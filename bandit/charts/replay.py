@@ -1,6 +1,5 @@
 """A replay's estimates."""
 
-import textwrap
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any, Protocol
@@ -18,7 +17,8 @@ _ESTIMATORS = {
     "dr": ("doubly robust (dr)", "diamond-open"),
     "deployed_ctr": ("deployed", "triangle-right"),
 }
-_WRONG = "#cc3311"
+_TRUTH = "#cc3311"
+_LONGEST_LINE = 28
 
 
 class Interval(Protocol):
@@ -52,7 +52,7 @@ def forest_chart(table: pd.DataFrame, logged: float, in_clicks: bool) -> go.Figu
                 "x": [x for truth in table["true_ctr"] for x in (truth, truth, None)],
                 "y": [y for at in table.index for y in (at + top - 0.1, at + bottom + 0.1, None)],
                 "mode": "lines",
-                "line": {"color": _WRONG, "width": 2},
+                "line": {"color": _TRUTH, "width": 2},
                 "name": "truth",
                 "hovertemplate": f"%{{x:{style}}}",
             }
@@ -60,7 +60,7 @@ def forest_chart(table: pd.DataFrame, logged: float, in_clicks: bool) -> go.Figu
     own = guide([logged] * 2, "the log's own", [-0.5, len(specs) - 0.5], style)
     traces.append({**own, "mode": "lines", "showlegend": True, "hovertemplate": f"%{{x:{style}}}"})
     names = [
-        _wrapped(spec, 26) + "<br>(no estimate)" * bool(np.isnan(rate))
+        _two_lines(spec, ":") + "<br>(no estimate)" * bool(np.isnan(rate))
         for spec, rate in zip(specs, table["ctr"], strict=True)
     ]
     y = categories(names) | {"range": [len(specs) - 0.5, -0.5]}
@@ -85,7 +85,7 @@ def truth_chart(
     unweighted = guide(events, "plain replay", plain, ".2%")
     unweighted["line"] = {"color": GREY, "dash": "dash", "width": 2}
     true = guide(events, "truth", truth, ".2%")
-    true["line"] = {"color": _WRONG, "width": 2}
+    true["line"] = {"color": _TRUTH, "dash": "dot", "width": 2.5}
     named = [{**trace, "mode": "lines", "showlegend": True} for trace in (unweighted, true)]
     traces = [*band, {**line, "name": f"{label(specs[at], 30)}, with weights"}, *named]
     return _over_the_log(traces, [weighted.value, plain, truth], True)
@@ -109,12 +109,12 @@ def segment_chart(
         y = np.arange(len(names)) + offset
         traces.append({**dots, "y": y, "name": label(specs[at]), "showlegend": True})
     ticks = [
-        f"{_wrapped(name, 30)}<br>{share:.0%} of events"
+        f"{_two_lines(name, ', ')}<br>{share:.0%} of events"
         for name, share in zip(names, shares, strict=True)
     ]
     x = titled(f"Gain over the log{', in points' * in_clicks}", zerolinecolor=GREY)
     y = categories(ticks) | {"range": [len(names) - 0.5, -0.5]}
-    return figure(traces, x, y, height=max(340, 80 + len(names) * (18 + 9 * len(specs))))
+    return figure(traces, x, y, height=max(340, 80 + len(names) * max(18 + 9 * len(specs), 54)))
 
 
 def weights_chart(
@@ -122,11 +122,12 @@ def weights_chart(
 ) -> go.Figure:
     """`shares` goes by policy, and then by the sizes that `edges` mark off."""
     sizes = [f"up to {edges[0]}", *(f"{a} to {b}" for a, b in pairwise(edges)), f"over {edges[-1]}"]
+    count = max([3, *(np.flatnonzero(np.any(shares, axis=0)) + 1)])
     traces = [
         {
             "type": "bar",
-            "x": sizes,
-            "y": list(policy),
+            "x": sizes[:count],
+            "y": list(policy[:count]),
             "name": label(spec),
             "marker": {"color": pen.colour},
             "hovertemplate": "%{y:.1%}",
@@ -188,10 +189,12 @@ def _offsets(count: int) -> np.ndarray:
     return (np.arange(count) - (count - 1) / 2) * 0.7 / max(count, 1)
 
 
-def _wrapped(text: str, width: int) -> str:
-    """Long hashes are cut one by one, so that the words after them stay."""
-    words = [word if len(word) <= width else word[: width - 1] + "…" for word in text.split()]
-    return "<br>".join(map(label, textwrap.wrap(" ".join(words), width, max_lines=3)))
+def _two_lines(text: str, between: str) -> str:
+    """A long name for an axis, broken at the first `between`."""
+    first, joint, rest = text.partition(between)
+    if len(text) <= _LONGEST_LINE or not rest:
+        return label(text, _LONGEST_LINE)
+    return f"{label(first + joint, _LONGEST_LINE)}<br>{label(rest, _LONGEST_LINE)}"
 
 
 def _style(in_clicks: bool) -> str:

@@ -7,13 +7,14 @@ from bandit.logs.features import CONSTANT
 from bandit.policies.spec import Spec
 from bandit.studies.estimates import RISK
 from bandit.studies.replay_result import NextStep, ReplayStanding
-from bandit.studies.replay_tally import Tally
+from bandit.studies.replay_tally import FEWEST_CLICKS, Tally
 from bandit.studies.replay_verdicts import Verdicts
 from bandit.studies.sample_size import POWER, rounded_up, visits_per_arm
 from bandit.text import counted
 
-_MODEST_LIFT = 0.1
-"""A gain that may be luck is planned for as no more than this share of the logged rate."""
+_LEAST_LIFT, _MODEST_LIFT = 0.01, 0.1
+"""As shares of the logged rate. A gain that may be luck is not worth a test under the first, and
+is planned for as no more than the second."""
 
 
 def next_step(tally: Tally, verdicts: Verdicts, features: Sequence[str]) -> NextStep:
@@ -29,8 +30,8 @@ def next_step(tally: Tally, verdicts: Verdicts, features: Sequence[str]) -> Next
     low, high = tally.reward_range
     logged = (tally.logged_ctr - low) / (high - low)
     gain = best.gain.value / (high - low)
-    if gain <= 1e-6 * logged:
-        return NextStep(advice=_stay(verdicts.standings, tally.events))
+    if not best.beats_log and gain <= _LEAST_LIFT * logged:
+        return NextStep(advice=_stay(tally, verdicts.standings))
 
     if best.beats_log:
         opening, planned = f"Try {best.spec} in an A/B test against what the site runs today.", gain
@@ -48,35 +49,38 @@ def next_step(tally: Tally, verdicts: Verdicts, features: Sequence[str]) -> Next
         return f"{100 * change:.2g} points" if tally.in_clicks else f"{change * (high - low):.3g}"
 
     visits = size(planned)
-    advice = [
-        opening,
-        f"To find a gain of {in_words(planned)} with {POWER:.0%} power at the {RISK:.0%} level, "
-        f"each arm needs {visits:,} visits.",
-    ]
+    why = (
+        f"To find a gain of {in_words(planned)}, with {POWER:.0%} power at the {RISK:.0%} level, "
+        f"an arm needs {visits:,}."
+    )
     if best.beats_log and best.gain.low:
         least = best.gain.low / (high - low)
-        advice[-1] += (
-            f" For {in_words(least)}, the low end of its interval, each needs {size(least):,}."
-        )
+        why += f" For {in_words(least)}, the low end of its interval, it needs {size(least):,}."
+    if best.learned_from > visits:
+        visits = rounded_up(best.learned_from)
+        why += f" But the policy took {counted(round(best.learned_from), 'event')} to learn here."
+    advice = [opening, f"Give each arm {visits:,} visits. {why}"]
     if best.learned_from:
-        visits = max(visits, rounded_up(best.learned_from))
         advice.append(
-            f"Here it learned from {counted(round(best.learned_from), 'event')}, "
-            f"{_share(best, tally.events)} of the log. Its arm needs as many visits, and as large "
-            "a share of the traffic, to learn as much."
+            f"It learned from {_share(best, tally.events)} of the log. On a smaller share of the "
+            "traffic it will learn more slowly, and earn less."
         )
     code = agent_code(spec, features, tally.reward_range)
     return NextStep(advice=advice, spec=best.spec, visits_per_arm=visits, code=code)
 
 
-def _stay(standings: Sequence[ReplayStanding], events: int) -> list[str]:
+def _stay(tally: Tally, standings: Sequence[ReplayStanding]) -> list[str]:
     advice = ["Keep what the site runs today: this log gives no reason to change it."]
-    if learners := [standing for standing in standings if standing.learned_from and standing.ctr]:
-        most = max(learners, key=lambda standing: standing.learned_from)
+    judged = [p for p, standing in enumerate(standings) if standing.ctr]
+    learners = [standings[p] for p in judged if 0 < standings[p].learned_from < tally.events / 4]
+    if min(map(tally.rates.effective_clicks, judged)) < FEWEST_CLICKS:
+        advice.append("It has too few clicks to rule a gain out, so replay a longer one.")
+    elif learners:
+        least = min(learners, key=lambda standing: standing.learned_from)
         advice.append(
-            f"Replay is hard on learners: none learned from more than {_share(most, events)} of "
-            "the events, and on all of the traffic they would learn faster. A longer log, or "
-            "other settings, may change the answer."
+            f"Replay is hard on learners: {least.spec} learned from {_share(least, tally.events)} "
+            "of the events, and would learn faster on all of the traffic. A longer log, a more "
+            "even one or other settings may change the answer."
         )
     return advice
 

@@ -40,8 +40,8 @@ def learning(result: Replay) -> Exhibit:
     return Exhibit(
         "Learning curves",
         figure,
-        "Each estimate from the start of the log, with its 95% band. A line that still rises at "
-        "the end is a policy that is still learning.",
+        "Each estimate from the start of the log, with its 95% band. Learning shows as a "
+        "growing gap over the log's own rate, since the stories on offer move both.",
     )
 
 

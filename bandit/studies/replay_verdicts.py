@@ -10,6 +10,7 @@ from bandit.studies.replay_tally import FEWEST_CLICKS, Tally
 from bandit.studies.sample_size import growth_to_settle, rounded_up
 from bandit.text import counted
 
+_LEAST_GROWTH = 2
 _MOST_GROWTH = 1000
 """A log that would have to grow more than this many times is not worth waiting for."""
 
@@ -52,7 +53,9 @@ class Verdicts:
             return Call(True)
         if rates.unseen_share(a) or rates.unseen_share(b):
             return Call(False, "Only a log that tries every article on every reader can settle it.")
-        growth = growth_to_settle(size, reach, risk)
+        low, high = self._tally.reward_range
+        growth = growth_to_settle(size / (high - low), rates.difference_error(a, b), risk)
+        growth = max(growth, _LEAST_GROWTH)
         why, alone = "", self._tally.difference(a, b)
         if clicks < FEWEST_CLICKS:
             why = "Too few clicks stand behind it. "
@@ -78,6 +81,8 @@ class Verdicts:
         logged = self._tally.logged_ctr
         if self.best is None:
             return f"This log cannot judge any of these policies. It earned {logged:{style}}."
+        if not self._tally.rates.rate(self._tally.logger):
+            return "No clear winner: this log has no clicks to tell one policy from another."
         best, call = self.standings[self.best], self.against_log[self.best]
         assert best.ctr and best.gain
         rates = f"{best.ctr.value:{style}} against {logged:{style}}"
@@ -91,21 +96,16 @@ class Verdicts:
                 "None of these would gain on what the site runs today. The best, "
                 f"{best.spec}, would earn {rates}, a change of {gain}."
             )
-        if abs(best.gain.value) < 1e-6 * abs(logged) and self._tally.clicks:
-            return (
-                f"No clear winner over what the site runs today. The best, {best.spec}, would earn "
-                f"the same {logged:{style}}."
-            )
-        return (
-            f"No clear winner over what the site runs today. The best, {best.spec}, would earn "
-            f"{rates}, a change of {gain}, which is too close to call. {call.advice}"
-        )
+        opening = f"No clear winner over what the site runs today. The best, {best.spec}, would"
+        if abs(best.gain.value) < 1e-6 * abs(logged):
+            return f"{opening} earn the same {logged:{style}}."
+        close = "" if best.gain.low is None else ", which is too close to call"
+        return f"{opening} earn {rates}, a change of {gain}{close}. {call.advice}"
 
     def _gain(self, gain: Estimate) -> str:
-        if not self._in_clicks:
-            return gain.text("z.3g")
-        value, bracket, interval = gain.scaled(100).text("z.2f").partition(" (")
-        return f"{value} points{bracket}{interval}"
+        text = gain.scaled(100).text("z.2f") if self._in_clicks else gain.text("z.3g")
+        value, bracket, interval = text.partition(" (")
+        return f"{value} {'points' if self._in_clicks else 'a visit'}{bracket}{interval}"
 
     def _rivals(self, best: int) -> str:
         places = estimates.pairs_of(len(self.standings))

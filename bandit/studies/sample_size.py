@@ -15,9 +15,8 @@ def visits_per_arm(rate: float, other: float, dispersion: float = 1.0) -> float:
     return float(_errors_needed(RISK) ** 2 * variance / (other - rate) ** 2)
 
 
-def growth_to_settle(gap: float, reach: float, risk: float) -> float:
-    """How many times longer a log must be, whose interval at `risk` has this reach from `gap`."""
-    error = reach / special.ndtri(1 - risk / 2)
+def growth_to_settle(gap: float, error: float, risk: float) -> float:
+    """How many times longer a log must be, if it measures `gap` with this standard error."""
     return float((_errors_needed(risk) * error / gap) ** 2) if gap > 1e-12 else math.inf
 
 

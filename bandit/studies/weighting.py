@@ -6,6 +6,8 @@ several times. Its rate pools the replays, and its variance is the sampling vari
 rate plus the variance between the replays.
 """
 
+from functools import partial
+
 import numpy as np
 from scipy import special
 
@@ -109,21 +111,25 @@ class WeightedRates:
 
     def difference(self, a: int, b: int, risk: float = RISK) -> Estimate:
         """a's rate less b's, paired by event, from each one's own limits (Newcombe's method)."""
-        spreads = (self._variance(a) * self._variance(b)) ** 0.5
-        correlation = np.clip(self._covariance(a, b) / spreads, -1, 1) if spreads else 0.0
         mean_a, mean_b = self._mean(a), self._mean(b)
         down_a, up_a = _reaches(mean_a, self._trials(a), risk)
         down_b, up_b = _reaches(mean_b, self._trials(b), risk)
         unseen_a, unseen_b = self.unseen_share(a), self.unseen_share(b)
-
-        def reach(one: float, other: float) -> float:
-            return float(max(one**2 + other**2 - 2 * correlation * one * other, 0) ** 0.5)
-
+        reach = partial(_combined, self._correlation(a, b))
         return Estimate(
             value=mean_a - mean_b,
             low=mean_a - mean_b - reach(down_a, up_b) - unseen_a * mean_a - unseen_b,
             high=mean_a - mean_b + reach(up_a, down_b) + unseen_a + unseen_b * mean_b,
         )
+
+    def difference_error(self, a: int, b: int) -> float:
+        """The standard error, which unlike the limits shrinks with the root of the log's length."""
+        errors = ((self._mean(t) * (1 - self._mean(t)) / self._trials(t)) ** 0.5 for t in (a, b))
+        return _combined(self._correlation(a, b), *errors)
+
+    def _correlation(self, a: int, b: int) -> float:
+        spreads = (self._variance(a) * self._variance(b)) ** 0.5
+        return float(np.clip(self._covariance(a, b) / spreads, -1, 1)) if spreads else 0.0
 
     def _around(self, track: int, value: float, down: float, up: float) -> Estimate:
         """Traffic that the log never saw may have earned anything, which widens the interval."""
@@ -183,6 +189,11 @@ class DoublyRobust:
         rates = self._rates
         dispersion = rates.dispersion(self._errors / rates.events)
         return rates.mean_of_terms(track, self._sums[track], self._squares[track], dispersion)
+
+
+def _combined(correlation: float, one: float, other: float) -> float:
+    """The spread of a difference, from those of its two sides."""
+    return float(max(one**2 + other**2 - 2 * correlation * one * other, 0) ** 0.5)
 
 
 def _between(replays: Floats) -> float:

@@ -48,7 +48,8 @@ def against_the_truth(result: Replay, request: ReplayRequest, study: int) -> Non
         _draw(exhibits.truth(result, at), "replay-truth", (study, at))
     if result.uniform:
         right.caption("Most real logs favour some stories. See what that does to plain replay.")
-        if right.button("Try a biased logger", disabled=busy("replay")):
+        waiting = busy("replay")
+        if right.button("Replaying…" if waiting else "Try a biased logger", disabled=waiting):
             biased = request.log.model_copy(update={"logger": BIASED_LOGGER})
             start_study(request.model_copy(update={"log": biased}))
             st.rerun()
@@ -58,8 +59,8 @@ def next_step(result: Replay) -> None:
     st.subheader("Next step", anchor=False)
     for advice in result.next_step.advice:
         markup.text(advice)
-    if result.next_step.code:
-        st.code(result.next_step.code)
+    if code := result.next_step.code:
+        st.code(code, height=560 if code.count("\n") > 25 else "content")
 
 
 def _draw(exhibit: Exhibit, key: str, subject: object) -> None:

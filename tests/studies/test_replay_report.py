@@ -45,10 +45,16 @@ def test_beating_a_rival_is_not_beating_the_site():
 
 
 def test_a_gain_that_may_be_luck_is_not_recommended():
-    result = bandit.replay(two_article_log(600, rate_of_a=(0.11, 0.11)), [A, B])
+    result = bandit.replay(two_article_log(600, rate_of_a=(0.12, 0.12)), [A, B])
     assert result.verdict.startswith("No clear winner")
     assert "do not launch" in result.next_step.advice[0]
     assert result.next_step.visits_per_arm > 10_000
+
+
+def test_a_log_without_clicks_says_so():
+    result = bandit.replay(two_article_log(500).assign(click=0), [A, "linucb"])
+    assert "has no clicks" in result.verdict
+    assert "too few clicks" in " ".join(result.next_step.advice)
 
 
 def test_the_lift_is_found_in_the_segment_that_has_it(clear):
