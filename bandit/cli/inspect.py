@@ -1,7 +1,11 @@
+from typing import TYPE_CHECKING
+
 from bandit.cli import log_options as read
 from bandit.cli.options import Json
-from bandit.cli.output import print_json, progress_bar, say
-from bandit.text import counted
+from bandit.cli.output import print_json, print_table, progress_bar, say
+
+if TYPE_CHECKING:
+    from bandit.logs import Inspection
 
 
 def inspect(
@@ -10,22 +14,36 @@ def inspect(
     click: read.Click = None,
     propensity: read.Propensity = None,
     pool: read.Pool = None,
+    time: read.Time = None,
     features: read.Features = None,
+    ignore: read.Ignore = None,
     articles: read.Articles = None,
     uniform: read.Uniform = False,
     as_json: Json = False,
 ) -> None:
-    """Say how a click log would be read, without replaying it."""
+    """Say how a click log would be read and how far it can be trusted, without replaying it."""
     from bandit.logs import LogOptions, open_log
 
-    options = read.gather(article, click, propensity, pool, features, articles, uniform)
+    given = read.gather(article, click, propensity, pool, features, articles, uniform, time, ignore)
     with progress_bar("Reading") as progress:
-        log = open_log(logs, LogOptions.typed(**options), progress)
-    counts = {"events": log.events, "clicks": log.clicks, "articles": len(log.articles)}
+        log = open_log(logs, LogOptions.typed(**given), progress)
     if as_json:
+        counts = {"events": log.events, "clicks": log.clicks, "articles": len(log.articles)}
         print_json({**counts, "features": log.features, "uniform": log.uniform, "notes": log.notes})
-        return
-    say(f"{log.name}: {', '.join(counted(n, noun[:-1]) for noun, n in counts.items())}.")
-    say(f"The context: {', '.join(log.features)}.")
-    for note in log.notes:
-        say(f"- {note}")
+    else:
+        _print(log.inspection)
+
+
+def _print(found: "Inspection") -> None:
+    say(found.summary)
+    print_table(*found.readable_uses(), numbers=False)
+    for remark in found.remarks:
+        say(f"- {remark}")
+    say("\n" * bool(found.remarks) + found.pool.summary)
+    if found.pool.changes:
+        print_table(*found.pool.readable_table())
+    else:
+        say()
+    say(found.trust.headline)
+    for finding in (*found.trust.doubts, *found.trust.grounds):
+        say(f"- {finding}")

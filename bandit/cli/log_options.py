@@ -15,6 +15,8 @@ Article = Annotated[str | None, _column("the article shown")]
 Click = Annotated[str | None, _column("the click or reward")]
 Propensity = Annotated[str | None, _column("the chance that the shown article had")]
 Pool = Annotated[str | None, _column("the ids on offer, joined by |")]
+Time = Annotated[str | None, _column("the event's time")]
+Ignore = Annotated[str | None, Option(metavar="COL,COL", help="Columns to leave out.")]
 Features = Annotated[str | None, Option(metavar="COL,COL", help="The columns about the reader.")]
 Articles = Annotated[Path | None, Option(metavar="FILE", help="A table of articles' features.")]
 Uniform = Annotated[
@@ -30,6 +32,8 @@ def gather(
     features: str | None,
     articles: Path | None,
     uniform: bool,
+    time: str | None = None,
+    ignore: str | None = None,
 ) -> dict[str, Any]:
     """The keywords of `LogOptions`."""
     return {
@@ -40,4 +44,6 @@ def gather(
         "features": features,
         "articles": articles and str(articles.absolute()),
         "uniform": uniform,
+        "time": time,
+        "ignore": ignore,
     }

@@ -1,7 +1,8 @@
-"""A click log, as a table, turned into blocks of events for replay. See docs/logs.md."""
+"""A click log turned into blocks of events for replay. See docs/logs.md."""
 
-from bandit.logs.log import Log
-from bandit.logs.opening import open_log, preview
+from bandit.logs.log import Inspection, Log
+from bandit.logs.opening import open_log
+from bandit.logs.reading import preview
 from bandit.logs.roles import LogOptions
 
-__all__ = ["Log", "LogOptions", "open_log", "preview"]
+__all__ = ["Inspection", "Log", "LogOptions", "open_log", "preview"]

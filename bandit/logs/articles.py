@@ -1,19 +1,23 @@
 """Columns with a row for each article: from a table of articles, or from the log itself."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from bandit.errors import BanditError
-from bandit.logs import cells, features, formats, roles, times
-from bandit.logs.columns import Codes, Column, Labels
-from bandit.logs.context import feature_column, left_out_notes
+from bandit.logs import cells, features, formats, limits, roles, times
+from bandit.logs.account import ARTICLE_FEATURES, LEFT_OUT, Account
+from bandit.logs.columns import Codes, Column, Labels, Vocabulary
+from bandit.logs.context import feature_column
 from bandit.logs.pools import Pools
-from bandit.logs.table import Table
+from bandit.logs.sparse import naturally
+from bandit.logs.table import LARGEST, Table
 from bandit.logs.wording import listed, quoted
+from bandit.visits import Floats
 
 
 def table_beside(source: formats.Source, article: str) -> Path | None:
@@ -24,76 +28,120 @@ def table_beside(source: formats.Source, article: str) -> Path | None:
     return None
 
 
-def from_log(columns: dict[str, Column], pools: Pools) -> dict[str, Column]:
+def from_column(column: Column, pools: Pools) -> Column:
     """Each article's first value that isn't empty."""
-    found = {}
-    for name, column in columns.items():
-        if isinstance(column, Labels):
-            filled = np.flatnonzero(column.codes != column.values.index("").as_py())
-        else:
-            filled = np.flatnonzero(~np.isnan(column))
-        articles, first = np.unique(pools.shown[filled], return_index=True)
-        rows = np.full(len(pools.articles), -1)
-        rows[articles] = filled[first]
-        found[name] = _take(column, rows)
-    return found
+    if isinstance(column, Labels):
+        filled = column.codes != column.values.index("").as_py()
+    else:
+        filled = ~np.isnan(column)
+    rows = np.full(len(pools.articles), len(filled), np.int32)
+    np.minimum.at(rows, pools.shown[filled], np.arange(len(filled), dtype=np.int32)[filled])
+    return _take(column, np.where(rows < len(filled), rows, -1))
 
 
-def from_table(path: Path, article: str, pools: Pools, notes: list[str]) -> dict[str, Column]:
+def from_lists(
+    described: Mapping[str, Mapping[str, float]], pools: Pools, account: Account
+) -> dict[str, Column]:
+    """From formats that list an article's features beside its id. The rest are 0."""
+    lists: list[Mapping[str, float]] = [{} for _ in pools.articles]
+    for at, own in zip(_places(list(described), pools), described.values(), strict=True):
+        lists[at] = own
+    counts = Counter(chain.from_iterable(lists))
+    unknown = [id for id, own in zip(pools.articles, lists, strict=True) if not own]
+    if counts and unknown:
+        account.remarks.append(
+            f"Some articles are kept with their features unknown, as 0: {listed(unknown)}."
+        )
+    common = dict(counts.most_common(2 * limits.ARTICLE_FEATURES))
+    rare = {name: "rare" for name in counts if name not in common}
+    account.leave_out(rare, f"{LEFT_OUT} of the {ARTICLE_FEATURES}")
+    return {
+        name: np.clip([own.get(name, 0.0) for own in lists], -LARGEST, LARGEST)
+        for name in sorted(common, key=naturally)
+    }
+
+
+def from_table(path: Path, article: str, pools: Pools, account: Account) -> dict[str, Column]:
     id_names = [*roles.USUAL["article"], "id"]
     if not article.isdecimal():
         id_names.insert(0, article)
-    table, key = _read(path, id_names)
-    ids = table.labels(key)
-    repeated = np.bincount(ids.codes)[ids.codes] > 1
-    table.refuse(repeated, key, "stands in several rows. Give each article one row.")
-    offered = pa.array(pools.articles, cells.TEXT)
-    rows = pc.index_in(offered, ids.values.take(ids.codes)).fill_null(-1).to_numpy()
+    table, key, ids = _read(path, id_names)
+    table.finish(path.name, account)
+    counts = Counter(ids)
+    for row, id in enumerate(ids):
+        if counts[id] > 1:
+            raise table.bad_cell(row, key, id, "stands in several rows. Give each article one row.")
+    places = _places(ids, pools)
+    rows = np.full(len(pools.articles), -1)
+    rows[places[places >= 0]] = np.flatnonzero(places >= 0)
     unknown = [pools.articles[at] for at in np.flatnonzero(rows < 0)]
     if len(unknown) == len(rows):
         raise BanditError(
             f"The column {quoted(key)} of {path.name} has none of the log's articles, such as "
             f"{listed(unknown[:3])}. Write the ids alike in both files."
         )
-    notes.append(f"Article features come from {path.name}.")
+    account.remarks.append(f"Article features come from {path.name}.")
     if unknown:
-        notes.append(f"{path.name} lacks some articles, which are kept: {listed(unknown)}.")
-    rest = [name for name in table.names if name != key]
-    left_out = {name: "times" for name in rest if times.holds_times(table, name)}
-    left_out |= {name: "ids or row numbers" for name in rest if roles.named_like(roles.ID, name)}
-    # An article's clicks or revenue in all are the answer that a policy is meant to find.
-    left_out |= {name: "known only afterwards" for name in rest if _is_result(name)}
-    notes += left_out_notes(left_out, f"Left out of {path.name}")
-    return {
-        name: _take(feature_column(table, name, "Correct the cell, or remove the column."), rows)
-        for name in rest
-        if name not in left_out
-    }
+        account.remarks.append(
+            f"{path.name} lacks some articles, which are kept: {listed(unknown)}."
+        )
+    found, left_out = {}, {}
+    for name in table.columns:
+        if why := _ruled_out(table, name):
+            left_out[name] = why
+        elif (column := feature_column(table, name, "Correct it, or remove the column.")) is None:
+            left_out[name] = features.SELDOM_REPEATS
+        else:
+            found[name] = _take(column, rows)
+    account.leave_out(left_out, f"{LEFT_OUT} of {path.name}")
+    return found
 
 
-def usable(columns: dict[str, Column], notes: list[str]) -> dict[str, Column]:
-    left_out = {name: why for name, column in columns.items() if (why := features.useless(column))}
-    notes += left_out_notes(left_out, "Left out of the article features")
-    return {name: column for name, column in columns.items() if name not in left_out}
+def encoded(columns: dict[str, Column], count: int, context: int, account: Account) -> Floats:
+    """[article, feature], in the room that a context of this length leaves."""
+    encoder = features.Encoder(ARTICLE_FEATURES, account)
+    for name, column in columns.items():
+        if why := features.useless(column):
+            account.use(name, f"{LEFT_OUT} of the {ARTICLE_FEATURES}", why)
+        else:
+            encoder.add(name, column)
+    most = min(limits.ARTICLE_FEATURES, limits.SHARED_FEATURES // context)
+    return features.dense(encoder.features(most), 0, count)
 
 
-def _read(path: Path, id_names: list[str]) -> tuple[Table, str]:
+def _read(path: Path, id_names: list[str]) -> tuple[Table, str, list[str]]:
     def is_header(row: Sequence[str]) -> bool:
         return bool(roles.find(id_names, row))
 
-    names = formats.first_chunk(path, is_header).names
-    keys = roles.find(id_names, names)
+    chunks = formats.read([path], is_header)
+    first = next(chunks)
+    keys = roles.find(id_names, first.names)
     if not keys:
         raise BanditError(
-            f"{path.name} has no column of article ids among {listed(names)}. Name one 'article'."
+            f"{path.name} has no column of article ids among {listed(first.names)}. "
+            "Name one 'article'."
         )
-    table = Table(names, text=keys[:1], skip=())
-    table.read([path], is_header)
-    return table, keys[0]
+    table, ids = Table(first, keys[:1]), []
+    for chunk in chain([first], chunks):
+        for labels in (table.add(chunk) or {}).values():
+            ids += labels.values.take(labels.codes).to_pylist()
+    return table, keys[0], ids
 
 
-def _is_result(name: str) -> bool:
-    return roles.named_like(f"{roles.AFTERWARDS}|clicks?|ctr", name)
+def _ruled_out(table: Table, name: str) -> str | None:
+    # An article's clicks or revenue in all are the answer that a policy is meant to find.
+    if roles.named_like(f"{roles.AFTERWARDS}|clicks?|ctr", name):
+        return "known only afterwards"
+    if roles.named_like(roles.ID, name):
+        return "ids or row numbers"
+    return "times" if times.holds_times(table, name) else None
+
+
+def _places(ids: list[str], pools: Pools) -> Codes:
+    """Where each id stands among the log's articles, or -1."""
+    known = Vocabulary(len(pools.articles))
+    known.codes(pools.articles)
+    return known.codes(ids)
 
 
 def _take(column: Column, rows: Codes) -> Column:

@@ -32,6 +32,8 @@ def is_value(cell: str) -> bool:
 
 def as_text(cells: pa.Array) -> pa.Array:
     """Trimmed text, null where the cell is empty. Lists are joined as a pool is."""
+    if pa.types.is_dictionary(cells.type):
+        return as_text(cells.dictionary).take(cells.indices)
     if pa.types.is_timestamp(cells.type):
         cells = cells.cast(pa.timestamp(cells.type.unit))  # UTC, with no zone to look up
     try:
@@ -41,7 +43,8 @@ def as_text(cells: pa.Array) -> pa.Array:
     except pa.ArrowException:
         text = pa.array([None if cell is None else str(cell) for cell in cells.to_pylist()], TEXT)
     text = pc.utf8_trim_whitespace(text)
-    return pc.if_else(pc.equal(text, ""), None, text)
+    empty = pc.equal(text, "")
+    return pc.if_else(empty, None, text) if empty.true_count else text
 
 
 def tidy(cells: pa.Array) -> pa.Array:
@@ -69,6 +72,7 @@ def as_numbers(cells: pa.Array, mark: str | None) -> tuple[Floats, Flags]:
     """Each cell's number or NaN, and which cells hold something that is not a number."""
     if cells.type != TEXT or mark != ",":
         try:
+            cells[:20].cast(pa.float64(), safe=False)  # a cast is slow to fail on many words
             plain = cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
             return plain, np.zeros(len(cells), bool)
         except pa.ArrowInvalid:

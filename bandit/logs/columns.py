@@ -1,13 +1,15 @@
 """A column held compactly: as numbers while every cell is one, and otherwise as coded text."""
 
+import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from bandit.logs import cells
+from bandit.logs import cells, limits
+from bandit.logs.spill import Pieces, Spill, packed
 
 Numbers = NDArray[np.floating]
 """[row], NaN where empty. Single precision where that loses nothing."""
@@ -23,6 +25,11 @@ class Labels:
     values: pa.Array
     """An empty cell's value is the empty string."""
 
+    @classmethod
+    def of(cls, piece: pa.Array) -> "Labels":
+        coded = cells.as_text(piece).fill_null("").dictionary_encode()
+        return cls(coded.indices.to_numpy(), coded.dictionary)
+
     def __getitem__(self, rows: Codes | slice) -> "Labels":
         return Labels(self.codes[rows], self.values)
 
@@ -35,55 +42,83 @@ class Labels:
 Column = Numbers | Labels
 
 
+class Vocabulary:
+    """Numbers texts in the order in which they are first met, up to `most` of them."""
+
+    def __init__(self, most: int) -> None:
+        self.texts: list[str] = []
+        self._codes: dict[str, int] = {}
+        self._most = most
+
+    def codes(self, texts: Iterable[str]) -> NDArray[np.int32]:
+        """-1 stands for a text that came too late."""
+        return np.fromiter(map(self._code, texts), np.int32)
+
+    def _code(self, text: str) -> int:
+        text = unicodedata.normalize("NFC", text)  # one accent has two spellings in Unicode
+        if text not in self._codes and len(self.texts) < self._most:
+            self._codes[text] = len(self.texts)
+            self.texts.append(text)
+        return self._codes.get(text, -1)
+
+
 class ColumnBuilder:
     """Takes a column chunk by chunk."""
 
-    def __init__(self, is_text: bool) -> None:
-        self.is_text = is_text
-        self.pieces: list[pa.Array] = []
+    def __init__(self, spill: Spill) -> None:
+        self.pieces = Pieces(spill)
         self.rows = 0
         self.first_word: tuple[int, str] | None = None
         """The row and text of the first cell that is not a number."""
         self._number_lead = 0  # how many more cells look like numbers than like words
+        self._precision: type[np.floating] = np.float32
 
-    def add(self, piece: pa.Array, decimal_mark: str | None) -> None:
-        if self.is_text:
-            self.pieces.append(cells.as_text(piece).fill_null("").dictionary_encode())
-        else:
-            self.pieces.append(self._packed(piece, decimal_mark))
+    def add(self, piece: pa.Array, decimal_mark: str | None = None) -> None:
+        self.pieces.append(self._packed(piece, decimal_mark))
         self.rows += len(piece)
 
     def _packed(self, piece: pa.Array, decimal_mark: str | None) -> pa.Array:
         numbers, words = cells.as_numbers(piece, decimal_mark)
         self._number_lead += int(np.count_nonzero(~np.isnan(numbers)))
         if not words.any():
-            with np.errstate(over="ignore"):
-                single = numbers.astype(np.float32)
-            exact = np.array_equal(single, numbers, equal_nan=True)
-            return pa.array(single if exact else numbers, from_pandas=True)
+            numbers = packed(numbers)
+            if numbers.dtype == np.float64:
+                self._precision = np.float64
+            return pa.array(numbers, from_pandas=True)
         first = int(words.argmax())
         self.first_word = self.first_word or (self.rows + first, piece[first].as_py())
-        either = cells.matches(piece, f"{cells.NUMBER['.']}|{cells.NUMBER[',']}")
-        self._number_lead += int((words & either).sum() - (words & ~either).sum())
-        return piece.fill_null("").dictionary_encode()
+        coded = piece.fill_null("").dictionary_encode()
+        either = cells.matches(coded.dictionary, f"{cells.NUMBER['.']}|{cells.NUMBER[',']}")
+        self._number_lead += int(2 * either[coded.indices.to_numpy()][words].sum() - words.sum())
+        return coded
 
     @property
-    def mostly_numbers(self) -> bool:
-        return self._number_lead > 0
+    def holds_numbers(self) -> bool:
+        return self.first_word is None or self._number_lead > 0
 
     def numbers(self) -> Numbers:
-        return np.concatenate([piece.to_numpy(zero_copy_only=False) for piece in self.pieces])
+        pieces = (piece.to_numpy(zero_copy_only=False) for piece in self.pieces)
+        return joined(pieces, self.rows, self._precision)
 
-    def labels(self) -> Labels:
-        coded = pa.chunked_array(
-            piece
-            if pa.types.is_dictionary(piece.type)
-            else cells.as_text(piece.cast(pa.float64())).fill_null("").dictionary_encode()
-            for piece in self.pieces
-        ).combine_chunks()
-        labels = Labels(coded.indices.to_numpy(), coded.dictionary)
-        if pc.all(pc.string_is_ascii(labels.values)).as_py():
-            return labels
-        # One accent has two spellings in Unicode.
-        composed = labels.values.to_pandas().str.normalize("NFC")
-        return labels.merged(pa.array(composed.tolist(), cells.TEXT))
+    def labels(self) -> Labels | None:
+        """None if there are too many different texts to keep."""
+        vocabulary = Vocabulary(limits.DISTINCT_TEXTS)
+        codes, start = np.empty(self.rows, np.int32), 0
+        for piece in self.pieces:
+            own = Labels.of(piece if pa.types.is_dictionary(piece.type) else piece.cast("double"))
+            shared = vocabulary.codes(own.values.to_pylist())
+            if shared.min() < 0:
+                return None
+            codes[start : start + len(piece)] = shared[own.codes]
+            start += len(piece)
+        return Labels(codes, pa.array(vocabulary.texts, cells.TEXT))
+
+
+def joined(pieces: Iterable[np.ndarray], rows: int, dtype: type) -> np.ndarray:
+    """Like `np.concatenate`, without holding all the pieces at once."""
+    whole: np.ndarray = np.empty(rows, dtype)
+    start = 0
+    for piece in pieces:
+        whole[start : start + len(piece)] = piece
+        start += len(piece)
+    return whole

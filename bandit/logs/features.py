@@ -1,6 +1,5 @@
 """Turning columns into features: scaled, one-hot encoded, marked as missing, and cut to size."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,28 +7,35 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bandit.logs import cells, limits
-from bandit.logs.columns import Codes, Column, Labels, Numbers
+from bandit.logs.account import Account
+from bandit.logs.columns import Column, Labels, Numbers
+from bandit.logs.spill import Spill, Stored, packed
 from bandit.logs.wording import listed
 from bandit.visits import Floats
 
 CONSTANT = "constant"
+SELDOM_REPEATS = "text that seldom repeats"
 
 
 @dataclass(frozen=True)
 class Scaled:
     name: str
-    numbers: Numbers
+    numbers: Stored
     low: float = 0.0
     span: float = 1.0
 
     def __getitem__(self, rows: slice) -> np.ndarray:
-        return np.nan_to_num((self.numbers[rows].astype(np.float64) - self.low) / self.span)
+        numbers = self.numbers[rows].astype(np.float64, copy=False)
+        numbers -= self.low
+        numbers /= self.span
+        numbers[np.isnan(numbers)] = 0
+        return numbers
 
 
 @dataclass(frozen=True)
 class OneHot:
     name: str
-    codes: np.ndarray
+    codes: Stored
     code: int
 
     def __getitem__(self, rows: slice) -> np.ndarray:
@@ -55,7 +61,8 @@ def spelled_alike(labels: Labels) -> Labels:
 
 
 def as_categories(numbers: Numbers) -> Labels:
-    distinct, codes = np.unique(numbers, return_inverse=True)
+    distinct = np.unique(numbers)
+    codes = np.searchsorted(distinct, numbers).astype(np.int32)
     return Labels(codes, cells.as_text(pa.array(distinct, from_pandas=True)).fill_null(""))
 
 
@@ -64,7 +71,7 @@ def useless(column: Column) -> str | None:
     if isinstance(column, Labels):
         distinct = np.count_nonzero(np.bincount(column.codes))
         if distinct > max(limits.CATEGORIES, len(column.codes) / 2):
-            return "text that seldom repeats"
+            return SELDOM_REPEATS
         return "empty or always the same" if distinct == 1 else None
     low, high = np.fmin.reduce(column), np.fmax.reduce(column)
     if np.isnan(low) or (low == high and abs(low) > 1 and not np.isnan(column).any()):
@@ -76,58 +83,65 @@ def counts_rows(column: Column) -> bool:
     """Whether it holds whole numbers that only rise, or only fall, as row numbers do."""
     if isinstance(column, Labels) or len(column) < 10 or (column[:100] % 1).any():
         return False
-    steps = np.diff(column)
-    return bool((steps > 0).all() or (steps < 0).all())
+    return bool((column[1:] > column[:-1]).all() or (column[1:] < column[:-1]).all())
 
 
-def encode(columns: Mapping[str, Column], most: int, what: str, notes: list[str]) -> list[Feature]:
-    """Up to `most` features, less one for the constant. `what` names them in the notes."""
-    features: list[Feature] = []
-    done: dict[str, list[str]] = {}
-    for name, column in columns.items():
+class Encoder:
+    """Takes columns one at a time, and sets their features aside."""
+
+    def __init__(self, part: str, account: Account) -> None:
+        self._part, self._account = part, account
+        self._spill = Spill()
+        self._features: list[Feature] = []
+
+    def add(self, name: str, column: Column) -> None:
         if isinstance(column, Labels):
-            made, steps = _categories(name, column)
+            made, steps = _categories(name, column, self._spill)
         elif name.casefold() == CONSTANT and (column == 1).all():
-            continue
+            made, steps = [], []
         else:
-            made, steps = _numbers(name, column)
-        features += made
-        for step in steps:
-            done.setdefault(step, []).append(name)
-    notes += [f"In the {what}, {step}: {listed(names)}." for step, names in done.items()]
-    if len(features) < most:
-        return features
-    # Clicks have no say in this, or the features would know what the replay has yet to see.
-    ranked = np.argsort([-feature[:].var().round(12) for feature in features], kind="stable")
-    cut = [features[at].name for at in ranked[most - 1 :]]
-    notes.append(
-        f"In the {what}, there is room for {most} entries with the constant, so those that vary "
-        f"least were cut: {listed(cut)}."
-    )
-    return [features[at] for at in sorted(ranked[: most - 1])]
+            made, steps = _numbers(name, column, self._spill)
+        self._features += made
+        for step in steps or [""]:
+            self._account.use(name, self._part, step)
+
+    def features(self, most: int) -> list[Feature]:
+        """Up to `most`, less one for the constant."""
+        features = self._features
+        if len(features) < most:
+            return features
+        # Clicks have no say in this, or the features would know what the replay has yet to see.
+        ranked = np.argsort([-feature[:].var().round(12) for feature in features], kind="stable")
+        cut = [features[at].name for at in ranked[most - 1 :]]
+        self._account.remarks.append(
+            f"In the {self._part}, there is room for {most} entries with the constant, so those "
+            f"that vary least were cut: {listed(cut)}."
+        )
+        return [features[at] for at in sorted(ranked[: most - 1])]
 
 
-def _numbers(name: str, numbers: Numbers) -> tuple[list[Feature], list[str]]:
+def _numbers(name: str, numbers: Numbers, spill: Spill) -> tuple[list[Feature], list[str]]:
     low, high = float(np.fmin.reduce(numbers)), float(np.fmax.reduce(numbers))
-    features: list[Feature] = [Scaled(name, numbers)]
+    stored = spill.keep(packed(numbers))
+    features: list[Feature] = [Scaled(name, stored)]
     steps = []
     if low < -1 or high > 1:
-        features = [Scaled(name, numbers, low, high - low or 1.0)]
+        features = [Scaled(name, stored, low, high - low or 1.0)]
         steps.append("numbers were scaled to [0, 1]")
     if (missing := np.isnan(numbers)).any():
-        features.append(OneHot(f"{name} missing", missing, True))
+        features.append(OneHot(f"{name} missing", spill.keep(missing), True))
         steps.append("empty cells count as 0 and are marked as missing")
     return features, steps
 
 
-def _categories(name: str, labels: Labels) -> tuple[list[Feature], list[str]]:
+def _categories(name: str, labels: Labels, spill: Spill) -> tuple[list[Feature], list[str]]:
     counts = np.bincount(labels.codes, minlength=len(labels.values))
     alphabetical = pc.sort_indices(labels.values).to_numpy().astype(np.int64)
     common = np.argsort(-counts[alphabetical], kind="stable")[: limits.CATEGORIES]
     kept = [code for code in alphabetical[np.sort(common)] if counts[code]]
     slots = np.full(len(counts), len(kept), np.int8)
     slots[kept] = np.arange(len(kept))
-    codes: Codes = slots[labels.codes]
+    codes = spill.keep(slots[labels.codes])
     values = [labels.values[code].as_py() for code in kept]
     names = [f"{name}={value}" if value else f"{name} missing" for value in values]
     steps = ["categories were one-hot encoded"]

@@ -1,12 +1,14 @@
 """How large a log may be. Features past a limit are cut; anything else is refused."""
 
+EVENTS = 100_000_000
 LINE_LENGTH = 1_000_000
 COLUMNS = 2_000
-TABLE_BYTES = 4 * 10**9
+WORKBOOK_BYTES = 500 * 10**6  # unpacked
 ARTICLES = 100_000
 POOL_SIZE = 1_000
-POOL_PLACES = 50_000_000  # summed over the distinct pools
+INFERRED_PLACES = 50_000_000  # summed over the inferred pools
 
+DISTINCT_TEXTS = 200_000  # in a column; more than ARTICLES, so that each can have a headline
 CATEGORIES = 20  # for each column
 CONTEXT = 256
 ARTICLE_FEATURES = 64

@@ -6,9 +6,13 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from bandit.errors import BanditError
+from bandit.logs.account import Use
 from bandit.logs.columns import Numbers
 from bandit.logs.features import CONSTANT, Feature, dense
+from bandit.logs.pool_history import PoolHistory
 from bandit.logs.pools import Pools
+from bandit.logs.trust import Trust
+from bandit.logs.wording import listed
 from bandit.visits import Events, Floats, Visits, one_outcome
 
 BLOCK_EVENTS = 4096
@@ -16,16 +20,34 @@ BLOCK_NUMBERS = 2_000_000
 
 
 @dataclass(frozen=True, eq=False)
+class Inspection:
+    """What was understood of a log, arranged to be shown. It holds none of the events."""
+
+    summary: str
+    uses: list[Use]
+    remarks: list[str]
+    pool: PoolHistory
+    trust: Trust
+
+    def readable_uses(self) -> tuple[list[str], list[list[str]]]:
+        """Headers, and a row for each group of columns that were treated alike."""
+        rows = [[part[0].upper() + part[1:], listed(names), how] for part, names, how in self.uses]
+        return ["Part", "Columns", "How or why"], rows
+
+
+@dataclass(frozen=True, eq=False)
 class Log:
-    """Holds compact columns, and builds the dense arrays one block at a time."""
+    """Keeps its features in a temporary file, and builds dense arrays one block at a time."""
 
     name: str
     uniform: bool
     notes: tuple[str, ...]
+    """The inspection in sentences."""
     reward_range: tuple[float, float]
     """A reward r of a block is low + r (high - low) in the log's own unit."""
     refusal: str | None
     """Why the log can be inspected but not replayed, if that is so. Also the last note."""
+    inspection: Inspection = field(repr=False)
     _context: list[Feature] = field(repr=False)
     _article_features: Floats = field(repr=False)
     _pools: Pools = field(repr=False)
@@ -62,7 +84,7 @@ class Log:
         # An event has a context, and at worst a pool of its own beside its outcomes and worth.
         numbers = len(self.features) + 3 * int(pools.sizes.max())
         size = min(BLOCK_EVENTS, BLOCK_NUMBERS // numbers)
-        last_block = pools.last_offered() // size
+        last_block = pools.last_offered // size
         for block, start in enumerate(range(0, self.events, size)):
             retired = tuple(self.articles[at] for at in np.flatnonzero(last_block == block - 1))
             yield self._block(start, min(start + size, self.events), retired)

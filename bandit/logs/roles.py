@@ -3,11 +3,13 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any
 
 from bandit.errors import BanditError
 from bandit.logs.wording import listed, quoted
+
+Names = str | Iterable[str | int] | None
 
 
 @dataclass(frozen=True)
@@ -18,24 +20,31 @@ class LogOptions:
     click: str | None = None
     propensity: str | None = None
     pool: str | None = None
+    time: str | None = None
     features: tuple[str, ...] | None = None
+    ignore: tuple[str, ...] = ()
+    """Columns that play no part, whatever their names."""
     articles: str | None = None
     """The path of a table of article features."""
     uniform: bool = False
+    """Declares that a log without propensities was served uniformly at random."""
 
     @classmethod
-    def typed(
-        cls, features: str | Iterable[str | int] | None = None, **options: Any
-    ) -> "LogOptions":
+    def typed(cls, features: Names = None, ignore: Names = None, **options: Any) -> "LogOptions":
         """From what people type: positions as numbers, a Path, or features joined by commas."""
-        if isinstance(features, str):
-            features = filter(None, map(str.strip, features.split(",")))
+        if unknown := sorted(set(options) - {field.name for field in fields(cls)}):
+            raise BanditError(f"A log has no option {listed(unknown)}.")
         texts: dict[str, Any] = {
             k: v if v is None or k == "uniform" else str(v) for k, v in options.items()
         }
-        return cls(features=None if features is None else tuple(map(str, features)), **texts)
+        chosen = None if features is None else _names(features)
+        return cls(features=chosen, ignore=_names(ignore), **texts)
 
-    """Declares that a log without propensities was served uniformly at random."""
+
+def _names(given: Names) -> tuple[str, ...]:
+    if isinstance(given, str):
+        return tuple(filter(None, map(str.strip, given.split(","))))
+    return () if given is None else tuple(map(str, given))
 
 
 # Where a log has several of a part's names, the first in this list plays it.
@@ -45,7 +54,8 @@ USUAL = {
     "propensity": ["propensity", "propensity_score", "pscore", "probability", "prob"],
     "pool": ["pool", "candidates"],
 }
-EVENT_TIME = ["timestamp", "datetime", "event_time", "ts", "date", "time"]
+EVENT_TIME = ["timestamp", "datetime", "event_time", "event_timestamp", "shown_at", "served_at"]
+EVENT_TIME += ["logged_at", "ts", "date", "time"]
 SLOT = ["position", "slot"]
 
 # These are matched against a name's words, joined by underscores.
@@ -70,6 +80,8 @@ class Roles:
     """Whether the user named those."""
     times: list[str]
     """The columns named like an event's time, likeliest first."""
+    time_given: bool
+    """Whether the user named the first of those."""
     left_out: dict[str, str]
     """Why, for each column whose name rules it out."""
 
@@ -81,7 +93,8 @@ def words(name: str) -> str:
 
 
 def named_like(pattern: str, name: str) -> bool:
-    return bool(re.fullmatch(pattern, words(name)))
+    """Of a feature such as `country=id`, only the key counts."""
+    return bool(re.fullmatch(pattern, words(name.partition("=")[0])))
 
 
 def find(wanted: Sequence[str], names: Sequence[str]) -> list[str]:
@@ -102,16 +115,18 @@ def is_log_header(options: LogOptions, cells: Sequence[str]) -> bool:
 def assign(names: list[str], options: LogOptions, source: str) -> Roles:
     parts = {
         part: _resolve(given, names, source)
-        for part in USUAL
+        for part in [*USUAL, "time"]
         if (given := getattr(options, part)) is not None
     }
-    chosen = [_resolve(given, names, source) for given in options.features or ()]
-    taken = [*parts.values(), *dict.fromkeys(chosen)]
+    ignored = _resolve_all(options.ignore, names, source)
+    chosen = _resolve_all(options.features or (), names, source)
+    chosen = [name for name in chosen if name not in ignored]
+    taken = [*parts.values(), *chosen, *ignored]
+    if twice := [name for name in parts.values() if taken.count(name) > 1]:
+        raise BanditError(f"The column {quoted(twice[0])} is given two parts. Give it one.")
     for part, usual in USUAL.items():
         if part not in parts and (found := find(usual, [n for n in names if n not in taken])):
             parts[part] = found[0]
-    if twice := [name for name in taken if taken.count(name) > 1]:
-        raise BanditError(f"The column {quoted(twice[0])} is given two parts. Give it one.")
     for part in "article", "click":
         if part not in parts:
             raise BanditError(
@@ -119,14 +134,14 @@ def assign(names: list[str], options: LogOptions, source: str) -> Roles:
                 f"{listed(USUAL[part][:3])}. Say which it is with --{part}. "
                 f"The columns are {listed(names, 12)}."
             )
-    rest = [name for name in names if name not in parts.values()]
+    rest = [name for name in names if name not in parts.values() and name not in ignored]
     times = find(EVENT_TIME, [name for name in rest if name not in chosen])
     if options.features is None:
         left_out = {name: why for name in rest if (why := _ruled_out(name))}
         features = [name for name in rest if name not in left_out and name not in times]
     else:
         left_out = {n: "not among the features given" for n in rest if n not in chosen + times}
-        features = list(dict.fromkeys(chosen))
+        features = chosen
     return Roles(
         parts["article"],
         parts["click"],
@@ -134,9 +149,24 @@ def assign(names: list[str], options: LogOptions, source: str) -> Roles:
         parts.get("pool"),
         features,
         options.features is not None,
-        times,
-        left_out,
+        [parts["time"], *times] if "time" in parts else times,
+        "time" in parts,
+        left_out | dict.fromkeys(ignored, "asked"),
     )
+
+
+def _within(given: str, names: Iterable[str]) -> list[str]:
+    """`user` stands for `user.age` and `user=Tom`, from an object, a vector or a namespace."""
+    starts = tuple(given.casefold() + mark for mark in ".=")
+    return [name for name in names if name.casefold().startswith(starts)]
+
+
+def _resolve_all(wanted: Sequence[str], names: list[str], source: str) -> list[str]:
+    found = []
+    for given in wanted:
+        group = [] if given in names else _within(given, names)
+        found += group or [_resolve(given, names, source)]
+    return list(dict.fromkeys(found))
 
 
 def _resolve(given: str, names: list[str], source: str) -> str:

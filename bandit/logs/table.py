@@ -1,7 +1,7 @@
-"""The rows of one or more sources, held as compact columns that remember where they came from."""
+"""The rows of one or more sources, set aside as columns that remember where they came from."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection
 from functools import reduce
 
 import numpy as np
@@ -9,9 +9,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bandit.errors import BanditError
-from bandit.logs import cells, formats, limits
+from bandit.logs import cells, limits
+from bandit.logs.account import Account
 from bandit.logs.columns import Codes, Column, ColumnBuilder, Labels, Numbers
-from bandit.logs.formats.chunk import Chunk, HeaderTest
+from bandit.logs.formats.chunk import Chunk, check_width
+from bandit.logs.sparse import SparseColumns
+from bandit.logs.spill import Spill, Stored
 from bandit.logs.wording import listed, quoted
 from bandit.visits import Flags
 
@@ -19,91 +22,104 @@ LARGEST = 1e150  # whose square is still finite
 
 
 class Table:
-    """Columns are handed out in `order`, and rows are numbered that way too."""
+    """Columns are handed out one at a time, in `order`, and rows are numbered that way too."""
 
-    def __init__(self, names: list[str], text: Collection[str], skip: Collection[str]) -> None:
-        self.names = names
-        self.columns = {name: ColumnBuilder(name in text) for name in names if name not in skip}
+    def __init__(self, first: Chunk, ids: Collection[str], skip: Collection[str] = ()) -> None:
+        """`ids` are columns of text that `add` hands back instead of keeping."""
+        self.names = list(first.names)
         self.rows = 0
         self.order: Codes | slice = slice(None)
+        self.seams: list[int] = []
+        """The first row of each file after the first, in the order of reading."""
+        self._spill, self._sparse = Spill(), SparseColumns()
+        self.columns = {
+            name: ColumnBuilder(self._spill) for name in self.names if name not in {*ids, *skip}
+        }
+        self._ids = ids
+        self._ragged = first.ragged
+        self._marks: dict[str, str | None] = {}  # each source's decimal mark, once it shows one
         self._starts: list[int] = []
-        self._origins: list[tuple[str, Codes]] = []  # for each chunk, its file and lines
-        self._bytes = 0
+        self._origins: list[tuple[str, Stored]] = []  # for each chunk, its file and lines
 
-    def read(
-        self,
-        sources: Sequence[formats.Source],
-        is_header: HeaderTest,
-        progress: Callable[[float], None] = lambda share: None,
-    ) -> None:
-        for number, source in enumerate(sources):
-            mark = None
-            for chunk, done in formats.read(source, is_header):
-                mark = self._add(chunk, formats.name_of(source), mark)
-                progress((number + done) / len(sources))
-        if not self.rows:
-            raise BanditError(f"{formats.name_of(sources[0])} has only empty rows. Add some data.")
-
-    def _add(self, chunk: Chunk, source: str, mark: str | None) -> str | None:
-        """Add a chunk, and return its file's decimal mark as far as that is known."""
-        given = self._by_name(chunk, source)
-        pieces = {name: cells.tidy(given[name]) for name in self.columns}
-        lines = chunk.lines.astype(np.uint32)
+    def add(self, chunk: Chunk) -> dict[str, Labels] | None:
+        """Returns the chunk's ids, or None if all its rows are empty."""
+        given = self._by_name(chunk)
+        pieces = {name: cells.tidy(given[name]) for name in [*self._ids, *self.columns]}
+        lines = chunk.lines
         if all(piece.null_count for piece in pieces.values()):
             filled = reduce(pc.or_, map(pc.is_valid, pieces.values()))
             pieces = {name: piece.filter(filled) for name, piece in pieces.items()}
             lines = lines[filled.to_numpy(zero_copy_only=False)]
-        mark = mark or cells.decimal_mark(
-            piece for name, piece in pieces.items() if not self.columns[name].is_text
-        )
+        if not len(lines):
+            return None
+        if self.rows and chunk.source not in self._marks:
+            self.seams.append(self.rows)
+        mark = self._marks.get(chunk.source) or cells.decimal_mark(map(pieces.get, self.columns))
+        self._marks[chunk.source] = mark
         for name, column in self.columns.items():
             column.add(pieces[name], mark)
-            self._bytes += column.pieces[-1].nbytes
+        if chunk.reader:
+            self._sparse.add(chunk.reader)
         self._starts.append(self.rows)
-        self._origins.append((f"{source}, {chunk.unit}", lines))
+        self._origins.append((f"{chunk.source}, {chunk.unit}", self._spill.keep(lines)))
         self.rows += len(lines)
-        if self._bytes > limits.TABLE_BYTES:
+        if self.rows > limits.EVENTS:
             raise BanditError(
-                f"{source} takes the log past {limits.TABLE_BYTES / 1e9:g} GB of memory, after "
-                f"{self.rows:,} rows. Use fewer rows, or name fewer columns with --features."
+                f"{chunk.source} takes the log past the limit of {limits.EVENTS:,} events. "
+                "Use a shorter period."
             )
-        return mark
+        return {name: Labels.of(pieces[name]) for name in self._ids}
 
-    def _by_name(self, chunk: Chunk, source: str) -> dict[str, pa.Array]:
+    def finish(self, source: str, account: Account) -> None:
+        """Call this after the last chunk."""
+        if not self.rows:
+            raise BanditError(f"{source} has only empty rows. Add some data.")
+        columns = {name: ColumnBuilder(self._spill) for name in self._sparse.choose(account)}
+        for matrix in self._sparse.pieces(list(columns)):
+            for column, numbers in zip(columns.values(), matrix, strict=True):
+                column.add(pa.array(numbers))
+        self.names += columns
+        self.columns |= columns
+        del self._sparse  # which frees its file
+
+    def _by_name(self, chunk: Chunk) -> dict[str, pa.Array]:
         """Later files may order and capitalise the columns differently."""
         ours = {name.casefold(): name for name in self.names}
-        names = [n if n in self.names else ours.get(n.casefold(), n) for n in chunk.names]
-        if odd := sorted(set(names) ^ set(self.names)):
+        known = set(self.names)
+        names = [name if name in known else ours.get(name.casefold(), name) for name in chunk.names]
+        if (odd := sorted(set(names) ^ known)) and not (self._ragged and chunk.ragged):
             raise BanditError(
-                f"{source} differs from the first file in the columns {listed(odd)}. "
+                f"{chunk.source} differs from the first file in the columns {listed(odd)}. "
                 "Give files that have the same columns."
             )
-        return dict(zip(names, chunk.columns, strict=True))
+        check_width(len(known | set(names)), chunk.source)
+        for name in names:
+            if name not in known:
+                self.names.append(name)
+                self.columns[name] = ColumnBuilder(self._spill)
+                for _, lines in self._origins:
+                    self.columns[name].add(pa.nulls(lines.length, cells.TEXT))
+        empty = dict.fromkeys(self.names, pa.nulls(len(chunk.lines), cells.TEXT))
+        return empty | dict(zip(names, chunk.columns, strict=True))
 
     def holds_numbers(self, name: str) -> bool:
-        column = self.columns[name]
-        return not column.is_text and (column.first_word is None or column.mostly_numbers)
+        return self.columns[name].holds_numbers
 
-    def column(self, name: str, advice: str) -> Column:
-        return self.numbers(name, advice) if self.holds_numbers(name) else self.labels(name)
-
-    def labels(self, name: str) -> Labels:
-        return self.columns[name].labels()[self.order]
+    def column(self, name: str, advice: str) -> Column | None:
+        """None for text with too many different values to keep."""
+        if self.holds_numbers(name):
+            return self.numbers(name, advice)
+        labels = self.columns[name].labels()
+        return labels and labels[self.order]
 
     def numbers(self, name: str, advice: str) -> Numbers:
         if word := self.columns[name].first_word:
-            raise BanditError(
-                f"{self._where(word[0], name)}: {quoted(word[1])} is not a number, or not one "
-                f"that can be read with certainty. {advice}"
-            )
+            problem = f"is not a number, or not one that can be read with certainty. {advice}"
+            raise self.bad_cell(word[0], name, word[1], problem)
         numbers = self.columns[name].numbers()[self.order]
-        self.refuse(np.abs(numbers) > np.float64(LARGEST), name, f"is too large. {advice}")
+        largest = np.float64(LARGEST)
+        self.refuse((numbers > largest) | (numbers < -largest), name, f"is too large. {advice}")
         return numbers
-
-    def release(self, name: str) -> None:
-        """Free a column that won't be asked for again."""
-        del self.columns[name]
-        pa.default_memory_pool().release_unused()
 
     def refuse(self, bad: Flags, name: str, problem: str) -> None:
         """If any row is bad, name the first, and say `problem` of its cell in this column."""
@@ -112,12 +128,14 @@ class Table:
         row = int(np.arange(self.rows)[self.order][bad].min())
         chunk = bisect_right(self._starts, row) - 1
         cell = self.columns[name].pieces[chunk][row - self._starts[chunk]].as_py()
-        text = f"{cell:.12g}" if isinstance(cell, float) else cell
-        raise BanditError(
-            f"{self._where(row, name)}: {quoted(text) if text else 'a missing value'} {problem}"
-        )
+        text = f"{cell:.12g}" if isinstance(cell, float | int) else cell
+        raise self.bad_cell(row, name, text, problem)
 
-    def _where(self, row: int, name: str) -> str:
+    def bad_cell(self, row: int, name: str, text: str | None, problem: str) -> BanditError:
+        """Here `row` counts in the order of reading."""
         chunk = bisect_right(self._starts, row) - 1
         origin, lines = self._origins[chunk]
-        return f"{origin} {lines[row - self._starts[chunk]]}, column {quoted(name)}"
+        return BanditError(
+            f"{origin} {lines[:][row - self._starts[chunk]]}, column {quoted(name)}: "
+            f"{quoted(text) if text else 'a missing value'} {problem}"
+        )

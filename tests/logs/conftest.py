@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from bandit.errors import BanditError
-from bandit.logs import LogOptions, open_log
+from bandit.logs import LogOptions, open_log, preview
 
 
 @pytest.fixture
@@ -71,6 +71,26 @@ def read():
         )
 
     return read
+
+
+@pytest.fixture
+def sound_or_refused(write):
+    """Checks that a file gives events that the engine can take, or else a refusal."""
+
+    def check(content, **options):
+        path = write(content)
+        try:
+            preview(path)
+            blocks = list(open_log(path, LogOptions(**options)).blocks())
+        except BanditError:
+            return
+        for block in blocks:
+            visits = block.visits
+            assert (abs(visits.contexts) <= 1).all() and (abs(visits.features) <= 1).all()
+            assert ((block.rewards >= 0) & (block.rewards <= 1)).all()
+            assert (visits.worth.sum(axis=1) >= 1).all() and np.isfinite(visits.worth).all()
+
+    return check
 
 
 @pytest.fixture

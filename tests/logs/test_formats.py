@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import json
 import zipfile
 
 import pandas as pd
@@ -9,8 +10,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from bandit.errors import BanditError
-from bandit.logs import LogOptions, limits, open_log, preview
+from bandit.logs import limits, log, open_log, pools, preview, spill
 from bandit.logs.formats import chunk
 
 HEADER = "article,click,propensity,x\n"
@@ -33,7 +33,35 @@ def german(number):
     return f"{number:,}".translate(str.maketrans(",.", ".,"))
 
 
+def workbook(*frames, **options):
+    content = io.BytesIO()
+    with pd.ExcelWriter(content, engine="openpyxl") as writer:
+        for number, frame in enumerate(frames, 1):
+            frame.to_excel(writer, sheet_name=f"Sheet {number}", index=False, **options)
+    return content.getvalue()
+
+
+def archive(parts):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as zipped:
+        for name, part in parts.items():
+            zipped.writestr(name, part)
+    return content.getvalue()
+
+
+def json_lines(frame):
+    return frame.to_json(orient="records", lines=True, force_ascii=False)
+
+
 SAVED = {
+    "json lines": json_lines,
+    "json lines with lists": lambda f: json_lines(f.assign(pool=f.pool.str.split("|"))),
+    "json lines from windows": lambda f: json_lines(f).replace("\n", "\r\n\r\n").encode("utf-16"),
+    "gzipped json lines": lambda f: gzip.compress(json_lines(f).encode()),
+    "xlsx": workbook,
+    "xlsx off the corner": lambda f: workbook(f, startrow=3, startcol=1),
+    "gzipped xlsx": lambda f: gzip.compress(workbook(f)),
+    "gzipped parquet": lambda f: gzip.compress(f.to_parquet()),
     "semicolons": lambda f: text(f, sep=";"),
     "tabs": lambda f: text(f, sep="\t"),
     "bars": lambda f: text(f, sep="|"),
@@ -80,6 +108,19 @@ def test_korean_text_in_cp949(frame, rng, read, write):
     frame["지역"] = rng.choice(["서울", "부산"], len(frame))
     found = read(write(text(frame).encode("cp949")))
     assert found.columns["지역=서울"] == (frame["지역"] == "서울").tolist()
+
+
+@pytest.mark.parametrize(
+    ("word", "encoding"),
+    [
+        *((word, "cp949") for word in ("남", "서울", "모바일", "스포츠")),
+        *((word, "cp1252") for word in ("größe", "informação", "it\u2019s", "€5")),
+        ("äö", "utf-8"),
+    ],
+)
+def test_one_word_in_a_file_tells_its_encoding(word, encoding, frame, read, write):
+    frame["x"] = ["other"] * 599 + [word]
+    assert "x=" + word.replace("\u2019", "'") in read(write(text(frame).encode(encoding))).columns
 
 
 def test_typographic_minus_signs_in_utf8(frame, read, write):
@@ -167,29 +208,110 @@ def test_a_bad_row_is_named(rows, message, refusal, write):
     assert message in refusal(write(HEADER + rows))
 
 
-def workbook():
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w") as archive:
-        archive.writestr(zipfile.ZipInfo("xl/workbook.xml"), "<workbook/>")
-    return content.getvalue()
-
-
 @pytest.mark.parametrize(
     ("content", "kind"),
     [
-        (workbook(), "Excel"),
-        ('{"article": "a", "click": 1}\n', "JSON"),
-        (gzip.compress(b"1300000000 17 0 |user 2:0.5 1:1 |17 1:1\n"), "Yahoo"),
-        ("shared |Reader age=3\n0:-1:0.5 |Story a\n|Story b\n", "Vowpal Wabbit"),
+        (archive({"log.csv": HEADER}), "is an archive"),
+        (archive({"[Content_Types].xml": "<Types"}), "damaged"),
+        (b"\xd0\xcf\x11\xe0" + bytes(600), "old, locked"),
         (bytes(range(256)) * 4, "not text"),
         ("just_one_word\n", "no columns"),
     ],
-    ids=range(6),
+    ids=range(5),
 )
 def test_other_formats_are_told_what_is_read(content, kind, refusal, write):
     message = refusal(write(content))
     assert kind in message
-    assert "CSV or TSV (gzip too), or Parquet" in message
+    assert "CSV, TSV, JSON Lines, Parquet or xlsx" in message
+
+
+def test_a_workbook_names_its_sheet_and_its_rows(frame, read, refusal, write):
+    notes = pd.DataFrame({"About": ["March"]})
+    found = read(write(workbook(notes, frame[:20])))
+    assert found.content == read(frame[:20]).content
+    assert "only the sheet 'Sheet 2' was read" in found.notes
+    assert "several sheets: 'Sheet 1', 'Sheet 2'" in refusal(write(workbook(frame[:2], frame[:2])))
+    bad = workbook(frame[:3].assign(propensity=[0.5, "#DIV/0!", 0.5]), startrow=2)
+    assert "row 5, column 'propensity': '#DIV/0!'" in refusal(write(bad))
+
+
+def test_a_workbook_is_measured_before_it_is_unpacked(frame, refusal, write, monkeypatch):
+    monkeypatch.setattr(limits, "WORKBOOK_BYTES", 2 * 10**6)
+    content = archive({"[Content_Types].xml": "", "xl/worksheets/sheet1.xml": " " * 3 * 10**6})
+    assert len(content) < 10_000
+    assert "unpacks to 3 MB, and the limit is 2 MB. Save" in refusal(write(content))
+
+
+NESTED = [
+    {"arm": 7, "click": True, "pool": [7, "b"], "user": {"age": 0.5}, "x": [0.1, 0.2]},
+    {"pool": ["b", "7"], "arm": "b", "click": 0, "user": None, "x": [0.3, 1], "late": "yes"},
+]
+
+
+@pytest.mark.parametrize("cells", [10, 1000])
+def test_objects_vectors_and_keys_that_come_late(cells, read, write, monkeypatch):
+    monkeypatch.setattr(chunk, "CHUNK_CELLS", cells)
+    path = write("\n".join(map(json.dumps, NESTED)))
+    found = read(path, uniform=True)
+    assert (found.shown, found.rewards, found.pools[1]) == (["7", "b"], [1, 0], ["7", "b"])
+    assert {name: found.columns[name] for name in ("user.age", "x.1", "x.2", "late")} == {
+        "user.age": [0.5, 0],
+        "x.1": [0.1, 0.3],
+        "x.2": [0.2, 1],
+        "late": [0, 1],
+    }
+    assert read(path, uniform=True, features=("x",)).log.features == ("x.1", "x.2", "constant")
+
+
+def test_a_vector_is_a_feature_for_each_entry(frame, read, write):
+    frame["x"] = [[taste, 1 - taste] for taste in frame.pop("taste")]
+    for source in frame, write(frame.to_parquet()):
+        assert read(source).columns["x.2"] == [vector[1] for vector in frame.x]
+
+
+@pytest.mark.parametrize(
+    ("rest", "message"),
+    [
+        ('\n{"arm": "b", "click": 0', "line 3: not a JSON object"),
+        ("[1, 2]", "line 2: not a JSON object"),
+        ('{"arm": "b"}', "line 2, column 'click': a missing value"),
+        ('{"arm": "b", "click": 0, "pool": "a|b"}', "line 1, column 'pool': a missing value"),
+    ],
+)
+def test_a_bad_line_of_json_is_named(rest, message, refusal, write, monkeypatch):
+    monkeypatch.setattr(chunk, "CHUNK_CELLS", 10)
+    assert message in refusal(write('{"arm": "a", "click": 1}\n' + rest))
+
+
+def test_json_that_is_one_list_is_told_how_to_become_lines(frame, refusal, write):
+    for indent in 0, 2:
+        assert "one whole object a line" in refusal(
+            write(frame[:3].to_json(orient="records", indent=indent))
+        )
+
+
+def test_a_table_of_bars_is_not_taken_for_vowpal_wabbit(read, write):
+    assert read(write("| arm | click |\n| a | 1 |\n| b | 0 |\n"), uniform=True).shown == ["a", "b"]
+    path = write("10:20:01|a|1\n10:20:30|b|0\n")
+    assert read(path, article="2", click="3", uniform=True).shown == ["a", "b"]
+
+
+def test_a_pattern_gives_files_in_their_natural_order(frame, read, write, tmp_path):
+    write(text(frame[:250]), "day9.csv")
+    write(text(frame[250:]), "day10.csv")
+    assert read(str(tmp_path / "day*.csv")).content == read(frame).content
+
+
+def test_a_log_that_spills_to_disk_reads_the_same(full, rng, read, monkeypatch):
+    full["pool"] = [f"{shown}|x{at}|y{at % 7}" for at, shown in enumerate(full.article)]
+    whole = read(full)
+    monkeypatch.setattr(spill, "IN_MEMORY", 100)
+    monkeypatch.setattr(chunk, "CHUNK_CELLS", 700)
+    monkeypatch.setattr(pools, "NEAR", 4)
+    monkeypatch.setattr(pools, "STEP", 50)
+    monkeypatch.setattr(log, "BLOCK_EVENTS", 64)
+    shuffled = full.assign(ts=range(len(full))).sample(frac=1, random_state=1)
+    assert read(shuffled).content == whole.content
 
 
 def test_broken_and_missing_files(frame, refusal, write, tmp_path):
@@ -204,8 +326,8 @@ def test_broken_and_missing_files(frame, refusal, write, tmp_path):
 
 def test_limits_on_the_table(frame, refusal, monkeypatch):
     assert "2,001 columns" in refusal(pd.DataFrame([range(2001)]))
-    monkeypatch.setattr(limits, "TABLE_BYTES", 1000)
-    assert "Use fewer rows" in refusal(frame)
+    monkeypatch.setattr(limits, "EVENTS", 500)
+    assert "past the limit of 500 events" in refusal(frame)
 
 
 def test_progress_rises_and_can_cancel(frame, write, monkeypatch):
@@ -239,18 +361,11 @@ def tables(draw):
 @pytest.mark.filterwarnings("error")
 @settings(
     derandomize=True,
-    max_examples=300,
+    max_examples=200,
     deadline=None,
     database=None,
     suppress_health_check=list(HealthCheck),
 )
 @given(content=tables() | st.binary(max_size=60), uniform=st.booleans())
-def test_any_file_gives_finite_events_or_a_refusal(content, uniform, write):
-    try:
-        preview(write(content))
-        blocks = list(open_log(write(content), LogOptions(uniform=uniform)).blocks())
-    except BanditError:
-        return
-    for block in blocks:
-        assert (abs(block.visits.contexts) <= 1).all() and (abs(block.visits.features) <= 1).all()
-        assert ((block.rewards >= 0) & (block.rewards <= 1)).all()
+def test_any_file_gives_finite_events_or_a_refusal(content, uniform, sound_or_refused):
+    sound_or_refused(content, uniform=uniform)

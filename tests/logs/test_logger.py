@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from bandit.logs import limits, open_log
+from bandit.logs.formats import chunk
 
 
 def test_without_propensities_a_log_is_inspected_but_not_replayed(frame, read, refusal):
@@ -105,10 +106,17 @@ def test_inferred_pools_must_agree_with_the_propensities(rolling, frame, refusal
 def test_limits_on_pools(rolling, refusal, monkeypatch):
     pool = "|".join(map(str, range(1001)))
     assert "a pool of 1,001" in refusal(pd.DataFrame({"arm": [1], "click": [0], "pool": [pool]}))
+    monkeypatch.setattr(limits, "INFERRED_PLACES", 30)
+    assert "ids in all, and the limit is 30" in refusal(rolling.drop(columns="pool"))
     monkeypatch.setattr(limits, "ARTICLES", 10)
-    assert "11 articles" in refusal(rolling)
-    monkeypatch.setattr(limits, "POOL_PLACES", 30)
-    assert "35 ids in all" in refusal(rolling)
+    assert "more than 10 articles" in refusal(rolling)
+
+
+def test_a_limit_is_met_without_reading_on(refusal, write, monkeypatch):
+    monkeypatch.setattr(chunk, "CHUNK_CELLS", 500)
+    monkeypatch.setattr(limits, "POOL_SIZE", 2)
+    rows = "arm,click,pool\na,0,a|b|c\n" + "a,0,a|b\n" * 200 + "a broken line\n"
+    assert "line 2, column 'pool': 'a|b|c' is a pool of 3" in refusal(write(rows))
 
 
 def test_blocks_keep_the_engines_contract(rolling):

@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -28,6 +30,27 @@ def test_the_course_log_has_no_header(shared_data, read):
     np.testing.assert_allclose(np.array(found.contexts)[:, :-1], counts / counts.max(axis=0))
 
 
-def test_vowpal_wabbit_logs_are_refused_by_name(shared_data, refusal):
-    assert "Vowpal Wabbit" in refusal(shared_data / "vw" / "cb_load.dat")
-    assert "JSON" in refusal(shared_data / "vw" / "dsjson_cb.json")
+def test_cb_adf_text(shared_data, read):
+    found = read(shared_data / "vw" / "cb_load.dat")
+    assert (found.log.events, found.log.clicks, len(found.log.articles)) == (113, 41, 7)
+    assert found.shown[:2] == ["Action.article=finance", "Action.article=politics"]
+    assert found.columns["User.user=Tom"][:2] == [1, 0]
+    assert found.weights[0] == pytest.approx(7)
+
+
+@pytest.mark.parametrize("name", ["", "_nonewline", "_with_empty_shared_feature"])
+def test_cb_adf_text_with_an_event_that_has_no_label(name, shared_data, read):
+    found = read(shared_data / "vw" / f"cb_test{name}.ldf")
+    assert found.shown == ["action.a_1 action.b_1 action.c_1", "action.b_2 action.c_2 action.d_2"]
+    assert (found.rewards, found.log.reward_range) == ([0, 1], (-1, 0))
+    assert found.columns["shared.s_1"] == [1, 0]
+    assert "want of a label: 1 event" in found.notes
+
+
+def test_dsjson(shared_data, read):
+    path = shared_data / "vw" / "dsjson_cb.json"
+    found, events = read(path), list(map(json.loads, path.read_text().splitlines()))
+    assert found.shown == [event["c"]["_multi"][event["a"][0] - 1]["_tag"] for event in events]
+    assert found.rewards == [event["o"][0]["v"] for event in events]
+    assert found.weights == pytest.approx([1 / event["p"][0] for event in events])
+    assert found.columns["FromUrl.name=Cathy"][:2] == [1, 0]

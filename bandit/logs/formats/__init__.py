@@ -1,90 +1,109 @@
-"""Sources in, chunks of rows out. A new format is one more module and a line in `_reader`."""
+"""Sources in, chunks of rows out. A format is known by its content, never by a file's name."""
 
-import gzip
-import re
-import zlib
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import chain, islice
 from pathlib import Path
 from typing import BinaryIO, TypeAlias, cast
 
 import pandas as pd
 import pyarrow as pa
+from isal import igzip, igzip_lib  # several times as fast as gzip
 
 from bandit.errors import BanditError
-from bandit.logs import limits
-from bandit.logs.formats import delimited, frame, parquet
-from bandit.logs.formats.chunk import READABLE, Chunk, HeaderTest
+from bandit.logs.formats import delimited, dsjson, frame, jsonl, parquet, text, vw, xlsx, yahoo
+from bandit.logs.formats.chunk import Chunk, HeaderTest, check_width
+from bandit.logs.formats.header import SAMPLE_ROWS
 from bandit.logs.wording import listed
+from bandit.text import counted
 
 Source: TypeAlias = Path | pd.DataFrame
-Reader = Callable[[BinaryIO, str, HeaderTest], Iterator[Chunk]]
 
-NOT_READ = {
-    "an Excel workbook or a zip archive": rb"PK\x03\x04|\xd0\xcf\x11\xe0",
-    "JSON": rb'(\xef\xbb\xbf)?[\s\[]*\{\s*"',
-    "a Yahoo Today Module log": rb"\d+ \S+ \d \|user ",
-    "Vowpal Wabbit text": rb"\s*(shared ?|(\S+:){2}\S+ )?\|\w* \w[^|\n]*(\n|\|\w+ )",
-}
+# Each has `recognises(line)`, `read(lines, name)` and the `MARK` that all its lines hold.
+LINE_FORMATS = (dsjson, jsonl, yahoo, vw)
 
 
 def name_of(source: Source) -> str:
     return source.name if isinstance(source, Path) else "DataFrame"
 
 
-def read(source: Source, is_header: HeaderTest) -> Iterator[tuple[Chunk, float]]:
-    """Each chunk of the source, of which there is at least one, and the share read so far."""
-    name, empty = name_of(source), True
-    chunks = _read_file(source, is_header) if isinstance(source, Path) else frame.read(source)
-    for chunk, done in chunks:
-        if len(chunk.lines):
-            empty = False
-            yield replace(chunk, names=_checked(chunk.names, name)), done
-    if empty:
-        raise BanditError(f"{name} has no rows. A log has one row for each article shown.")
+def read(
+    sources: Sequence[Source],
+    is_header: HeaderTest,
+    progress: Callable[[float], None] = lambda share: None,
+) -> Iterator[Chunk]:
+    """The chunks of each source, of which at least one has rows."""
+    alike = len(set(map(name_of, sources))) < len(sources)
+    for number, source in enumerate(sources):
+        name = str(source) if alike else name_of(source)
+        rows = skipped = 0
+        is_file = isinstance(source, Path)
+        for chunk, done in _read_file(source, name, is_header) if is_file else frame.read(source):
+            rows, skipped = rows + len(chunk.lines), skipped + chunk.skipped
+            if len(chunk.lines) or chunk.skipped:
+                yield replace(chunk, names=_checked(chunk.names, name), source=name)
+            progress((number + done) / len(sources))
+        if skipped and not rows:
+            raise BanditError(
+                f"{name} has {counted(skipped, 'event')}, and none has a label. Export the events "
+                "with their costs and probabilities."
+            )
+        if not rows:
+            raise BanditError(f"{name} has no rows. A log has one row for each article shown.")
 
 
-def first_chunk(source: Source, is_header: HeaderTest) -> Chunk:
-    return next(read(source, is_header))[0]
-
-
-def _read_file(path: Path, is_header: HeaderTest) -> Iterator[tuple[Chunk, float]]:
+def _read_file(path: Path, name: str, is_header: HeaderTest) -> Iterator[tuple[Chunk, float]]:
     try:
         if not path.is_file():
             raise BanditError(f"There is no file at {path}. Give the path of a local file.")
         size = path.stat().st_size
         with path.open("rb") as raw:
             zipped = raw.peek(2).startswith(b"\x1f\x8b")
-            file = cast(BinaryIO, gzip.GzipFile(fileobj=raw) if zipped else raw)
-            for chunk in _reader(file, path.name)(file, path.name, is_header):
-                yield chunk, raw.tell() / size
+            file = cast(BinaryIO, igzip.IGzipFile(fileobj=raw) if zipped else raw)
+            done = 0.0
+            for chunk in _chunks(file, name, is_header):
+                done = max(done, raw.tell() / size)
+                yield chunk, done
     except UnicodeError as error:
         raise BanditError(
-            f"{path.name} changes its encoding part of the way through ({error}). Save it as UTF-8."
+            f"{name} changes its encoding part of the way through ({error}). Save it as UTF-8."
         ) from None
-    except (OSError, EOFError, zlib.error, pa.ArrowException) as error:
+    except (OSError, EOFError, igzip_lib.IsalError, pa.ArrowException) as error:
         raise BanditError(
-            f"{path.name} can't be read ({error}). Check that it is whole, or export it again."
+            f"{name} can't be read ({error}). Check that it is whole, or export it again."
         ) from None
 
 
-def _reader(file: BinaryIO, name: str) -> Reader:
-    """Go by the content, since an upload's name may say anything."""
-    start = file.read(4096)
+def _chunks(file: BinaryIO, name: str, is_header: HeaderTest) -> Iterator[Chunk]:
+    start = file.read(4)
     file.seek(0)
-    for kind, pattern in NOT_READ.items():
-        if re.match(pattern, start):
-            raise BanditError(f"{name} looks like {kind}, which is not read. {READABLE}")
-    return parquet.read if start.startswith(b"PAR1") else delimited.read
+    if start == b"PAR1":
+        yield from parquet.read(file, name)
+    elif start in xlsx.STARTS:
+        yield from xlsx.read(file, name, is_header)
+    else:
+        with text.decoded(file, name) as decoded:
+            yield from _text_chunks(text.lines(decoded, name), name, is_header)
+
+
+def _text_chunks(lines: Iterator[str], name: str, is_header: HeaderTest) -> Iterator[Chunk]:
+    sample = list(islice(lines, SAMPLE_ROWS))
+    for kind in LINE_FORMATS:
+        top = next((at for at, line in enumerate(sample) if kind.MARK in line), len(sample))
+        if any(map(kind.recognises, sample[top:])):
+            if delimited.has_header(sample[: top + (kind is vw)], is_header):
+                break
+            title = sum(bool(line.strip()) for line in sample[:top])
+            said = f"Skipped above the first event of {name}: {counted(title, 'line')}."
+            for chunk in kind.read(enumerate(chain(sample[top:], lines), top + 1), name):
+                yield replace(chunk, remarks=(said,) if title else ())
+            return
+    yield from delimited.read(sample, lines, name, is_header)
 
 
 def _checked(names: list[str], source: str) -> list[str]:
-    if len(names) > limits.COLUMNS:
-        raise BanditError(
-            f"{source} has {len(names):,} columns, and the limit is {limits.COLUMNS:,}. "
-            "Save it with only those that matter."
-        )
+    check_width(len(names), source)
     names = [name.strip() or f"Unnamed: {at}" for at, name in enumerate(names)]  # as pandas does
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise BanditError(f"{source} has two columns named {listed(repeated)}. Rename one.")

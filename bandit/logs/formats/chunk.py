@@ -1,30 +1,82 @@
 """What every format is given, and what it gives back."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
 
-from bandit.visits import Ints
+from bandit.errors import BanditError
+from bandit.logs import limits
+from bandit.visits import Floats, Ints
 
 CHUNK_CELLS = 400_000
-READABLE = "A log is a table: delimited text such as CSV or TSV (gzip too), or Parquet."
+CHUNK_CHARACTERS = 8_000_000
+READABLE = (
+    "A log is a table (CSV, TSV, JSON Lines, Parquet or xlsx), a Yahoo R6A or R6B file, or Vowpal "
+    "Wabbit's cb_adf text or DSJSON. It may be gzipped."
+)
 
 HeaderTest = Callable[[Sequence[str]], bool]
 """Whether these cells name the columns that the table must have."""
+Lines = Iterator[tuple[int, str]]
+"""Each with its number."""
+
+
+class Format(NamedTuple):
+    name: str
+    """To follow "The log is"."""
+    note: str = ""
+    uniform: bool = False
+    """Whether every log of this kind was served uniformly at random."""
+
+
+@dataclass(frozen=True)
+class Listed:
+    """Features that each row lists by name, one row after another. The rest are 0."""
+
+    names: list[str]
+    sizes: Ints
+    """[row]: how many it lists."""
+    codes: np.ndarray
+    """Indexes into `names`."""
+    values: Floats
 
 
 @dataclass(frozen=True)
 class Chunk:
     """Consecutive rows of a table."""
 
+    format: Format
     names: list[str]
     columns: list[pa.Array]
     lines: Ints
     """[row]: where the user will find it, counted from 1."""
-    unit: str = "row"
+    unit: str = "line"
     """What `lines` counts."""
+    source: str = ""
+    ragged: bool = False
+    """Whether the rest of the log may have other columns or features."""
+    reader: Listed | None = None
+    described: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
+    """Articles' features, by id."""
+    skipped: int = 0
+    """Events that had no label."""
+    remarks: tuple[str, ...] = ()
 
 
 def chunk_rows(width: int) -> int:
-    return CHUNK_CELLS // max(width, 10)
+    return max(CHUNK_CELLS // max(width, 10), 1)
+
+
+def is_full(rows: int, width: int, characters: int) -> bool:
+    return rows >= chunk_rows(width) or characters >= CHUNK_CHARACTERS
+
+
+def check_width(columns: int, source: str) -> None:
+    if columns > limits.COLUMNS:
+        raise BanditError(
+            f"{source} has {columns:,} columns, and the limit is {limits.COLUMNS:,}. "
+            "Save it with only those that matter."
+        )

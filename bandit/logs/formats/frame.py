@@ -4,9 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
-from bandit.logs.formats.chunk import Chunk, chunk_rows
+from bandit.logs.formats.chunk import Chunk, Format, check_width, chunk_rows
+from bandit.logs.formats.nested import flat
+
+FORMAT = Format("a table")
 
 
 def read(frame: pd.DataFrame) -> Iterator[tuple[Chunk, float]]:
@@ -14,18 +16,10 @@ def read(frame: pd.DataFrame) -> Iterator[tuple[Chunk, float]]:
         frame = frame.rename_axis("timestamp")
     if levels := [name for name in frame.index.names if name and name not in frame.columns]:
         frame = frame.reset_index(levels)
-    names = [str(name) for name in frame.columns]
-    step = chunk_rows(len(names))
-    for start in range(0, len(frame) if names else 0, step):
+    check_width(frame.shape[1], "DataFrame")
+    step = chunk_rows(frame.shape[1])
+    for start in range(0, len(frame) if frame.shape[1] else 0, step):
         rows = frame.iloc[start : start + step]
-        columns = [_to_arrow(column) for _, column in rows.items()]
-        yield Chunk(names, columns, np.arange(len(rows)) + start + 1), start / len(frame)
-
-
-def _to_arrow(column: pd.Series) -> pa.Array:
-    try:
-        cells = pa.array(column, from_pandas=True)
-    except (pa.ArrowException, OverflowError, TypeError, UnicodeError):  # odd Python objects
-        text = [str(cell).encode(errors="backslashreplace") for cell in column]
-        cells = pa.array(text, pa.large_string(), mask=column.isna().to_numpy())
-    return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
+        names, columns = flat(((str(name), cells) for name, cells in rows.items()), "DataFrame")
+        numbers = np.arange(len(rows)) + start + 1
+        yield Chunk(FORMAT, names, columns, numbers, "row", ragged=True), start / len(frame)

@@ -1,0 +1,48 @@
+"""Bytes in, lines out."""
+
+import io
+import re
+from collections.abc import Iterator
+from typing import BinaryIO, TextIO
+
+import chardet
+
+from bandit.errors import BanditError
+from bandit.logs import limits
+from bandit.logs.formats.chunk import READABLE
+
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "cp949"]
+SAMPLE_BYTES = 2**20
+READ_CHARACTERS = 2**18  # fewer than a line may have
+
+
+def decoded(file: BinaryIO, name: str) -> TextIO:
+    sample = file.read(SAMPLE_BYTES)
+    # A table is mostly digits, which drown the few words that tell one encoding from another.
+    words = re.findall(rb"[A-Za-z\x80-\xff]+", sample)
+    whole = words[:-1] if len(sample) == SAMPLE_BYTES else words
+    telling = b" ".join(word for word in dict.fromkeys(whole) if not word.isascii())
+    encoding = chardet.detect(telling, include_encodings=ENCODINGS)["encoding"]
+    if encoding is None or (b"\0" in sample and encoding != "UTF-16"):
+        raise BanditError(f"{name} is not text in a known encoding. {READABLE}")
+    file.seek(0)
+    return io.TextIOWrapper(file, encoding)
+
+
+def lines(text: TextIO, name: str) -> Iterator[str]:
+    """Without their ends. On long lines, this is faster than `readline` or `split`."""
+    done, rest = 0, ""
+    while block := text.read(READ_CHARACTERS):
+        block, start = rest + block, 0
+        if len(block) > limits.LINE_LENGTH and "\n" not in block[: limits.LINE_LENGTH + 1]:
+            raise BanditError(
+                f"{name}, line {done + 1}: over {limits.LINE_LENGTH:,} characters long. "
+                "Write one event a line."
+            )
+        while (end := block.find("\n", start)) >= 0:
+            yield block[start:end]
+            start = end + 1
+            done += 1
+        rest = block[start:]
+    if rest:
+        yield rest

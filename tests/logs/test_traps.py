@@ -1,0 +1,70 @@
+"""Logs that mislead, replayed: the answer is right where a careless reading is far off."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import bandit
+
+ROWS = 8000
+
+
+def ctr(log, policy="linucb:alpha=0.3", **options):
+    result = bandit.replay(log, [policy], repeats=1, jobs=1, dr=False, **options)
+    return result.policies[0].ctr.value
+
+
+@pytest.fixture
+def served(rng):
+    """Two articles that are as good as each other, shown at random."""
+    shown = rng.choice(["a", "b"], ROWS)
+    return pd.DataFrame({"article": shown, "click": rng.binomial(1, 0.3, ROWS), "propensity": 0.5})
+
+
+def test_what_is_known_afterwards_does_not_win_clicks(served, rng):
+    served["click"] = rng.integers(2, size=ROWS)
+    # Knowing this, a policy could choose the logged article only when it was clicked.
+    wanted = (served.article == "a") == (served.click == 1)
+    leaky = served.assign(converted=np.where(wanted, "a", "b"))
+    assert ctr(leaky, features=["converted"]) > 0.9
+    assert ctr(leaky) == pytest.approx(0.5, abs=0.04)
+
+
+def test_a_column_about_the_article_does_not_steer_the_matches(served):
+    served["section"] = served.article.map({"a": "sport", "b": "arts"})
+    result = bandit.replay(served, ["linucb"], repeats=1, jobs=1, dr=False)
+    # As context it would let a policy match every event, or none.
+    assert result.features == ["constant"]
+    assert result.policies[0].matched == pytest.approx(ROWS / 2, rel=0.05)
+
+
+def test_wild_scales_do_not_drown_the_feature_that_matters(served, rng):
+    fan = rng.integers(2, size=ROWS)
+    served["click"] = rng.binomial(1, np.where((served.article == "a") == fan, 0.5, 0.1))
+    wild = served.assign(fan=1e6 * fan - 7e6, income=rng.uniform(0, 9e7, ROWS))
+    assert ctr(wild) > 0.45  # 0.3 without the context
+
+
+def test_a_file_sorted_newest_first_is_learned_from_oldest_first(served):
+    served["click"] *= (served.article == "a") | (served.index > 1000)
+    timed = served.assign(timestamp=1_700_000_000 + served.index)[::-1]
+    assert ctr(timed) == ctr(served) != ctr(served[::-1])
+
+
+def test_ids_that_are_one_number_are_two_articles(served, write):
+    served["click"] *= served.article == "a"
+    path = write(served.replace({"a": "007", "b": "7"}).to_csv(index=False))
+    assert ctr(path, "fixed:article=007") == pytest.approx(0.3, abs=0.03)  # 0.15 if merged
+
+
+def test_seconds_read_are_reported_as_seconds(served):
+    served["click"] *= np.where(served.article == "a", 200, 20)
+    assert ctr(served, "fixed:article=a") == pytest.approx(60, rel=0.1)  # 0.3 if clipped
+
+
+def test_an_article_is_not_chosen_after_it_has_gone(served, rng):
+    late = served.index >= ROWS // 2
+    served.loc[late & (served.article == "a"), "article"] = "c"
+    served["click"] = rng.binomial(1, served.article.map({"a": 0.6, "b": 0.1, "c": 0.2}))
+    # Were `a` on offer throughout, a policy would keep to it, match no more, and seem to earn 0.6.
+    assert ctr(served) == pytest.approx(0.4, abs=0.04)
