@@ -47,6 +47,8 @@ class Tally:
         names = segmenter.names if segmenter else []
         self._segments = [WeightedRates(count + 1, repeats) for _ in names]
         self._matched, self._paid, self._truth, self._largest = np.zeros((4, count))
+        self._learns = np.array([spec.policy.learns for spec in specs])
+        self._even = WeightedRates(1, 1)  # the track of a policy that shows any article
         self._weight_by_size = np.zeros((count, len(WEIGHT_EDGES) + 1))
         self._points = curve_points(events).tolist()
         self._logged: list[float] = []
@@ -67,6 +69,7 @@ class Tally:
         ]:
             total += [np.count_nonzero(policy) / self._repeats for policy in flags]
         self._cap_starved_learners()
+        self._measure_unevenness(events, steps)
         self._deployed.add(steps.deployed, rewards)
         if guesses:
             self._robust = self._robust or DoublyRobust(self.rates, *steps.weights.shape[:2])
@@ -94,9 +97,18 @@ class Tally:
     def _cap_starved_learners(self) -> None:
         """Walks that met hardly any click all stay alike, and their spread hides how differently
         one click would have sent them. Such an estimate is worth no more than its matches."""
-        starved = (self._paid < FEWEST_CLICKS) & [spec.policy.learns for spec in self.specs]
+        starved = (self._paid < FEWEST_CLICKS) & self._learns
         most = np.where(starved, np.maximum(self._matched, 1), np.inf)
         self.rates.most_trials[: self.logger] = self._deployed.most_trials[:] = most
+
+    def _measure_unevenness(self, events: Events, steps: Steps) -> None:
+        """The relative variance of a random policy's weights, which is 0 on a uniform log."""
+        visits = events.visits
+        weights = at_places(visits.worth, steps.logged) / visits.pool_sizes[visits.pool_of]
+        self._even.add(weights[None, None], events.rewards)
+        unevenness = max(self._even.events / self._even.effective_events(0) - 1, 0)
+        for rates in (self.rates, self._deployed, *self._segments):
+            rates.unevenness[: self.logger] = unevenness * self._learns
 
     def _add_sizes(self, weights: Floats) -> None:
         self._largest = np.maximum(self._largest, weights.max(axis=(1, 2)))

@@ -3,7 +3,7 @@
 A *track* is one way of weighting a log's events: the logger's own (all ones), or a policy's, with
 w = its chance of the logged article / the propensity. A learner's path is random, so it is replayed
 several times. Its rate pools the replays, and its variance is the sampling variance of that pooled
-rate plus the variance between the replays.
+rate, plus the variance between the replays, plus an allowance for the logger's luck.
 """
 
 from functools import partial
@@ -27,6 +27,8 @@ class WeightedRates:
         self._moments = np.zeros((3, tracks, tracks))  # sum of w w' r^k, w the mean over repeats
         self.most_trials = np.full(tracks, np.inf)
         """A further cap on how many plain trials each track's interval may stand for."""
+        self.unevenness = np.zeros(tracks)
+        """For a learner, how unevenly the log taught it: see `_inherited`."""
         self._rewards = np.zeros(2)  # sums of r and r^2
 
     def add(self, weights: Floats, rewards: Floats) -> None:
@@ -102,6 +104,7 @@ class WeightedRates:
         means = sums / self.events
         value = float(means.mean())
         variance = max(squares / self.events - value**2, 0) / self.events + _between(means)
+        variance += self._inherited(track)
         rate = min(max(value, 0.0), 1.0)
         trials = self._trials_for(track, rate, variance, dispersion)
         down, up = _reaches(rate, trials, RISK)
@@ -153,7 +156,14 @@ class WeightedRates:
     def _variance(self, track: int) -> float:
         matched = self._weight[track] > 0
         rates = self._earned[track, matched] / self._weight[track, matched]
-        return max(self._covariance(track, track), 0.0) + _between(rates)
+        return max(self._covariance(track, track), 0.0) + _between(rates) + self._inherited(track)
+
+    def _inherited(self, track: int) -> float:
+        """A learner is taught mostly the logger's favourites, and tends to adopt them. Which those
+        were is luck that every replay shares, so their spread misses it. It is allowed for as the
+        variance that the log's unevenness adds to the rate of an average article."""
+        mean = self._mean(track)
+        return float(self.unevenness[track] * self.dispersion() * mean * (1 - mean) / self.events)
 
     def _trials(self, track: int) -> float:
         return self._trials_for(track, self._mean(track), self._variance(track), self.dispersion())

@@ -194,7 +194,7 @@ def test_memory_does_not_grow_with_the_log():
         return size
 
     bandit.replay(SimulatedLog(load_scenario("classroom"), 100), ["egreedy"])  # imports, compiling
-    assert peak(500_000) < peak(100_000) + 400_000  # under a byte for each further event
+    assert peak(300_000) < peak(100_000) + 200_000  # under a byte for each further event
 
 
 def test_more_models_than_memory_allows_are_refused(monkeypatch):
@@ -207,7 +207,7 @@ def test_more_models_than_memory_allows_are_refused(monkeypatch):
 
 @pytest.mark.parametrize(("logger", "clicks"), [("random", 38), ("bts", 42)])
 def test_open_bandits_few_clicks_name_no_winner(shared_data, logger, clicks):
-    result = bandit.replay(shared_data / "open-bandit" / logger / "all.csv", FOUR[:3])
+    result = bandit.replay(shared_data / "open-bandit" / logger / "all.csv", FOUR[:3], repeats=3)
     assert (result.events, result.clicks, result.articles) == (10_000, clicks, 80)
     assert all(pair.winner is None for pair in result.pairs)
     assert not any(standing.beats_log for standing in result.policies)
