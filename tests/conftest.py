@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from bandit.policies.catalogue import CATALOGUE
+
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
 
@@ -17,6 +19,13 @@ def shared_data(unavailable):
     if not SHARED_DATA.is_dir():
         unavailable(f"the real logs are not in {SHARED_DATA}")
     return SHARED_DATA
+
+
+@pytest.fixture(autouse=True)
+def no_plugin_outlives_its_test():
+    yield
+    for name in [name for name, policy in CATALOGUE.items() if policy.plugin]:
+        del CATALOGUE[name]
 
 
 @pytest.fixture(autouse=True)

@@ -27,7 +27,9 @@ def examples(page, language):
 
 def test_the_commands_and_the_python_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for line in "".join(examples("docs/reference.md", "sh")).splitlines():
+    Path("my_policy.py").write_text(examples("docs/own-policy.md", "python")[0])
+    commands = examples("docs/reference.md", "sh") + examples("docs/own-policy.md", "sh")
+    for line in "".join(commands).splitlines():
         monkeypatch.setattr(sys, "argv", shlex.split(line))
         with pytest.raises(SystemExit) as exit:
             main()

@@ -153,9 +153,9 @@ class Learner:
         else:
             self._roster.retire(articles)
 
-    def bytes_to_score(self, articles: int) -> int:
-        """The size in memory of what a snapshot `for_looking` holds."""
-        return self._roster.bytes_for(articles, with_past=False)
+    def bytes_for(self, articles: int, for_looking: bool = False) -> int:
+        """The size that the model would have in memory."""
+        return self._roster.bytes_for(articles, with_past=not for_looking)
 
     def snapshot(self, for_looking: bool = False) -> Snapshot:
         """`for_looking` leaves out what only further learning needs."""

@@ -70,7 +70,7 @@ class Album:
 
     def __init__(self, scenario: Scenario, learners: Sequence[Learner]) -> None:
         # Snapshots unpack their matrices, and a story's text takes up to about 1 kB.
-        size = sum(2 * learner.bytes_to_score(scenario.articles) for learner in learners)
+        size = sum(2 * one.bytes_for(scenario.articles, for_looking=True) for one in learners)
         size += scenario.articles * (1000 + 20 * scenario.segments)
         self._density = min(HISTORY_BYTES / (size * _USUAL_MOMENTS), 1.0)
         self._scenario = scenario

@@ -20,11 +20,14 @@ def first_comparison() -> CompareRequest:
 
 def compare_form(key: str, base: CompareRequest) -> None:
     """Starts from `base`. Another scenario brings its own line-up and length."""
-    first, second, third, last = st.columns([3, 3, 2, 2], vertical_alignment="bottom")
+    first, second, third, last = st.columns([4, 2, 2, 2], vertical_alignment="bottom")
     with first:
         scenario = scenario_picker(key, base.scenario)
-    if scenario is not base.scenario:
-        key = f"{key}-{scenario.name}"
+    if (own := (scenario.line_up, scenario.visits)) != (
+        base.scenario.line_up,
+        base.scenario.visits,
+    ):
+        key = f"{key}-{hash(own)}"
         base = base.model_copy(update={"policies": scenario.line_up, "visits": scenario.visits})
     day = scenario.visits_per_day
     with second:

@@ -73,7 +73,7 @@ def _switch_to(run: int) -> None:
 
 @st.dialog("New run", width="large", on_dismiss="rerun")
 def _new_run(suggested: str) -> None:
-    first, second, third = st.columns([2, 3, 1])
+    first, second, third = st.columns([3, 2, 1])
     with first:
         scenario = scenario_picker(f"new-run-{suggested}", load_scenario(suggested))
     name = second.text_input("Name", placeholder=f"Run on {scenario.name}", max_chars=100)

@@ -14,6 +14,7 @@ from bandit.errors import BanditError
 from bandit.paths import database_path
 from bandit.store import Store
 from bandit.text import plain_in_markdown
+from bandit.world.scenario import Scenario
 
 ASSETS = Path(__file__).parent / "assets"
 COMPILING = "Compiling the policies for this computer. That takes a few seconds, once."
@@ -30,6 +31,8 @@ class Tab:
     """The open study of each kind."""
     live_run: int | None = None
     """The run that Live is advancing."""
+    own_scenario: Scenario | None = None
+    """The latest that was edited or loaded here."""
     started_by_itself: set[str] = field(default_factory=set)
     messages: list[str] = field(default_factory=list)
     watched: dict[str, object] = field(default_factory=dict)

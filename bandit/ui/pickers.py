@@ -1,16 +1,21 @@
 """Choosing a scenario and a line-up of policies."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
+from html import escape
 from itertools import count
 
 import streamlit as st
 
+from bandit.errors import BanditError
 from bandit.policies.catalogue import CATALOGUE
 from bandit.policies.policy import Parameter
 from bandit.policies.spec import MOST_POLICIES, parse_spec, write_spec
 from bandit.ui import markup
+from bandit.ui.page import this_tab
+from bandit.ui.scenario_editor import scenario_editor
 from bandit.world.scenario import Scenario, built_in_scenarios, load_scenario
 
 _built_in = cache(load_scenario)
@@ -18,21 +23,36 @@ _row_numbers = count()
 
 
 def scenario_picker(key: str, current: Scenario) -> Scenario:
-    """The built-in scenarios, and `current` too if it is none of them."""
+    """The built-in scenarios, `current` if it is none of them, and the user's latest edit."""
     scenarios = {name: _built_in(name) for name in built_in_scenarios()}
     name = current.name
-    if name not in scenarios or scenarios[name].model_dump() != current.model_dump():
+    if name in scenarios and scenarios[name].model_dump() != current.model_dump():
         name = f"{name} (as saved)"
     scenarios[name] = current
-    chosen = st.selectbox(
-        "Scenario",
-        scenarios,
-        index=list(scenarios).index(name),
-        key=f"{key}-scenario",
-        help="\n\n".join(f"**{n}**: {_built_in(n).description}" for n in built_in_scenarios()),
-        persist_state="session",
-    )
+    tab = this_tab()
+    if tab.own_scenario:
+        scenarios[_own_label(tab.own_scenario)] = tab.own_scenario
+    choice = f"{key}-scenario"
+    if st.session_state.get(choice) not in scenarios:
+        st.session_state[choice] = name
+
+    def adopt(scenario: Scenario) -> None:
+        tab.own_scenario, st.session_state[choice] = scenario, _own_label(scenario)
+
+    with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
+        about = "\n\n".join(f"**{n}**: {_built_in(n).description}" for n in built_in_scenarios())
+        chosen = st.selectbox(
+            "Scenario", scenarios, key=choice, help=about, persist_state="session"
+        )
+        editor = st.popover("Edit", key=f"{key}-edit", on_change="rerun")
+        if editor.open:
+            with editor:
+                scenario_editor(key, scenarios[chosen], adopt)
     return scenarios[chosen]
+
+
+def _own_label(scenario: Scenario) -> str:
+    return f"Yours: {scenario.name}"
 
 
 @dataclass
@@ -52,12 +72,21 @@ class _Row:
         return self.given or write_spec(self.name, shown)
 
 
+def _first_rows(specs: Sequence[str]) -> list[_Row]:
+    """Without any that a saved study took from a plugin that is not loaded."""
+    rows = []
+    for text in specs:
+        with suppress(BanditError):
+            spec = parse_spec(text)
+            rows.append(_Row(spec.policy.name, dict(spec.values), text))
+    return rows or _first_rows(["linucb"])
+
+
 def line_up_picker(key: str, initial: Sequence[str]) -> list[str]:
     """A row of parameters for each policy. One policy can be there with several settings."""
     key = f"{key}-line-up"
     if key not in st.session_state:
-        specs = map(parse_spec, initial)
-        st.session_state[key] = [_Row(s.policy.name, dict(s.values), s.text) for s in specs]
+        st.session_state[key] = _first_rows(initial)
     rows: list[_Row] = st.session_state[key]
     full = len(rows) >= MOST_POLICIES
 
@@ -73,7 +102,8 @@ def line_up_picker(key: str, initial: Sequence[str]) -> list[str]:
     ):
         policy = CATALOGUE[row.name]
         about, fields, buttons = st.columns([5, 7, 1], vertical_alignment="center")
-        about.html(f'<b>{chip}</b><br><span class="nb-muted nb-small">{policy.summary}</span>')
+        summary = escape(policy.summary)
+        about.html(f'<b>{chip}</b><br><span class="nb-muted nb-small">{summary}</span>')
         fields = fields.container(horizontal=True)
         for parameter in policy.parameters:
             with fields:
@@ -122,15 +152,16 @@ def line_up_picker(key: str, initial: Sequence[str]) -> list[str]:
 
 def _parameter_field(parameter: Parameter, row: _Row) -> float | str:
     value, key = row.values[parameter.name], f"{parameter.name}-{row.number}"
-    if isinstance(value, str):
-        return st.text_input(parameter.name, value, key=key, help=parameter.help, width=135).strip()
+    if isinstance(value, str) or parameter.default is None:
+        text = st.text_input(parameter.name, str(value), key=key, help=parameter.help, width=135)
+        return text.strip()
     return st.number_input(
         parameter.name,
         parameter.low,
         parameter.high,
         value,
-        step=1.0 if parameter.default == 1 else 0.05,
-        format="%g",
+        step=1.0 if parameter.whole or parameter.default >= 1 else 0.05,
+        format="%.9g",
         key=key,
         help=parameter.help,
         width=135,

@@ -15,18 +15,41 @@ from bandit.world.scenario import load_scenario
 EVERY_POLICY = [name if name != "fixed" else "fixed:article=2" for name in CATALOGUE]
 
 
-def straight(visits, specs=None, name="front-page"):
-    scenario = load_scenario(name)
+def straight(visits, specs=None, name="front-page", **settings):
+    scenario = load_scenario(name, settings)
     run = Run.start(scenario, 0, parse_line_up(specs or scenario.line_up))
     run.advance(visits)
     return run
 
 
-def test_uneven_pieces_end_exactly_as_one_go(store, contents):
-    saved = SavedRun.create(store, "pieces", load_scenario("front-page"), EVERY_POLICY)
-    for piece in (1, 1, 7, 1015, 1, 3072, 333, 8000):
+@pytest.mark.parametrize(
+    "settings", [{}, {"delay": 700, "offered": 2, "articles": 70, "shift_hours": 5, "niche": 0.1}]
+)
+def test_uneven_pieces_end_exactly_as_one_go(store, contents, settings):
+    saved = SavedRun.create(store, "pieces", load_scenario("front-page", settings), EVERY_POLICY)
+    for piece in (1, 1, 7, 1015, 1, 3072, 333, 1000):
         run = saved.advance(piece, seconds=60)
-    assert contents(run) == contents(straight(12_430, EVERY_POLICY))
+    assert contents(run) == contents(straight(5430, EVERY_POLICY, **settings))
+
+
+def test_an_editor_can_shift_tastes(saved, store):
+    run = saved.advance(100, seconds=60)
+    reader = run.world.audience.context_of({"Investors": 1})
+    before = run.world.chances_now(reader)
+    saved.shift_tastes()
+    run = saved.load()[1]
+    assert not np.allclose(run.world.chances_now(reader), before)
+    assert views.marks(run, store.runs.journal(saved.id, *views.EDITS)) == [(100, "tastes shift")]
+
+
+@pytest.mark.parametrize("name", ["front-page", "wire"])
+def test_every_policy_can_be_played(store, name):
+    saved = SavedRun.create(store, "all", load_scenario(name, {"articles": 9}), EVERY_POLICY)
+    for first in range(0, len(EVERY_POLICY), 4):
+        shown = play.offer_round(saved.set_up(featured=[*range(len(EVERY_POLICY))][first:][:4]))
+        assert len(shown.pool) == (5 if name == "wire" else 9)
+        run = saved.answer(shown, [card.story.id for card in shown.cards])
+    assert run.desk.clicks == [learner.outcomes for learner in run.learners] == [1] * len(run.specs)
 
 
 def test_two_tabs_neither_lose_nor_repeat_a_step(saved, contents):

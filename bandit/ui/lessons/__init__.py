@@ -2,6 +2,7 @@
 
 from bandit.ui.lessons import (
     adaptive,
+    breaks,
     explore,
     optimism,
     potential,
@@ -13,5 +14,5 @@ from bandit.ui.lessons import (
 
 LESSONS = [
     module.LESSON
-    for module in (explore, ridge, optimism, potential, sampling, sharing, adaptive, replay)
+    for module in (explore, ridge, optimism, potential, sampling, sharing, adaptive, replay, breaks)
 ]

@@ -1,0 +1,100 @@
+from typing import NamedTuple
+
+import streamlit as st
+
+from bandit.charts.curves import Line, ctr_chart
+from bandit.studies.lessons.breaking import race
+from bandit.studies.saved import CompareRequest
+from bandit.ui.chart import chart
+from bandit.ui.lessons.frame import Key, Lesson
+from bandit.ui.open_study import start_study
+from bandit.world.scenario import load_scenario
+
+
+class _Case(NamedTuple):
+    scenario: str
+    mender: str
+    visits: int
+    why: str
+
+
+_CASES = {
+    "New stories": _Case(
+        "cold-start",
+        "linucb-hybrid",
+        60_000,
+        "Stories last an hour, and LinUCB learns each from nothing. **Hybrid** starts a new one "
+        "from what similar stories earned.",
+    ),
+    "Drift": _Case(
+        "drift",
+        "linucb-window",
+        150_000,
+        "Tastes shift once a day. V only grows, so LinUCB stays sure of what is no longer true. "
+        "A **window**, or a discount, lets old clicks go and the ellipses widen again.",
+    ),
+    "Curves": _Case(
+        "nonlinear",
+        "linucb-kernel",
+        30_000,
+        "Each story pleases two separate niches of readers, and no plane fits that. A **kernel**, "
+        "or a small network, learns from the readers nearby.",
+    ),
+    "Many features": _Case(
+        "sparse",
+        "lasso",
+        3_000,
+        "Of 200 traits, three matter to a story. Ridge fits noise to all the rest, where a "
+        "**lasso** sets their weights to zero.",
+    ),
+    "Delay": _Case(
+        "delayed",
+        "lints",
+        200_000,
+        "Clicks come in batches. Until the next, optimism repeats one bet on every such reader. "
+        "**Sampling** spreads its bets, so each batch teaches it about several stories.",
+    ),
+}
+
+
+def _show(key: Key) -> None:
+    left, right = st.columns([3, 2], gap="medium")
+    with right:
+        name = st.select_slider("What goes wrong", _CASES, "Drift", key=key("case"))
+    case = _CASES[name]
+    result = race(case.scenario, case.mender, case.visits)
+    with left:
+        lines, guides = list(map(Line, result.recent)), {"oracle": result.oracle}
+        chart(
+            ctr_chart(result.visits, result.specs, lines, guides, "Recent CTR"),
+            "breaks",
+            "One short run, with LinUCB at its best alpha for this site.",
+            name,
+        )
+    with right:
+        st.markdown(
+            f"{case.why} Here it earns **{result.ctr[1]:.1%}**, and LinUCB "
+            f"**{result.ctr[0]:.1%}**. One run can be luck, so:"
+        )
+        if st.button(f"Compare over ten seeds of {case.scenario}", icon=":material/balance:"):
+            scenario = load_scenario(case.scenario)
+            policies, visits = list(scenario.line_up), scenario.visits
+            start_study(
+                CompareRequest(scenario=scenario, policies=policies, visits=visits, seeds=10)
+            )
+            st.switch_page("pages/compare.py")
+
+
+LESSON = Lesson(
+    "breaks",
+    "Where LinUCB breaks",
+    "LinUCB assumes a lot: that a story stays long enough to be learned, that its appeal never "
+    "changes and is linear in a few features, and that a click is known at once. Each assumption "
+    "can fail, and each failure has a policy that mends it.",
+    r"P(\text{click} \mid x,\ \text{story},\ t) = x^\top \theta_{\text{story}} "
+    r"\quad \text{at every time } t",
+    "after 50,000 visits every reader's taste changes. What happens to LinUCB's bonuses?",
+    ("They jump up", "They go on shrinking", "They reset"),
+    1,
+    _show,
+)
