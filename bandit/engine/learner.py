@@ -14,7 +14,7 @@ from bandit.engine.snapshot import Snapshot
 from bandit.errors import BanditError
 from bandit.policies.compiled import radius
 from bandit.policies.contract import Fit, Shape
-from bandit.policies.rules import OPTIMISM, SAMPLING
+from bandit.policies.rules import BROKEN, OPTIMISM, SAMPLING
 from bandit.policies.spec import Spec, saved_spec
 from bandit.visits import Flags, Floats, Ints, Visits, pool_means
 
@@ -210,15 +210,14 @@ class Learner:
 
     def _decide(self, x: Floats, slots: Ints, features: Floats, rng: np.random.Generator) -> Look:
         sheet, model = np.empty((4, len(slots))), self._roster.model
-        chosen = self._steps.decide(model, self._rule, rng, self.outcomes, x, slots, sheet)
+        chosen, chance = self._steps.decide(model, self._rule, rng, self.outcomes, x, slots, sheet)
         self._check_sound(chosen)
-        mean, width, shares, bonus = sheet
-        probability, occasion = float(shares[chosen]), None
+        (mean, width, _, bonus), occasion = sheet, None
         if self._reads_pools:
             (centre,) = pool_means(features, np.arange(len(slots))[None], np.array([len(slots)]))
-            occasion = Occasion(tuple(centre.tolist()), len(slots) * probability)
+            occasion = Occasion(tuple(centre.tolist()), len(slots) * chance)
         exact = self._rule.kind != SAMPLING
-        return Look(mean, width, bonus, chosen, probability if exact else None, occasion)
+        return Look(mean, width, bonus, int(chosen), float(chance) if exact else None, occasion)
 
     def _teach(self, lessons: Lessons) -> None:
         while len(lessons.slots):
@@ -251,7 +250,7 @@ class Learner:
             )
 
     def _check_sound(self, result: int) -> None:
-        if result == loop.BROKEN:
+        if result == BROKEN:
             raise BanditError(
                 f"{self.spec.text} gave an article a score that is not a number. "
                 "Scale the features to about 1, or raise the ridge."

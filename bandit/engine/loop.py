@@ -8,11 +8,8 @@ import numpy as np
 from bandit.policies.algebra import dot
 from bandit.policies.compiled import SOURCE_HASH, entry_point, kernel, learn_in_pool
 from bandit.policies.contract import Model
-from bandit.policies.rules import Rule, best_of, bonus, pick, spread_choice
+from bandit.policies.rules import BROKEN, Rule, best_of, bonus, choose
 from bandit.visits import Flags, Floats, Ints
-
-BROKEN = -1
-"""Stands for the choice when a score was not a number."""
 
 
 class Traffic(NamedTuple):
@@ -56,7 +53,7 @@ class Lessons(NamedTuple):
 
 class Steps(NamedTuple):
     walk: Callable[..., tuple[int, int]]
-    decide: Callable[..., int]
+    decide: Callable[..., tuple[int, float]]
     teach: Callable[..., None]
 
 
@@ -69,17 +66,18 @@ def _decide(
     x: Floats,
     slots: Ints,
     sheet: Floats,
-) -> int:
-    """Chooses a place, and leaves the means, widths and chances in the rows of `sheet`."""
+) -> tuple[int, float]:
+    """What `choose` answers. The rows of `sheet` get the means, the widths and its `shares`."""
     mean, width, shares = sheet[0][: len(slots)], sheet[1][: len(slots)], sheet[2][: len(slots)]
     model.score(x, slots, mean, width)
-    sound = spread_choice(rule, model, learned, x, slots, mean, width, rng, shares)
-    return pick(shares, rng) if sound else BROKEN
+    return choose(rule, model, learned, x, slots, mean, width, rng, shares)
 
 
 @kernel
 def _worth_of_best(mean: Floats, worth: Floats) -> float:
-    best, ties = best_of(mean)
+    best, ties, leader = best_of(mean)
+    if ties == 1:
+        return worth[leader]
     total = 0.0
     for place in range(len(mean)):
         total += worth[place] * (mean[place] == best)
@@ -108,17 +106,17 @@ def _entry_points(source_hash: int) -> Steps:
             x, pool = traffic.contexts[visit], traffic.pool_of[visit]
             size = traffic.pool_sizes[pool]
             slots, worth = traffic.pools[pool][:size], traffic.worth[visit][:size]
-            chosen = _decide(model, rule, rng, learned, x, slots, sheet)
+            chosen, chance = _decide(model, rule, rng, learned, x, slots, sheet)
             if chosen == BROKEN:
                 return BROKEN, learned
             choices.chosen[visit] = chosen
-            choices.probability[visit] = sheet[2, chosen]
-            choices.expected[visit] = dot(worth, sheet[2])
+            choices.probability[visit] = chance
+            choices.expected[visit] = worth[chosen] if chance == 1 else dot(worth, sheet[2])
             choices.deployed[visit] = _worth_of_best(sheet[0][:size], worth)
             # Learning only from known outcomes is all that replay adds to simulation.
             reward = traffic.outcomes[visit, chosen]
             if traffic.teaches[visit] and not np.isnan(reward):
-                odds = size * sheet[2, chosen]
+                odds = size * chance
                 learn_in_pool(model, slots[chosen], x, reward, traffic.pool_means[pool], odds)
                 learned += 1
                 if learned == most_learned:
@@ -134,13 +132,13 @@ def _entry_points(source_hash: int) -> Steps:
         x: Floats,
         slots: Ints,
         sheet: Floats,
-    ) -> int:
+    ) -> tuple[int, float]:
         """One choice. The fourth row of `sheet` gets the bonuses."""
         _ = source_hash
-        chosen = _decide(model, rule, rng, learned, x, slots, sheet)
+        choice = _decide(model, rule, rng, learned, x, slots, sheet)
         for place in range(len(slots)):
             sheet[3, place] = bonus(rule, model, slots[place], sheet[1, place])
-        return chosen
+        return choice
 
     @entry_point
     def teach(model: Model, lessons: Lessons) -> None:

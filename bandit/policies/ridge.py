@@ -7,6 +7,7 @@ import numpy as np
 from bandit.policies.algebra import (
     LARGEST_PRIOR_WIDTH,
     add_scaled,
+    aligned_zeros,
     dot,
     dot_rows,
     pack,
@@ -18,6 +19,8 @@ from bandit.policies.algebra import (
 )
 from bandit.policies.contract import Arrays, Fit, Shape
 from bandit.visits import Floats, Ints
+
+_VIEWS_WORTH_SOLVING = 1000
 
 
 class Ridge(NamedTuple):
@@ -43,10 +46,12 @@ class Ridge(NamedTuple):
     @classmethod
     def create(cls, shape: Shape, ridge: float) -> Self:
         d, triangle = shape.context, packed_length(shape.context)
-        V, inverse = np.zeros((2, shape.slots, triangle))
+        V, inverse = aligned_zeros(2, shape.slots, triangle)
         b, theta = np.zeros((2, shape.slots, d))
         sums = np.zeros((shape.slots, 2))
-        return cls(V, b, inverse, theta, sums, np.full(1, ridge), np.zeros(d), np.zeros(triangle))
+        return cls(
+            V, b, inverse, theta, sums, np.full(1, ridge), np.zeros(d), aligned_zeros(triangle)
+        )
 
     def score(self, x: Floats, slots: Ints, mean: Floats, width: Floats) -> None:
         dot_rows(self.theta, slots, x, mean)
@@ -77,7 +82,7 @@ class Ridge(NamedTuple):
 
     def refit(self, slots: Ints, rng: np.random.Generator) -> None:
         """So that rounding errors do not pile up."""
-        self.solve(slots)
+        self.solve(slots[self.sums[slots, 0] >= _VIEWS_WORTH_SOLVING])
 
     def relearn(self, slot: int, contexts: Floats, rewards: Floats) -> None:
         """Makes these rows all that an article knows."""

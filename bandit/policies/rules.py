@@ -9,6 +9,8 @@ from bandit.policies.contract import Model
 from bandit.visits import Floats, Ints
 
 GREEDY, OPTIMISM, SAMPLING, INVERSE_GAP, OWN = range(5)
+BROKEN = -1
+"""Stands for the choice when a score was not a number."""
 
 
 class Rule(NamedTuple):
@@ -51,32 +53,35 @@ def bonus(rule: Rule, model: Model, slot: int, width: float) -> float:
 
 
 @kernel
-def best_of(scores: Floats) -> tuple[float, int]:
-    """The highest score and how many have it. A NaN among them leaves none."""
-    best = -np.inf
-    for place in range(len(scores)):
-        best = max(best, scores[place])
-    ties = broken = 0
+def best_of(scores: Floats) -> tuple[float, int, int]:
+    """The highest score, how many have it, and its place if that is one. A NaN leaves none.
+
+    Nothing here branches on a score, since a wrong guess costs the processor more than the sums.
+    """
+    best = scores[0]
+    for place in range(1, len(scores)):
+        best = scores[place] if scores[place] > best else best
+    ties = numbers = places = 0
     for place in range(len(scores)):
         ties += scores[place] == best
-        broken += np.isnan(scores[place])
-    return best, 0 if broken else ties
+        places += place * (scores[place] == best)
+        numbers += scores[place] <= best
+    return best, ties if numbers == len(scores) else 0, places
 
 
 @kernel
-def favour_best(scores: Floats, epsilon: float, shares: Floats) -> bool:
-    """Shares `epsilon` among all and the rest among the best. False if a score is not a number."""
-    best, ties = best_of(scores)
+def favour_best(scores: Floats, epsilon: float, shares: Floats) -> None:
+    """Shares `epsilon` among all, and the rest among the best."""
+    best, ties, _ = best_of(scores)
     anyone = epsilon / len(scores)
     leader = anyone + (1 - epsilon) / max(ties, 1)
     for place in range(len(scores)):
         shares[place] = leader if scores[place] == best else anyone
-    return ties > 0
 
 
 @kernel
-def _share_by_gap(mean: Floats, gamma: float, shares: Floats) -> bool:
-    best, ties = best_of(mean)
+def _share_by_gap(mean: Floats, gamma: float, shares: Floats) -> None:
+    best, ties, _ = best_of(mean)
     rest = 1.0
     for place in range(len(mean)):
         if mean[place] != best:
@@ -84,45 +89,11 @@ def _share_by_gap(mean: Floats, gamma: float, shares: Floats) -> bool:
             rest -= shares[place]
     for place in range(len(mean)):
         if mean[place] == best:
-            shares[place] = rest / max(ties, 1)
-    return ties > 0
+            shares[place] = rest / ties
 
 
 @kernel
-def spread_choice(
-    rule: Rule,
-    model: Model,
-    outcomes: int,
-    x: Floats,
-    slots: Ints,
-    mean: Floats,
-    width: Floats,
-    rng: np.random.Generator,
-    shares: Floats,
-) -> bool:
-    """Writes each article's chance of being chosen, and says whether the scores were numbers.
-
-    Under sampling these are the chances given this visit's draws.
-    """
-    if rule.kind == OWN:
-        share_out(model, x, slots, mean, width, shares)
-        return best_of(mean)[1] > 0
-    if rule.kind == INVERSE_GAP:
-        return _share_by_gap(mean, rule.strength * np.sqrt(outcomes), shares)
-    scores = shares
-    if rule.kind == SAMPLING:
-        for place in range(len(slots)):
-            scores[place] = draw(
-                model, slots[place], mean[place], rule.strength * width[place], rng
-            )
-    else:
-        for place in range(len(slots)):
-            scores[place] = mean[place] + bonus(rule, model, slots[place], width[place])
-    return favour_best(scores, rule.strength if rule.kind == GREEDY else 0.0, shares)
-
-
-@kernel
-def pick(shares: Floats, rng: np.random.Generator) -> int:
+def _pick(shares: Floats, rng: np.random.Generator) -> int:
     """One place, drawn with the chances in `shares`."""
     luck = rng.random()
     chosen = 0
@@ -133,3 +104,44 @@ def pick(shares: Floats, rng: np.random.Generator) -> int:
             if luck < 0:
                 break
     return chosen
+
+
+@kernel
+def choose(
+    rule: Rule,
+    model: Model,
+    outcomes: int,
+    x: Floats,
+    slots: Ints,
+    mean: Floats,
+    width: Floats,
+    rng: np.random.Generator,
+    shares: Floats,
+) -> tuple[int, float]:
+    """A place, or BROKEN, and the chance that it had. Under 1, `shares` has every place's.
+
+    Under sampling these are the chances given this visit's draws.
+    """
+    scores = shares
+    if rule.kind == SAMPLING:
+        for place in range(len(slots)):
+            spread = rule.strength * width[place]
+            scores[place] = draw(model, slots[place], mean[place], spread, rng)
+    else:
+        for place in range(len(slots)):
+            scores[place] = mean[place] + bonus(rule, model, slots[place], width[place])
+    _, ties, leader = best_of(scores)
+    if not ties:
+        return BROKEN, 0.0
+    if rule.kind == OWN:
+        share_out(model, x, slots, mean, width, shares)
+    elif rule.kind == INVERSE_GAP:
+        _share_by_gap(mean, rule.strength * np.sqrt(outcomes), shares)
+    elif rule.kind == GREEDY:
+        favour_best(scores, rule.strength, shares)
+    elif ties > 1:
+        favour_best(scores, 0.0, shares)
+    else:
+        return leader, 1.0
+    chosen = _pick(shares, rng)
+    return chosen, shares[chosen]

@@ -37,6 +37,11 @@ class _Layout(NamedTuple):
     appeal: Appeal
 
 
+def _numbers(story: Story) -> Floats:
+    life = story.arrived, story.leaves
+    return np.concatenate([story.features, [story.base, *life], story.appeal, *story.ideals])
+
+
 class World:
     def __init__(
         self, scenario: Scenario, seed: int, repeat: int = 0, saved: dict[str, Any] | None = None
@@ -52,6 +57,7 @@ class World:
         self._heirs: Ints = np.array(saved["heirs"]) if saved else np.arange(scenario.segments)
         self._batch: tuple[int, _Batch] | None = None
         self._layout: tuple[tuple[int, int], _Layout] | None = None
+        self._rows: dict[str, Floats] = {}
 
     def facts(self) -> dict[str, Any]:
         tastes = {"shifts": self._shifts, "heirs": self._heirs.tolist()}
@@ -128,21 +134,22 @@ class World:
         """The pool as arrays, which a large one is slow to be made into."""
         version = self.newsroom.changes, self._shifts
         if self._layout is None or self._layout[0] != version:
-            pool = self.newsroom.pool
-            self._layout = version, _Layout(*self.offer(pool), self._appeal(pool))
+            known, pool = self._rows, self.newsroom.pool
+            self._rows = {s.id: known[s.id] if s.id in known else _numbers(s) for s in pool}
+            table = np.concatenate(list(self._rows.values())).reshape(len(pool), -1)
+            features, rest = np.hsplit(table, [self.lengths[1]])
+            self._layout = version, _Layout(tuple(self._rows), features.copy(), self._appeal(rest))
         return self._layout[1]
 
-    def _appeal(self, pool: Sequence[Story]) -> Appeal:
+    def _appeal(self, table: Floats) -> Appeal:
         scenario = self.scenario
-        base = np.array([story.base for story in pool])
-        weights = np.array([story.appeal for story in pool]).take(self._heirs, axis=1)
+        base, arrived, leaves = table[:, :3].T.copy()
+        by_segment = table[:, 3:].reshape(len(table), -1, scenario.segments).take(self._heirs, 2)
+        weights, ideals = by_segment[:, 0], by_segment[:, 1:].copy()
         average = base + (weights * self.audience.shares).sum(axis=1)
-        ideals = np.zeros((len(pool), 0, scenario.segments))
         if scenario.niche:
-            ideals = np.array([story.ideals for story in pool]).take(self._heirs, axis=2)
             sample = self.audience.draw(self.luck.of(Purpose.SAMPLE), _SAMPLE)
             average += scenario.niche * mean_nearness(sample, ideals, scenario.niche_width)
-        arrived, leaves = np.array([[s.arrived, s.leaves] for s in pool], np.float64).T.copy()
         fading = np.where(leaves == NEVER, 0.0, scenario.fade / (leaves - arrived))
         niches = ideals, scenario.niche, scenario.niche_width
         return Appeal(base, weights.T.copy(), *niches, arrived, fading, average)
