@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -63,6 +63,10 @@ class Learner:
         self._mailbox = Mailbox()
         self._reads_pools = hasattr(spec.policy.model, "learn_in_pool")
         self._refit()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """For a cluster's worker. The spec brings its plugin along."""
+        return _received, (self.spec, self.snapshot())
 
     @property
     def shape(self) -> Shape:
@@ -255,6 +259,10 @@ class Learner:
                 f"{self.spec.text} gave an article a score that is not a number. "
                 "Scale the features to about 1, or raise the ridge."
             )
+
+
+def _received(spec: Spec, snapshot: Snapshot) -> Learner:
+    return Learner.restore(snapshot)
 
 
 def teaching_visits(visits: Visits, share: float) -> Flags:

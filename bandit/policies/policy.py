@@ -17,6 +17,8 @@ class Parameter:
     low: float = 0.0
     high: float = 1e6
     whole: bool = False
+    grid: tuple[float, ...] = ()
+    """What Tune tries unless told otherwise. With none, it halves and doubles the value."""
 
 
 class Source(NamedTuple):

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 from bandit.errors import BanditError
 from bandit.policies.catalogue import CATALOGUE
 from bandit.policies.contract import Model, Shape
-from bandit.policies.policy import Parameter, Policy
+from bandit.policies.policy import Parameter, Policy, Source
+from bandit.policies.plugins import load_source
 from bandit.policies.rules import Rule
 
 MOST_POLICIES = 32
@@ -24,6 +26,10 @@ class Spec:
     def canonical(self) -> str:
         """The same text for every spelling of this spec, and free of the defaults."""
         return write_spec(self.policy.name, self.values)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A cluster's worker is sent the spec's text, and any plugin's code."""
+        return _received, (self.text, self.canonical, self.policy.plugin)
 
     def rule(self) -> Rule:
         return self.policy.rule(**self._values_of(self.policy.rule_parameters))
@@ -93,6 +99,12 @@ def saved_spec(text: str, canonical: str, plugin: str | None) -> Spec:
             raise
         refusal = f"{text} came from the plugin {plugin}. {error}"
         return Spec(text, replace(CATALOGUE["random"], name=name, refusal=refusal), {})
+
+
+def _received(text: str, canonical: str, plugin: Source | None) -> Spec:
+    if plugin and all(policy.plugin != plugin for policy in list(CATALOGUE.values())):
+        load_source(plugin)
+    return saved_spec(text, canonical, plugin and plugin.name)
 
 
 def _value(policy: Policy, parameter: Parameter, text: str | None) -> float | str:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from bandit.paths import database_path
 from bandit.store.database import Database
+from bandit.store.pieces import Pieces
 from bandit.store.runs import Runs
 from bandit.store.studies import Studies
 
@@ -15,4 +16,5 @@ class Store:
         database = Database(path or database_path())
         self.path = database.path
         self.runs = Runs(database)
+        self.pieces = Pieces(database)
         self.studies = Studies(database)

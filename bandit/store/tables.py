@@ -61,6 +61,15 @@ moments = Table(
     sqlite_autoincrement=True,
 )
 
+# Finished pieces of studies that are not finished yet.
+pieces = Table(
+    "pieces",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("created", DateTime, nullable=False),
+    Column("content", LargeBinary, nullable=False),
+)
+
 studies = Table(
     "studies",
     metadata,

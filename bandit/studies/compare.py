@@ -14,21 +14,16 @@ from bandit.studies import estimates
 from bandit.studies.compare_result import CompareCurves, CompareStanding, Comparison
 from bandit.studies.curves import Curve, curve_points
 from bandit.studies.estimates import Pair, mean_estimate
-from bandit.studies.work import Progress, silent, spread
+from bandit.studies.crew import hired
+from bandit.studies.drafts import Drafts
+from bandit.studies.trials import Entrant, Setting, run_trials
+from bandit.studies.work import Progress, silent
 from bandit.visits import Floats, Ints, at_places
 from bandit.world.scenario import MOST_VISITS, Scenario, load_scenario
 from bandit.world.world import World
 
 MOST_SEEDS = 10_000
 MOST_MARKS = 20
-
-
-class _Totals(NamedTuple):
-    """One seed's sums of true click chances."""
-
-    yardsticks: Floats  # [yardstick, point], up to each point of the curve
-    earned: Floats  # [policy, point]
-    deployed: Floats  # [policy]
 
 
 def compare(
@@ -41,32 +36,23 @@ def compare(
     learn_share: float = 1.0,
     settings: Mapping[str, Any] | None = None,
     jobs: int | None = None,
+    scheduler: str | None = None,
+    drafts: Drafts | None = None,
     progress: Progress = silent,
 ) -> Comparison:
     """Runs `policies`, or the scenario's own line-up, in `seeds` worlds drawn from `seed`."""
     scenario = load_scenario(scenario, settings)
     specs = line_up_for(scenario, policies)
     visits = scenario.visits if visits is None else visits
-    points = curve_points(check_whole_number("visits", visits, 1, MOST_VISITS))
+    visits = check_whole_number("visits", visits, 1, MOST_VISITS)
+    points = curve_points(visits)
     seeds = check_whole_number("seeds", seeds, 1, MOST_SEEDS)
     seed = check_whole_number("seed", seed, 0)
     learn_share = check_share("learn_share", learn_share)
 
-    stories: list[int] = []
-
-    def work(repeat: int, report: Progress) -> _Totals:
-        world = World(scenario, seed, repeat)
-        totals = _run_seed(world, specs, points, learn_share, report)
-        stories.append(max(int(story.id) for story in world.newsroom.pool))
-        return totals
-
-    totals = spread(work, range(seeds), jobs, progress)
-    for spec in specs:
-        if spec.policy.name == "fixed" and int(spec.values["article"]) > max(stories):
-            raise BanditError(
-                f"{spec.text} names a story that never arrives: the last is {max(stories)}."
-            )
-    yardsticks, earned, deployed = (np.array(field) for field in zip(*totals, strict=True))
+    setting, entrants = Setting(scenario, visits, seed), [Entrant(s, learn_share) for s in specs]
+    with hired(jobs, scheduler, drafts) as crew:
+        yardsticks, earned, deployed = run_trials(setting, entrants, range(seeds), crew, progress)
     random, best_single, oracle = yardsticks.swapaxes(0, 1)
     ctr, regret = earned / points, oracle[:, None] - earned
     baseline = np.maximum(random[:, -1], np.finfo(float).tiny)
@@ -104,24 +90,6 @@ def compare(
             regret=[Curve.of_mean(regret[:, p]) for p in range(len(specs))],
         ),
     )
-
-
-def _run_seed(
-    world: World, specs: list[Spec], points: Ints, learn_share: float, report: Progress
-) -> _Totals:
-    """Each stretch of visits is drawn once and shown to every policy."""
-    learners = [Learner(spec, *world.lengths, world.luck.seed, world.luck.repeat) for spec in specs]
-    yardsticks, earned = np.zeros((3, len(points))), np.zeros((len(specs), len(points)))
-    deployed = np.zeros(len(specs))
-    for point, until in enumerate(points.tolist()):
-        for visits, chances in world.stretches(until):
-            yardsticks[:, point] += chances.sum(axis=1)
-            for p, learner in enumerate(learners):
-                choices = learner.walk(visits, learn_share)
-                earned[p, point] += at_places(visits.worth, choices.chosen).sum()
-                deployed[p] += choices.deployed.sum()
-            report(world.now / points[-1])
-    return _Totals(yardsticks.cumsum(axis=1), earned.cumsum(axis=1), deployed)
 
 
 def _judge_pairs(specs: list[str], ctr: Floats) -> list[Pair]:

@@ -1,16 +1,13 @@
 """Spreading a study's pieces over cores, with progress and cancelling."""
 
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from typing import Any
 
 import joblib
 
 from bandit.errors import check_whole_number
-
-Piece = TypeVar("Piece")
-Result = TypeVar("Result")
 
 Progress = Callable[[float], None]
 """Hears what fraction is done. It may raise, to cancel the work."""
@@ -32,20 +29,21 @@ class _Abandoned(Exception):
     """Another piece failed, or the caller was interrupted."""
 
 
-def spread(
-    work: Callable[[Piece, Progress], Result],
-    pieces: Iterable[Piece],
-    jobs: int | None,
+def in_threads(
+    jobs: int,
+    work: Callable[[Any, Any, Progress], Any],
+    common: Any,
+    pieces: Sequence[Any],
     progress: Progress,
-) -> list[Result]:
-    """Does `work` on every piece, in threads, since the compiled loop releases the GIL."""
-    numbered = list(enumerate(pieces))
-    fractions = [0.0] * len(numbered)
+    finished: Callable[[int, Any], None],
+) -> None:
+    """Threads will do, since the compiled loop releases the GIL."""
+    fractions = [0.0] * len(pieces)
     done = 0.0
     lock = threading.Lock()
     failures: list[BaseException] = []
 
-    def do(number: int, piece: Piece) -> Result:
+    def do(number: int) -> None:
         def report(fraction: float) -> None:
             nonlocal done
             if failures:
@@ -53,18 +51,18 @@ def spread(
             with lock:
                 done += fraction - fractions[number]
                 fractions[number] = fraction
-                progress(min(done / len(numbered), 1.0))
+                progress(min(done / len(pieces), 1.0))
 
         try:
             report(0.0)
-            return work(piece, report)
+            finished(number, work(common, pieces[number], report))
         except Exception as error:
             failures.append(error)
             raise
 
-    with ThreadPoolExecutor(count_jobs(jobs)) as threads:
+    with ThreadPoolExecutor(jobs) as threads:
         try:
-            return list(threads.map(lambda item: do(*item), numbered))
+            list(threads.map(do, range(len(pieces))))
         except BaseException as error:
             failures.append(error)
             raise failures[0] from None

@@ -1,4 +1,4 @@
-"""Runs with their journals and moments, and studies."""
+"""Runs with their journals and moments, and studies with their pieces."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -51,6 +51,12 @@ def upgrade() -> None:
         sa.Column("by_person", sa.Boolean, nullable=False),
         sa.Column("snapshot", sa.LargeBinary, nullable=False),
         sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "pieces",
+        sa.Column("key", sa.Text, primary_key=True),
+        sa.Column("created", sa.DateTime, nullable=False),
+        sa.Column("content", sa.LargeBinary, nullable=False),
     )
     op.create_table(
         "studies",

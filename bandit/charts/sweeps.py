@@ -1,0 +1,73 @@
+"""Click rates against a policy's parameters."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import plotly.graph_objects as go
+
+from bandit.charts.curves import Banded, Numbers, policy_lines
+from bandit.charts.style import categories, faded, figure, label, pens, titled
+
+
+def sweep_chart(
+    policy: str,
+    axes: Mapping[str, Sequence[float]],
+    learning: Banded,
+    deployed: Banded,
+    best: int,
+    style: str,
+) -> go.Figure:
+    """Values are evenly spaced, since a grid may be geometric, hold a zero or crowd towards 1."""
+    ((name, values),) = axes.items()
+    traces = policy_lines(range(len(values)), [policy] * 2, [learning, deployed], style)
+    for trace, title in zip(traces[-2:], ("Learning", "Deployed, with exploring off"), strict=True):
+        trace["name"] = title
+    star = {"symbol": "star", "size": 18, "color": pens([policy])[0].colour}
+    traces.append(
+        {"type": "scatter", "x": [best], "y": [learning.value[best]], "mode": "markers"}
+        | {"marker": star, "name": "Best", "hoverinfo": "skip"}
+    )
+    x = titled(label(name), **categories([f"{value:g}" for value in values]))
+    y = titled("CTR", tickformat=style.replace("%", "~%"))
+    return figure(traces, x, y, hovermode="x unified", height=380)
+
+
+def sweep_map(
+    policy: str,
+    axes: Mapping[str, Sequence[float]],
+    rates: Numbers,
+    best: int,
+    tied: Sequence[bool],
+    style: str,
+) -> go.Figure:
+    (across, columns), (up, rows) = axes.items()
+    colour, values = pens([policy])[0].colour, np.asarray(rates, float)
+    texts = [
+        "" if np.isnan(v) else f"<b>{'★ ' * (at == best)}{v:{style}}</b>" if tied[at] else f"{v:{style}}"
+        for at, v in enumerate(values)
+    ]
+    heat = {
+        "type": "heatmap",
+        "z": values.reshape(len(columns), len(rows)).T,
+        "text": np.reshape(texts, (len(columns), len(rows))).T.tolist(),
+        "texttemplate": "%{text}" if len(columns) <= 12 else "",
+        "hovertemplate": "%{text}<extra></extra>",
+        # Most of the colour goes to the top, where the choice is made.
+        "colorscale": [[0, faded(colour, 0.03)], [0.8, faded(colour, 0.25)], [1, faded(colour, 0.75)]],
+        "showscale": False,
+        "xgap": 2,
+        "ygap": 2,
+    }
+    x = titled(label(across), **categories([f"{value:g}" for value in columns]))
+    y = titled(label(up), **categories([f"{value:g}" for value in rows]))
+    return figure([heat], x, y, height=380)
+
+
+def paper_chart(
+    shares: Sequence[float], specs: Sequence[str], lifts: Sequence[Banded], limits: Sequence[float]
+) -> go.Figure:
+    """Each algorithm's lift as the data shrink."""
+    x = titled("Share of the data", **categories([f"{share:.0%}" for share in shares]))
+    y = titled("CTR over random's", range=list(limits), tickformat=".1f", ticksuffix="x")
+    traces = policy_lines(range(len(shares)), specs, lifts, ".2f")
+    return figure(traces, x, y, hovermode="x unified", showlegend=False)

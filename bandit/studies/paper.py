@@ -1,0 +1,113 @@
+"""The experiment of Li, Chu, Langford and Schapire 2010, in the simulator."""
+
+import tomllib
+from itertools import product
+
+import numpy as np
+
+from bandit.errors import check_whole_number
+from bandit.paths import DATA
+from bandit.policies.spec import parse_spec
+from bandit.studies.compare import MOST_SEEDS
+from bandit.studies.crew import hired
+from bandit.studies.drafts import Drafts
+from bandit.studies.estimates import RISK, margin, mean_estimate
+from bandit.studies.paper_result import Cell, Claim, Paper
+from bandit.studies.trials import Entrant, Setting, run_trials
+from bandit.studies.work import Progress, part_of, silent
+from bandit.visits import Floats
+from bandit.world.scenario import MOST_VISITS, load_scenario
+
+SEEDS = 8
+_EPSILONS = ("0.02", "0.05", "0.1", "0.2", "0.4")
+_ALPHAS = ("0.05", "0.1", "0.15", "0.2", "0.3")
+# With the paper's ridge of 1 and clicks near 4%, an article's own weights drown what is shared.
+_TRIED = {
+    "egreedy": ("epsilon", _EPSILONS),
+    "ucb": ("alpha", _ALPHAS),
+    "egreedy-segment": ("epsilon", _EPSILONS),
+    "ucb-segment": ("alpha", _ALPHAS),
+    "egreedy-disjoint": ("epsilon", _EPSILONS),
+    "linucb": ("alpha", _ALPHAS),
+    "egreedy-hybrid": ("ridge=300,epsilon", _EPSILONS),
+    "linucb-hybrid": ("ridge=300,alpha", ("0.1", "0.2", "0.3", "0.45", "0.6")),
+}
+_ALL, _SCARCE = 0, -1  # places among the shares
+
+
+def paper(
+    *,
+    seeds: int = SEEDS,
+    seed: int = 0,
+    visits_per_day: int | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    drafts: Drafts | None = None,
+    progress: Progress = silent,
+) -> Paper:
+    """Tunes each algorithm for each share on one day, and runs it for a week in other worlds."""
+    published = tomllib.loads((DATA / "published.toml").read_text(encoding="utf-8"))
+    shares, names = published["shares"], list(_TRIED)
+    seeds, seed = check_whole_number("seeds", seeds, 2, MOST_SEEDS), check_whole_number("seed", seed, 0)
+    scenario = load_scenario("today", {"visits_per_day": visits_per_day} if visits_per_day else {})
+    day = check_whole_number("visits_per_day", scenario.visits_per_day, 1, MOST_VISITS)
+    tried = [
+        Entrant(parse_spec(f"{name}:{key}={value}"), share)
+        for (name, (key, values)), share in product(_TRIED.items(), shares)
+        for value in values
+    ]
+    with hired(jobs, scheduler, drafts) as crew:
+        setting, worlds = Setting(scenario, day, seed), range(seeds, 2 * seeds)
+        search = run_trials(setting, tried, worlds, crew, part_of(progress, 0, 0.4))
+        earned = search.earned[..., -1].mean(axis=0).reshape(-1, len(_ALPHAS))
+        tuned = [tried[row * len(_ALPHAS) + best] for row, best in enumerate(earned.argmax(axis=1))]
+        setting = Setting(scenario, 7 * day, seed)
+        week = run_trials(setting, tuned, range(seeds), crew, part_of(progress, 0.4, 1))
+
+    random, shape = week.yardsticks[:, 0, -1, None], (seeds, len(names), len(shares))
+    learning, deployed = ((sums / random).reshape(shape) for sums in (week.earned[..., -1], week.deployed))
+    cells = [
+        Cell(
+            algorithm=name,
+            share=share,
+            spec=tuned[n * len(shares) + s].spec.text,
+            deployed=mean_estimate(deployed[:, n, s], 0),
+            learning=mean_estimate(learning[:, n, s], 0),
+            published_deployed=published["deployed"][name][s],
+            published_learning=published["learning"][name][s],
+        )
+        for (n, name), (s, share) in product(enumerate(names), enumerate(shares))
+    ]
+    claims = _claims(*(dict(zip(names, b.swapaxes(0, 1), strict=True)) for b in (learning, deployed)))
+    return Paper(seeds=seeds, seed=seed, visits_per_day=day, cells=cells, claims=claims)
+
+
+def _claims(learning: dict[str, Floats], deployed: dict[str, Floats]) -> list[Claim]:
+    """The tables hold [seed, share] by algorithm."""
+    blind = [("linucb", "ucb"), ("egreedy-disjoint", "egreedy")]
+    names = list(learning)
+    same_model = list(zip(names[1::2], names[::2], strict=True))
+    rivals = [("linucb-hybrid", name) for name in names if "hybrid" not in name]
+    return [
+        _claim("Context helps", "Deployed, with all the data", deployed, _ALL, blind),
+        _claim(
+            "Optimism beats epsilon-greedy while learning",
+            "Learning, with all the data",
+            learning,
+            _ALL,
+            same_model,
+        ),
+        _claim("Hybrid leads when data are scarce", "Deployed, with 1% of the data", deployed, _SCARCE, rivals),
+    ]
+
+
+def _claim(
+    text: str, where: str, lifts: dict[str, Floats], share: int, pairs: list[tuple[str, str]]
+) -> Claim:
+    """It holds if every gain is beyond chance, paired by seed."""
+    gains = {(a, b): lifts[a][:, share] / lifts[b][:, share] - 1 for a, b in pairs}
+    evidence = "; ".join(
+        f"{a} over {b} {mean_estimate(gain).text('+.1%')}" for (a, b), gain in gains.items()
+    )
+    holds = all(np.mean(gain) > margin(gain, RISK) for gain in gains.values())
+    return Claim(claim=text, holds=holds, evidence=f"{where}: {evidence}.")
