@@ -37,7 +37,9 @@ def judge_pools(
         f"The propensities imply about {implied:.3g} articles on offer at a time, but the "
         f"{'articles shown imply' if inferred else 'pools hold'} {pools.mean_size:.3g}."
     )
-    if not inferred or len(pools.sizes) == 1:
+    if mismatch and not inferred and pools.sizes.max() == 1:
+        evidence.refusal = f"{mismatch} List every article on offer, not only the one shown."
+    elif not inferred or len(pools.sizes) == 1:
         # Too small a size only says that the logger kept to part of the pool, as Evidence notes.
         if implied and implied > pools.mean_size:
             evidence.doubts.append(f"{mismatch} One of the two is wrong, and estimates may be too.")

@@ -42,7 +42,7 @@ class Offers:
 
     def _add_pools(self, ids: dict[str, Labels], name: str, shown: Codes) -> None:
         column = ids[name]
-        lists = pc.split_pattern(column.values, "|")
+        lists = pc.split_pattern(_with_bars(column.values), "|")
         listed = pc.utf8_trim_whitespace(lists.values)
         named = pc.not_equal(listed, "")
         coded = listed.filter(named).dictionary_encode()
@@ -109,6 +109,16 @@ class Offers:
             joined(_read(self._pool_of), rows, np.int32)[order],
             shown,
         )
+
+
+def _with_bars(pools: pa.Array) -> pa.Array:
+    """A column of lists that was saved as text has cells such as `['a', 'b']`."""
+    bracketed = pc.and_(pc.starts_with(pools, "["), pc.ends_with(pools, "]"))
+    if not bracketed.true_count:
+        return pools
+    separators = r"""^\[\s*['"]?|['"]?\s*,\s*['"]?|['"]?\s*\]$"""
+    plain = pc.replace_substring_regex(pools, separators, "|")
+    return pc.if_else(pc.and_not(bracketed, pc.match_substring(pools, "|")), plain, pools)
 
 
 def _read(pieces: list[Stored]) -> Iterator[np.ndarray]:

@@ -80,7 +80,7 @@ def open_log(
     trust = evidence.weigh(pools, rewards, propensities)
     history = pool_history(pools, timeline.moments)
     summary = (
-        f"{name} is {reading.format.name} with {counted(len(rewards), 'event')}, "
+        f"{name}: {reading.format.name}, with {counted(len(rewards), 'event')}, "
         f"{counted(int(np.count_nonzero(rewards > 0)), 'click')} and "
         f"{counted(len(pools.articles), 'article')}."
     )

@@ -63,7 +63,7 @@ def read_log(
     table = Table(first, ids, skip=() if first.ragged else early.left_out)
     offers = Offers(table, early.article, early.pool)
     described: dict[str, Mapping[str, float]] = {}
-    remarks, skipped = list[str](), 0
+    remarks, skipped, first_skipped = list[str](), 0, ""
     for chunk in chain([first], chunks):
         if (chunk.reader is None) != (first.reader is None) or (
             chunk.format.uniform != first.format.uniform
@@ -76,10 +76,14 @@ def read_log(
             offers.add(found)
         described |= {id: own for id, own in chunk.described.items() if not described.get(id)}
         remarks += [chunk.format.note, *chunk.remarks]
-        skipped += chunk.skipped
+        if chunk.skipped and not skipped:
+            first_skipped = f"{chunk.source}, line {chunk.skipped[0]}"
+        skipped += len(chunk.skipped)
     account.remarks += filter(None, dict.fromkeys(remarks))
     if skipped:
-        account.remarks.append(f"Skipped for want of a label: {counted(skipped, 'event')}.")
+        account.remarks.append(
+            f"Skipped for want of a label: {counted(skipped, 'event')}, from {first_skipped}."
+        )
     table.finish(first.source, account)
     offers.refuse_totals()
 

@@ -74,5 +74,6 @@ class Evidence:
         else:
             margin = 1.96 * spread / np.sqrt(effective) / mean
             self.grounds.append(
-                f"{basis}, which measures its click rate to about {margin:.1%} of itself."
+                f"{basis}. By the log's luck alone, its click rate may be off by "
+                f"{100 * margin:.2g}% of itself."
             )

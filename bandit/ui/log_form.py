@@ -1,4 +1,4 @@
-"""Choosing a log of one's own, and saying which column is which."""
+"""Choosing a log of one's own, and correcting how it is read."""
 
 import os
 import tempfile
@@ -6,19 +6,31 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 from streamlit.typing import UploadedFile
 
 from bandit.errors import BanditError
 from bandit.logs import LogOptions, preview
+from bandit.logs.formats.chunk import READABLE
 from bandit.text import plain_in_markdown
+from bandit.ui.log_report import log_report, stamps
 
 _PARTS = {
     "article": "The article that was shown.",
     "click": "Whether it was clicked, or another reward.",
     "propensity": "The chance that the shown article had.",
     "pool": "The ids on offer, joined by |.",
+    "time": "When it happened, which puts the events in order.",
+}
+_LISTS = {
+    "features": (
+        "Reader features",
+        "Every column that describes the reader",
+        "Only these make the context. Name columns that were known before the choice.",
+    ),
+    "ignore": ("Leave out", "Nothing more", "These play no part, whatever their names."),
 }
 
 
@@ -31,15 +43,14 @@ def own_log_form(
         "Upload a log",
         accept_multiple_files=True,
         key=f"{key}-upload",
-        help="CSV or Parquet: a row for each story shown, with the article, the click, the "
-        "propensity and what is known of the reader. It stays on this computer.",
+        help=f"{READABLE} It stays on this computer.",
     )
     shown = paths[0] if paths and not _is_upload(paths[0]) else ""
     typed = right.text_input(
         "Or give its path",
         shown,
         key=f"{key}-path",
-        help="A large log is better opened by its path.",
+        help="A large log is better opened by its path. `logs/day*.gz` gives several files.",
         disabled=bool(uploads),
         persist_state="session",
     )
@@ -54,50 +65,64 @@ def own_log_form(
     if not chosen:
         return [], {}
     try:
-        sample = preview(chosen)
+        sample = _preview(chosen, stamps(chosen))
     except BanditError as error:
         st.warning(plain_in_markdown(str(error)), icon=":material/warning:")
         return chosen, {}
-    earlier = options if chosen == paths else {}
-    with st.expander("Columns", icon=":material/table:", expanded=chosen != paths):
+    is_new = chosen != paths
+    with st.expander("What was understood", icon=":material/fact_check:", expanded=is_new):
+        report = st.container()
+        st.markdown("**Correct it**")
         st.dataframe(sample.head(3), hide_index=True)
-        return chosen, _column_pickers(f"{key}-{chosen}", list(sample.columns), earlier)
+        earlier = LogOptions() if is_new else LogOptions.typed(**options)
+        corrected = _corrections(f"{key}-{chosen}", list(sample.columns), earlier)
+        with report:
+            log_report(chosen, corrected, is_new or LogOptions.typed(**corrected) != earlier)
+    return chosen, corrected
 
 
-def _column_pickers(key: str, columns: list[str], earlier: dict[str, Any]) -> dict[str, Any]:
+@st.cache_data(max_entries=4, show_spinner=False)
+def _preview(paths: list[str], stamps: object) -> pd.DataFrame:
+    return preview(paths)
+
+
+def _corrections(key: str, columns: list[str], earlier: LogOptions) -> dict[str, Any]:
     options: dict[str, Any] = {}
     for column, (part, about) in zip(st.columns(len(_PARTS)), _PARTS.items(), strict=True):
-        names = list(dict.fromkeys(filter(None, [*columns, earlier.get(part)])))
+        given = getattr(earlier, part)
+        names = list(dict.fromkeys(filter(None, [*columns, given])))
         options[part] = column.selectbox(
-            f"{part.capitalize()} column (`--{part}`)",
+            f"{part.capitalize()} column",
             names,
-            index=names.index(earlier[part]) if earlier.get(part) else None,
-            placeholder="Find it by its name",
-            help=about,
+            index=names.index(given) if given else None,
+            placeholder="Found by its name",
+            help=f"{about} In a command or a message, this is `--{part}`.",
             key=f"{key}-{part}",
         )
-    left, right = st.columns(2)
-    listed = list(LogOptions.typed(**earlier).features or [])
-    features = left.multiselect(
-        "Reader features (`--features`)",
-        list(dict.fromkeys([*columns, *listed])),
-        default=listed,
-        placeholder="Every column that describes the reader",
-        key=f"{key}-features",
-    )
-    articles = right.text_input(
+    *places, last = st.columns(3)
+    for place, (option, (label, unset, about)) in zip(places, _LISTS.items(), strict=True):
+        given = list(getattr(earlier, option) or [])
+        picked = place.multiselect(
+            f"{label} (`--{option}`)",
+            list(dict.fromkeys([*columns, *given])),
+            default=given,
+            placeholder=unset,
+            help=about,
+            key=f"{key}-{option}",
+        )
+        options[option] = picked or None
+    articles = last.text_input(
         "Path of the articles' features (`--articles`)",
-        earlier.get("articles") or "",
+        earlier.articles or "",
         help="Optional: a table with a row for each article. Hybrid policies learn from it.",
         key=f"{key}-articles",
     )
     options["uniform"] = st.checkbox(
         "It has no propensities, and articles were shown uniformly at random (`--uniform`)",
-        earlier.get("uniform", False),
+        earlier.uniform,
         key=f"{key}-uniform",
     )
-    articles_path = _typed_path(articles) if articles.strip() else None
-    return {**options, "features": features or None, "articles": articles_path}
+    return {**options, "articles": _typed_path(articles) if articles.strip() else None}
 
 
 def _typed_path(text: str) -> str:

@@ -88,6 +88,8 @@ SAVED = {
     "yes and no": lambda f: text(f.assign(click=f.click.map({0: "No", 1: "YES"}))),
     "true and false": lambda f: text(f.assign(click=f.click > 0)),
     "percent": lambda f: text(f.assign(propensity="25%")),
+    "python lists": lambda f: text(f.assign(pool=f.pool.str.split("|"))),
+    "json lists": lambda f: text(f.assign(pool='["a","b","c","d"]')),
     "index": lambda f: f.to_csv(),
     "parquet": lambda f: f.to_parquet(),
     "parquet with lists": lambda f: f.assign(pool=f.pool.str.split("|")).to_parquet(),

@@ -97,7 +97,7 @@ def test_the_command_prints_the_whole_account(frame, write, capsys, monkeypatch)
         main()
     printed = " ".join(capsys.readouterr().out.split())
     assert exit.value.code == 0
-    assert "log.csv is a table with 600 events" in printed
+    assert "log.csv: a table, with 600 events" in printed
     assert "Left out 'dwell' known only after the article was shown" in printed
     assert "301 to 400 5 1 0" in printed
     assert "can't be replayed as it stands. - log.csv has no propensities" in printed

@@ -39,7 +39,7 @@ def test_the_labels_position_says_which_action_and_a_cost_is_no_reward(
         "constant": [1, 1],
     }
     assert found.described == {ARTS: [0, 1, 0, 1], SPORT: [0.2, 0, 1, 1]}
-    assert "want of a label: 1 event" in found.notes
+    assert "want of a label: 1 event, from log.csv, line 5." in found.notes
 
 
 def test_it_reads_the_same_however_it_was_saved(read, write):
@@ -81,13 +81,18 @@ def test_ids_and_rare_values_are_no_features(rng, read, write):
         ("0:-1:0,5 | a", "line 4: '0,5' in '0:-1:0,5' is not a number"),
         ("0:-1:0.5 | a:inf", "line 4: 'inf' in 'a:inf' is not a number"),
         ("| a\n0:-1:0 | b", "line 5, column 'probability': '0' is not a propensity"),
+        ('"0:-1:0.5 "|"a"', "line 4: '\"0:-1:0.5 \"' is not a label"),
         ("0:-1:0.5 a b", "line 4: '0:-1:0.5 a b' has no |"),
         ("| a\n" * 1001, "line 1004: an event may have at most 1,000 actions"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_bad_line_is_named(rest, message, refusal, write):
     assert f"log.vw, {message}" in refusal(write(f"0:0:0.5 | a\n| b\n\n{rest}", "log.vw"))
+
+
+def test_a_blank_line_after_every_line_is_not_read_as_pools_of_one(refusal, write):
+    assert "but the pools hold 1. List" in refusal(write("0:-1:0.5 | a\n\n| b\n\n" * 5))
 
 
 def test_a_file_without_labels_is_refused(refusal, write):

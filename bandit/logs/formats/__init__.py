@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
-from typing import BinaryIO, TypeAlias, cast
+from typing import Any, BinaryIO, TypeAlias, cast
 
 import pandas as pd
 import pyarrow as pa
@@ -22,6 +22,7 @@ Source: TypeAlias = Path | pd.DataFrame
 
 # Each has `recognises(line)`, `read(lines, name)` and the `MARK` that all its lines hold.
 LINE_FORMATS = (dsjson, jsonl, yahoo, vw)
+_BROKEN: tuple[Any, ...] = (OSError, EOFError, igzip_lib.IsalError, pa.ArrowException)
 
 
 def name_of(source: Source) -> str:
@@ -40,7 +41,7 @@ def read(
         rows = skipped = 0
         is_file = isinstance(source, Path)
         for chunk, done in _read_file(source, name, is_header) if is_file else frame.read(source):
-            rows, skipped = rows + len(chunk.lines), skipped + chunk.skipped
+            rows, skipped = rows + len(chunk.lines), skipped + len(chunk.skipped)
             if len(chunk.lines) or chunk.skipped:
                 yield replace(chunk, names=_checked(chunk.names, name), source=name)
             progress((number + done) / len(sources))
@@ -69,7 +70,7 @@ def _read_file(path: Path, name: str, is_header: HeaderTest) -> Iterator[tuple[C
         raise BanditError(
             f"{name} changes its encoding part of the way through ({error}). Save it as UTF-8."
         ) from None
-    except (OSError, EOFError, igzip_lib.IsalError, pa.ArrowException) as error:
+    except _BROKEN as error:
         raise BanditError(
             f"{name} can't be read ({error}). Check that it is whole, or export it again."
         ) from None

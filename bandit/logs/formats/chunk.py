@@ -26,7 +26,7 @@ Lines = Iterator[tuple[int, str]]
 
 class Format(NamedTuple):
     name: str
-    """To follow "The log is"."""
+    """To follow "The file is"."""
     note: str = ""
     uniform: bool = False
     """Whether every log of this kind was served uniformly at random."""
@@ -61,8 +61,8 @@ class Chunk:
     reader: Listed | None = None
     described: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
     """Articles' features, by id."""
-    skipped: int = 0
-    """Events that had no label."""
+    skipped: Sequence[int] = ()
+    """The line of each event that had no label."""
     remarks: tuple[str, ...] = ()
 
 

@@ -37,22 +37,22 @@ def action(tag: str, features: Features) -> Action:
     return Action(id.replace("|", "\u00a6"), features)  # a bar separates a pool's ids
 
 
-def chunks(decisions: Iterable[Decision | None], format: Format) -> Iterator[Chunk]:
-    """None stands for an event without a label."""
-    batch, skipped, listed = list[Decision](), 0, 0
+def chunks(decisions: Iterable[Decision | int], format: Format) -> Iterator[Chunk]:
+    """A number is the line of an event without a label."""
+    batch, skipped, listed = list[Decision](), list[int](), 0
     for decision in decisions:
-        if decision is None:
-            skipped += 1
+        if isinstance(decision, int):
+            skipped.append(decision)
             continue
         batch.append(decision)
         listed += len(decision.shared) + sum(len(one.features) + 1 for one in decision.actions)
         if is_full(len(batch), 1 + listed // len(batch), 0):
             yield _chunk(batch, skipped, format)
-            batch, skipped, listed = [], 0, 0
+            batch, skipped, listed = [], [], 0
     yield _chunk(batch, skipped, format)
 
 
-def _chunk(batch: list[Decision], skipped: int, format: Format) -> Chunk:
+def _chunk(batch: list[Decision], skipped: list[int], format: Format) -> Chunk:
     shown, pools, described = [], [], dict[str, Features]()
     for decision in batch:
         ids = _told_apart([one.id for one in decision.actions])

@@ -1,6 +1,7 @@
 """Vowpal Wabbit's DSJSON: an object a line, with the actions in `c._multi`."""
 
 import sys
+import unicodedata
 from collections.abc import Iterator
 from typing import Any
 
@@ -22,12 +23,12 @@ def read(lines: Lines, name: str) -> Iterator[Chunk]:
     return chunks(_decisions(lines, name), FORMAT)
 
 
-def _decisions(lines: Lines, name: str) -> Iterator[Decision | None]:
+def _decisions(lines: Lines, name: str) -> Iterator[Decision | int]:
     for number, event, _ in jsonl.objects(lines, name):
         try:
             # `_skipLearn` marks a decision that was never shown.
             labelled = event.get("_label_cost") is not None and not event.get("_skipLearn")
-            yield _decision(number, event) if labelled else None
+            yield _decision(number, event) if labelled else number
         except ValueError as error:
             raise BanditError(f"{name}, line {number}: {error}.") from None
 
@@ -79,7 +80,8 @@ def _features(value: Any, name: str, top: bool = True) -> dict[str, float]:
             part = name if isinstance(inner, dict | str) else f"{name}.{at}"
             found |= _features(inner, part, top=False)
     elif isinstance(value, str):
-        found[f"{name}={value}"] = 1.0
+        if text := unicodedata.normalize("NFC", value.strip()):
+            found[f"{name}={text}"] = 1.0
     elif value is not None:
         found[name] = _number(value, name)
     return found

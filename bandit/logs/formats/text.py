@@ -24,7 +24,7 @@ def decoded(file: BinaryIO, name: str) -> TextIO:
     telling = b" ".join(word for word in dict.fromkeys(whole) if not word.isascii())
     encoding = chardet.detect(telling, include_encodings=ENCODINGS)["encoding"]
     if encoding is None or (b"\0" in sample and encoding != "UTF-16"):
-        raise BanditError(f"{name} is not text in a known encoding. {READABLE}")
+        raise BanditError(f"{name} is not text in a known encoding, or holds a NUL. {READABLE}")
     file.seek(0)
     return io.TextIOWrapper(file, encoding)
 

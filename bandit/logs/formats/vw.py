@@ -30,25 +30,26 @@ def read(lines: Lines, name: str) -> Iterator[Chunk]:
     return chunks(_decisions(lines, name), FORMAT)
 
 
-def _decisions(lines: Lines, name: str) -> Iterator[Decision | None]:
+def _decisions(lines: Lines, name: str) -> Iterator[Decision | int]:
     parse_action = lru_cache(4096)(_action)  # most lines have been seen before
     shared: dict[str, float] | None = None
     actions: list[Action] = []
-    labelled = None
+    labelled, start = None, 0
     for number, line in chain(lines, [(0, "")]):
         if not line.strip():
             if labelled:
                 yield Decision(labelled[0], shared or {}, actions, *labelled[1:])
-            elif actions or shared is not None:
-                yield None
-            shared, actions, labelled = None, [], None
+            elif start:
+                yield start
+            shared, actions, labelled, start = None, [], None, 0
             continue
+        start = start or number
         try:
             head, bar, body = line.partition("|")
             if not bar:
                 raise ValueError(f"{quoted(line)} has no | before its features")
             if head.lower().split()[:1] == ["shared"]:
-                if actions or shared is not None:
+                if number > start:
                     raise ValueError("a shared line must start its event, after a blank line")
                 shared = _features(body, "shared")
                 continue
@@ -73,6 +74,8 @@ def _tag_and_label(head: str) -> tuple[str, tuple[float, float] | None]:
     words = head.split()
     for at, word in enumerate(words):
         touches = at == len(words) - 1 and not head[-1].isspace()
+        if '"' in word or (tag and not touches and ":" not in word and word[0] != "'"):
+            raise ValueError(f"{quoted(head.strip())} is not a label and a tag")
         if word.startswith("'") or (touches and (at or word.count(":") != 2)):
             tag = word.removeprefix("'")
         elif word.count(":") == 2 and not label:

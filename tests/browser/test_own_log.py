@@ -1,0 +1,43 @@
+import numpy as np
+import pandas as pd
+from playwright.sync_api import expect
+
+from tests.browser.actions import charts, choose, press, scrolls_sideways, sees, type_in
+
+HOSTILE = "![x](http://example.invalid/x.png) <img src=//example.invalid/y>"
+
+
+def test_a_log_is_explained_and_corrected_before_it_is_replayed(site, tmp_path):
+    rng, rows = np.random.default_rng(0), 6000
+    oldest = np.arange(rows) // 1000
+    pd.DataFrame(
+        {
+            "timestamp": pd.date_range("2024-03-01", periods=rows, freq="min"),
+            "article": oldest + rng.integers(4, size=rows),
+            "opened": rng.binomial(1, 0.2, rows),
+            "propensity": 0.25,
+            "pool": ["|".join(map(str, range(at, at + 4))) for at in oldest],
+            "age": rng.integers(18, 80, rows),
+            "dwell": rng.random(rows),
+            HOSTILE: rng.random(rows),
+        }
+    ).to_csv(tmp_path / "march.csv", index=False)
+    tab = site.open("/replay")
+    sees(tab, "Head to head")
+    tab.get_by_role("radio", name="Your own log").click()
+    type_in(tab, "Or give its path", tmp_path / "march.csv")
+    sees(tab, "march.csv has no click column")
+
+    choose(tab, "Click column", "opened")
+    sees(tab, "This log can judge policies")
+    report = tab.get_by_test_id("stExpander").filter(has_text="What was understood")
+    expect(report.get_by_role("row").filter(has_text="'dwell'")).to_contain_text("known only after")
+    charts(report, 1)
+    sees(tab, "The pool holds 4 of the 9 articles at a time")
+    assert not scrolls_sideways(tab)
+
+    choose(tab, "Leave out", "age")
+    tab.keyboard.press("Escape")
+    expect(report.get_by_role("row").filter(has_text="'age'")).to_contain_text("asked")
+    press(tab, "Run replay")
+    sees(tab, "Left out, as asked: 'age'")
