@@ -20,7 +20,9 @@ def replay(
     click: read.Click = None,
     propensity: read.Propensity = None,
     pool: read.Pool = None,
+    time: read.Time = None,
     features: read.Features = None,
+    ignore: read.Ignore = None,
     articles: read.Articles = None,
     uniform: read.Uniform = False,
     seed: Seed = 0,
@@ -33,7 +35,9 @@ def replay(
 
     request = ReplayRequest(
         log=[str(path.absolute()) for path in logs],
-        options=read.gather(article, click, propensity, pool, features, articles, uniform),
+        options=read.gather(
+            article, click, propensity, pool, features, articles, uniform, time, ignore
+        ),
         policies=policies or list(LINE_UP),
         repeats=repeats,
         seed=seed,

@@ -10,6 +10,8 @@ _SHORTEST_GAP, _LONGEST_GAP = 64, 16_384
 """Between two lessons, in events."""
 _LESSON_NUMBERS = 2**17
 _MOST_WEIGHTS = 2**20
+_WEIGHTS_IN_A_FIT = 9000
+"""A longer vector wakes BLAS's threads, whose idling would cost more than the fit."""
 
 
 class RewardModel:
@@ -65,8 +67,14 @@ class RewardModel:
         self._next_lesson += gap
         self._stride = -(-gap * self._width // _LESSON_NUMBERS)
         self._mean = self._total / self._seen
+        articles = np.unique(rows, return_inverse=True)[1]
+        groups = articles // max(_WEIGHTS_IN_A_FIT // self._width, 1)
+        for group in range(groups.max() + 1):
+            members = np.flatnonzero(groups == group)
+            self._fit(rows[members], x.take(members, axis=0), rewards[members])
 
-        # One sparse regression, with a block of columns for each article in the lesson.
+    def _fit(self, rows: Ints, x: Floats, rewards: Floats) -> None:
+        """One pass of a sparse regression, with a block of columns for each article."""
         present, block, counts = np.unique(rows, return_inverse=True, return_counts=True)
         columns = (block[:, None] * self._width + np.arange(self._width)).astype(np.int32)
         starts = np.arange(0, x.size + 1, self._width, dtype=np.int32)

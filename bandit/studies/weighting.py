@@ -16,6 +16,7 @@ from bandit.visits import Floats
 
 # Weights average 1 when the logger went everywhere that the policy goes.
 _LEAST_MEAN_WEIGHT = 0.8
+_PRIOR_EVENTS = 4
 
 
 class WeightedRates:
@@ -82,7 +83,9 @@ class WeightedRates:
         if not 0 < mean < 1:
             return 1.0
         variance = square - mean**2 if variance is None else variance
-        return float(max(variance / (mean * (1 - mean)), 0.01))
+        measured = variance / (mean * (1 - mean))
+        # A few rewards that happen to be alike prove little, so some clicks are counted with them.
+        return float(max(1 + (measured - 1) * self.events / (self.events + _PRIOR_EVENTS), 0.01))
 
     def estimate(self, track: int, risk: float = RISK) -> Estimate:
         mean = self._mean(track)

@@ -6,6 +6,9 @@ from playwright.sync_api import expect
 
 from bandit.runs.saved import SavedRun
 from bandit.store import Store
+from bandit.studies.replay_request import ReplayRequest, Simulation
+from bandit.studies.saved import run_study
+from bandit.studies.work import silent
 from bandit.world.scenario import load_scenario
 from tests.browser.actions import (
     button,
@@ -68,7 +71,7 @@ def test_from_an_empty_database_to_a_restart(site):
 
     go_to(tab, "Replay")
     expect(tab.get_by_role("columnheader", name="Truth")).to_be_visible()
-    charts(tab, 2)
+    charts(tab, 5)
     replayed = tab.locator(".st-key-standings").inner_text()
 
     site.stop()
@@ -205,6 +208,34 @@ def test_replay_reads_real_logs(site, shared_data):
     press(tab, "Run replay")
     sees(tab, "dataset.txt: 10,000 events, 1,039 clicks and 10 articles")
     expect(tab.locator(".st-key-standings tbody tr")).to_have_count(4)
+
+
+def test_a_biased_logger_is_shown_up_and_the_study_exports(site, tmp_path):
+    simulation = Simulation(scenario=load_scenario("classroom"), events=20_000)
+    run_study(Store(), ReplayRequest(log=simulation, policies=["linucb"], repeats=5), silent)
+    tab = site.open("/replay")
+    sees(tab, "linucb would gain")
+    press(tab, "Try a biased logger")
+    sees(tab, "counts the logger's favourites too often")
+    expect(charts(tab, 5).last).to_contain_text("plain replay")
+    verdict = tab.locator(".nb-verdict").inner_text()
+
+    press(tab, "Export")
+    for label, name in [("Table as CSV", "table.csv"), ("Report as HTML", "report.html")]:
+        with tab.expect_download() as download:
+            button(tab, label).click()
+        download.value.save_as(tmp_path / name)
+    (row,) = pd.read_csv(tmp_path / "table.csv").itertuples()
+    assert f"{row.ctr:.2%} against" in verdict
+
+    report, requests = tab.context.new_page(), []
+    report.on("request", lambda request: requests.append(request.url))
+    report.on("pageerror", lambda error: site.faults.append(error))
+    report.goto((tmp_path / "report.html").as_uri())
+    expect(report.locator(".js-plotly-plot")).to_have_count(5)
+    sees(report, verdict)
+    expect(report.get_by_role("heading").last).to_have_text("Next step")
+    assert requests == [report.url]
 
 
 def test_runs_can_be_managed(site):

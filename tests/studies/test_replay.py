@@ -60,6 +60,13 @@ def test_no_clicks_is_not_zero_give_or_take_zero():
     assert result.pairs[0].winner is None
 
 
+def test_a_handful_of_like_rewards_is_not_a_sure_thing():
+    log = pd.DataFrame({"article": [*"abab"], "reward": [0.6, 0.4] * 2, "propensity": 0.5})
+    result = bandit.replay(log, [A, B])
+    assert result.policies[0].ctr.low < 0.3
+    assert result.pairs[0].difference.low < 0
+
+
 def test_a_few_huge_weights_name_no_winner():
     """Three of a's four events clicked, which a normal interval would call a win over 5%."""
     log = two_article_log(4000, (0, 0), rate_of_b=0.05).assign(propensity=0.999, pool="a|b")
