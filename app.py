@@ -14,6 +14,7 @@ def main() -> None:
         st.Page("pages/live.py", title="Live", icon=":material/monitoring:"),
         st.Page("pages/confidence.py", title="Confidence", icon=":material/adjust:"),
         st.Page("pages/compare.py", title="Compare", icon=":material/balance:"),
+        st.Page("pages/tune.py", title="Tune", icon=":material/tune:"),
         st.Page("pages/replay.py", title="Replay", icon=":material/replay:"),
         st.Page("pages/learn.py", title="Learn", icon=":material/school:"),
         st.Page("pages/runs.py", title="Runs", icon=":material/folder_open:"),

@@ -10,9 +10,21 @@ if TYPE_CHECKING:
     from bandit.policies.plugins import load_plugin
     from bandit.studies import geometry
     from bandit.studies.compare import compare
+    from bandit.studies.paper import paper
     from bandit.studies.replay import replay
+    from bandit.studies.tune import tune
 
-__all__ = ["Agent", "BanditError", "Decision", "compare", "geometry", "load_plugin", "replay"]
+__all__ = [
+    "Agent",
+    "BanditError",
+    "Decision",
+    "compare",
+    "geometry",
+    "load_plugin",
+    "paper",
+    "replay",
+    "tune",
+]
 
 # Imported on first use, so that `newsbandit --help` does not wait for Numba and pandas.
 _HOMES = {
@@ -20,7 +32,9 @@ _HOMES = {
     "Decision": "engine.agent",
     "compare": "studies.compare",
     "load_plugin": "policies.plugins",
+    "paper": "studies.paper",
     "replay": "studies.replay",
+    "tune": "studies.tune",
 }
 
 

@@ -1,8 +1,8 @@
 import streamlit as st
 
 from bandit.studies.replay_exhibits import PAIRING
-from bandit.studies.replay_request import ReplayRequest
 from bandit.studies.replay_result import Replay
+from bandit.studies.requests import ReplayRequest
 from bandit.ui import markup, replay_findings
 from bandit.ui.open_study import open_study, standings, study_progress, verdicts
 from bandit.ui.replay_form import first_replay, replay_form

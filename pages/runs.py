@@ -2,9 +2,10 @@ import streamlit as st
 
 from bandit.ui import markup
 from bandit.ui.page import heading, store
-from bandit.ui.saved_list import one_page, run_row, study_row
+from bandit.ui.saved_list import import_dialog, one_page, run_row, study_row
 
-heading("Runs", "Everything is saved as you go.")
+if heading("Runs", "Everything is saved as you go.").button("Import a run", icon=":material/upload:"):
+    import_dialog()
 
 st.subheader("Runs", anchor=False)
 runs = store().runs.summaries()
@@ -18,6 +19,6 @@ studies = store().studies.summaries()
 for study in one_page(studies, "studies"):
     study_row(study)
 if not studies:
-    st.page_link("pages/compare.py", label="None yet. Compare and Replay make them.")
+    st.page_link("pages/compare.py", label="None yet. Compare, Tune and Replay make them.")
 
 markup.text(f"The database is {store().path}", "nb-muted nb-small")

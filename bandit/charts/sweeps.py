@@ -43,7 +43,11 @@ def sweep_map(
     (across, columns), (up, rows) = axes.items()
     colour, values = pens([policy])[0].colour, np.asarray(rates, float)
     texts = [
-        "" if np.isnan(v) else f"<b>{'★ ' * (at == best)}{v:{style}}</b>" if tied[at] else f"{v:{style}}"
+        ""
+        if np.isnan(v)
+        else f"<b>{'★ ' * (at == best)}{v:{style}}</b>"
+        if tied[at]
+        else f"{v:{style}}"
         for at, v in enumerate(values)
     ]
     heat = {
@@ -53,7 +57,11 @@ def sweep_map(
         "texttemplate": "%{text}" if len(columns) <= 12 else "",
         "hovertemplate": "%{text}<extra></extra>",
         # Most of the colour goes to the top, where the choice is made.
-        "colorscale": [[0, faded(colour, 0.03)], [0.8, faded(colour, 0.25)], [1, faded(colour, 0.75)]],
+        "colorscale": [
+            [0, faded(colour, 0.03)],
+            [0.8, faded(colour, 0.25)],
+            [1, faded(colour, 0.75)],
+        ],
         "showscale": False,
         "xgap": 2,
         "ygap": 2,

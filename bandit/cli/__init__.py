@@ -1,11 +1,12 @@
 """The command line. Commands import what they need when they run, so that --help is quick."""
 
+import io
 import re
 import sys
 
 import typer
 
-from bandit.cli import app, compare, inspect, log, policies, replay, run, scenarios
+from bandit.cli import app, compare, inspect, log, paper, policies, replay, run, runs, scenarios, tune
 from bandit.cli.output import tell
 from bandit.errors import BanditError
 
@@ -28,11 +29,16 @@ for _command in (
     log.log,
     inspect.inspect,
     replay.replay,
+    tune.tune,
+    paper.paper,
 ):
     commands.command()(_command)
+commands.add_typer(runs.runs, name="runs")
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows cannot hold every letter
+        sys.stdout.reconfigure(errors="backslashreplace")
     arguments = sys.argv[1:]
     # Streamlit's options all have a dot in their name.
     if not arguments or re.match(r"--(plugin|.*\.)", arguments[0]):

@@ -9,12 +9,13 @@ from bandit.cli.options import (
     Plugins,
     Policies,
     ScenarioName,
+    Scheduler,
     Seed,
     Settings,
     Visits,
 )
 from bandit.cli.output import print_table, say
-from bandit.cli.study import run_and_report
+from bandit.cli.study import run_and_report, say_verdicts
 
 if TYPE_CHECKING:
     from bandit.studies.compare_result import Comparison
@@ -29,12 +30,13 @@ def compare(
     settings: Settings = None,
     seed: Seed = 0,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     plugins: Plugins = None,
     as_json: Json = False,
 ) -> None:
     """Run policies on the same simulated readers over many seeds, and say which is better."""
     from bandit.engine.line_up import line_up_for
-    from bandit.studies.saved import CompareRequest
+    from bandit.studies.requests import CompareRequest
     from bandit.world.scenario import load_scenario, parse_settings
 
     chosen = load_scenario(scenario, parse_settings(settings or []))
@@ -46,9 +48,10 @@ def compare(
         seed=seed,
         learn_share=learn_share,
     )
-    run_and_report(request, jobs, as_json, _describe)
+    run_and_report(request, jobs, scheduler, as_json, _describe)
 
 
 def _describe(result: "Comparison") -> None:
     say(result.summary)
     print_table(*result.readable_table())
+    say_verdicts(result)

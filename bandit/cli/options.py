@@ -31,6 +31,9 @@ Settings = Annotated[
 Visits = Annotated[int | None, Option(help="How many visits.  [default: the scenario's own]")]
 Seed = Annotated[int, Option(help="Decides every random number.")]
 Jobs = Annotated[int | None, Option(help="How many cores to use.  [default: all]")]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Run on the Dask cluster that has this scheduler.")
+]
 LearnShare = Annotated[
     float, Option(help="Score every visit, and learn from only this fraction of them.")
 ]

@@ -3,9 +3,9 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from bandit.cli import log_options as read
-from bandit.cli.options import Jobs, Json, LearnShare, Plugins, Policies, Seed
+from bandit.cli.options import Jobs, Json, LearnShare, Plugins, Policies, Scheduler, Seed
 from bandit.cli.output import print_table, say
-from bandit.cli.study import run_and_report
+from bandit.cli.study import run_and_report, say_verdicts
 
 if TYPE_CHECKING:
     from bandit.studies.replay_result import Replay
@@ -27,12 +27,13 @@ def replay(
     uniform: read.Uniform = False,
     seed: Seed = 0,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     plugins: Plugins = None,
     as_json: Json = False,
 ) -> None:
     """Estimate what policies would have earned on a click log."""
     from bandit.studies.replay import LINE_UP
-    from bandit.studies.replay_request import ReplayRequest
+    from bandit.studies.requests import ReplayRequest
 
     request = ReplayRequest(
         log=[str(path.absolute()) for path in logs],
@@ -44,7 +45,7 @@ def replay(
         seed=seed,
         learn_share=learn_share,
     )
-    run_and_report(request, jobs, as_json, _describe)
+    run_and_report(request, jobs, scheduler, as_json, _describe)
 
 
 def _describe(result: "Replay") -> None:
@@ -53,3 +54,4 @@ def _describe(result: "Replay") -> None:
         say(f"- {note}")
     print_table(*result.readable_table())
     print_table(*result.evidence_table())
+    say_verdicts(result)

@@ -1,10 +1,13 @@
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from bandit.cli.options import SCENARIO_HELP, Json, Plugins, Policies, Settings
 from bandit.cli.output import print_json, print_table, progress_bar, say
 from bandit.errors import check_whole_number
+
+if TYPE_CHECKING:
+    from bandit.runs.run import Run
 
 _SECONDS_BETWEEN_SAVES = 0.5
 
@@ -33,13 +36,16 @@ def run(
         while state.visits < visits:
             progress(state.visits / visits)
             state = saved.advance(seconds=_SECONDS_BETWEEN_SAVES, until=visits)
+    report_run(record.name, state, as_json)
 
+
+def report_run(name: str, state: "Run", as_json: bool) -> None:
     earned = list(zip(state.names, state.clicks, strict=True))
     if as_json:
         listed = [{"spec": spec, "clicks": clicks} for spec, clicks in earned]
-        print_json({"name": record.name, "visits": state.visits, "policies": listed})
+        print_json({"name": name, "visits": state.visits, "policies": listed})
         return
-    say(f"{record.name}: {state.visits:,} visits of {state.world.scenario.name}")
+    say(f"{name}: {state.visits:,} visits of {state.world.scenario.name}")
     rows = [
         (spec, f"{n:,}", f"{n / state.visits:.2%}" if state.visits else "") for spec, n in earned
     ]

@@ -7,25 +7,40 @@ from bandit.cli.output import print_json, progress_bar, say, tell
 from bandit.errors import BanditError
 
 if TYPE_CHECKING:
-    from bandit.studies.saved import Request
+    from bandit.studies.requests import Request
+    from bandit.studies.results import Result
 
 
 def run_and_report(
-    request: "Request", jobs: int | None, as_json: bool, describe: Callable[[Any], None]
+    request: "Request",
+    jobs: int | None,
+    scheduler: str | None,
+    as_json: bool,
+    describe: Callable[[Any], None],
 ) -> None:
+    """A database that cannot be used costs the saving, and not the result."""
     from bandit.store import Store
+    from bandit.studies.drafts import Drafts
     from bandit.studies.saved import save_study
 
+    try:
+        drafts = Drafts(Store())
+    except BanditError:
+        drafts = Drafts()
     with progress_bar(request.kind.capitalize()) as progress:
-        result = request.run(progress, jobs)
+        result = request.run(progress, jobs=jobs, scheduler=scheduler, drafts=drafts)
     if as_json:
         print_json(result.model_dump(mode="json", exclude={"curves"}))
     else:
         describe(result)
-        for pair in result.pairs:
-            say(f"- {pair.verdict}")
-        say(f"\n{result.verdict}" if result.pairs else result.verdict)
     try:
         save_study(Store(), request, result)
+        drafts.discard()
     except BanditError as error:
         tell(f"The study was not saved. {error}")
+
+
+def say_verdicts(result: "Result[Any]") -> None:
+    for pair in result.pairs:
+        say(f"- {pair.verdict}")
+    say(f"\n{result.verdict}" if result.pairs else result.verdict)

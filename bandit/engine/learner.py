@@ -191,9 +191,14 @@ class Learner:
             return learner
         learner._roster.restore(facts["articles"], snapshot.arrays)
         if "mailbox" in snapshot.parts:
-            learner._mailbox.restore(learner._roster.held(), snapshot.parts["mailbox"])
+            learner._mailbox.restore(learner._roster.held(), snapshot.parts["mailbox"], learner._lesson_lengths)
         learner._rng.bit_generator.state = facts["generator"]
         return learner
+
+    @property
+    def _lesson_lengths(self) -> tuple[int, int]:
+        """Of a context, and of a pool's mean features where the model reads them."""
+        return self.shape.context, self.shape.features * self._reads_pools
 
     def _admit_to_choose(self, articles: Sequence[str], features: Floats, offered: int) -> Ints:
         roster = self._roster
@@ -243,6 +248,9 @@ class Learner:
                 self._roster.model.refit(self._roster.held(), self._rng)
 
     def _check_scale(self, sizes: Floats, features: Floats) -> None:
+        # Kernels do not check bounds, and saved state may have come from anywhere.
+        if (len(sizes), features.shape[1]) != self.shape[1:]:
+            raise BanditError(f"{self.spec.text} was made for other readers or articles.")
         if not hasattr(self._roster.model, "largest_context"):
             return
         limit = self._roster.model.largest_context(features)

@@ -43,7 +43,10 @@ class Mailbox:
         places = order[np.searchsorted(held, lessons.slots, sorter=order)]
         return Snapshot({"leaving": list(self.leaving)}, lessons._replace(slots=places)._asdict())
 
-    def restore(self, held: Ints, snapshot: Snapshot) -> None:
-        lessons = Lessons(**snapshot.arrays)
-        self._waiting = [lessons._replace(slots=held[lessons.slots])]
+    def restore(self, held: Ints, snapshot: Snapshot, lengths: tuple[int, int]) -> None:
+        """Reshaping refuses arrays that a kernel would read past the end of."""
+        places, *columns = Lessons(**snapshot.arrays)
+        shapes = ((len(places), *tail) for tail in ([lengths[0]], [], [lengths[1]], []))
+        numbers = (c.astype(np.float64).reshape(s) for c, s in zip(columns, shapes, strict=True))
+        self._waiting = [Lessons(held[places].reshape(len(places)), *numbers)]
         self.leaving = snapshot.facts["leaving"]

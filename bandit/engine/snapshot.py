@@ -49,6 +49,8 @@ class Snapshot:
 
         try:
             file = np.lib.npyio.NpzFile(io.BytesIO(content), allow_pickle=False)
+            if sum(part.file_size for part in file.zip.infolist()) > len(content):
+                raise ValueError("ours are never compressed")
             return build(json.loads(file["index"].tobytes()), "state/")
         except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError) as error:
             raise BanditError("This is not newsbandit's saved state, or it is damaged.") from error

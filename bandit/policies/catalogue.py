@@ -22,33 +22,87 @@ from bandit.policies.window import Window
 
 _PENALTIES = (0.1, 1, 10, 100, 300, 1000)
 ARTICLE = Parameter("article", "The id of the article to show.")
-EPSILON = Parameter("epsilon", "The chance of showing a random article instead.", 0.1, high=1.0, grid=(0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.4))
-ALPHA = Parameter("alpha", "How many widths are added to an estimate. More explores more.", 0.3, grid=(0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 1, 2))
-SIGMA = Parameter("sigma", "The spread of a draw, in widths. More explores more.", 0.1, grid=(0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2))
+EPSILON = Parameter(
+    "epsilon",
+    "The chance of showing a random article instead.",
+    0.1,
+    high=1.0,
+    grid=(0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.4),
+)
+ALPHA = Parameter(
+    "alpha",
+    "How many widths are added to an estimate. More explores more.",
+    0.3,
+    grid=(0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 1, 2),
+)
+SIGMA = Parameter(
+    "sigma",
+    "The spread of a draw, in widths. More explores more.",
+    0.1,
+    grid=(0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2),
+)
 RIDGE = Parameter(
-    "ridge", "The penalty on an article's own weights. More learns more warily.", 1.0, 1e-6, 1e9, grid=_PENALTIES
+    "ridge",
+    "The penalty on an article's own weights. More learns more warily.",
+    1.0,
+    1e-6,
+    1e9,
+    grid=_PENALTIES,
 )
 SHARED_RIDGE = Parameter(
-    "shared_ridge", "The penalty on the weights that all articles share.", 1.0, 1e-6, 1e9, grid=_PENALTIES
+    "shared_ridge",
+    "The penalty on the weights that all articles share.",
+    1.0,
+    1e-6,
+    1e9,
+    grid=_PENALTIES,
 )
 GAP = Parameter("gamma", "How fast a gap to the best loses traffic. More explores less.", 30.0)
-DELTA = Parameter("delta", "The chance that an article's bound ever fails.", 0.05, 1e-12, 1.0, grid=(0.001, 0.01, 0.05, 0.2, 0.5, 1))
+DELTA = Parameter(
+    "delta",
+    "The chance that an article's bound ever fails.",
+    0.05,
+    1e-12,
+    1.0,
+    grid=(0.001, 0.01, 0.05, 0.2, 0.5, 1),
+)
 NOISE = Parameter("noise", "The reward's noise, which for clicks is at most 0.5.", 0.5)
 NORM = Parameter("norm", "A bound on the length of an article's true weights.", 1.0)
 DISCOUNT = Parameter(
-    "gamma", "What each outcome leaves of earlier ones. Less forgets faster.", 0.99999, 1e-6, 1.0, grid=(0.999, 0.9997, 0.9999, 0.99997, 0.99999, 1)
+    "gamma",
+    "What each outcome leaves of earlier ones. Less forgets faster.",
+    0.99999,
+    1e-6,
+    1.0,
+    grid=(0.999, 0.9997, 0.9999, 0.99997, 0.99999, 1),
 )
-WINDOW = Parameter("window", "How many of the latest outcomes count.", 50_000.0, 1, 1e6, whole=True, grid=(1e3, 3e3, 1e4, 3e4, 1e5, 3e5))
+WINDOW = Parameter(
+    "window",
+    "How many of the latest outcomes count.",
+    50_000.0,
+    1,
+    1e6,
+    whole=True,
+    grid=(1e3, 3e3, 1e4, 3e4, 1e5, 3e5),
+)
 LENGTH = Parameter("length", "How far apart two contexts can be and still be alike.", 1.0, 1e-6)
 LANDMARKS = Parameter(
     "landmarks", "How many contexts stand for all. More is finer, and slower.", 24.0, 1, 1024, True
 )
-LINEAR = Parameter("linear", "The share of the kernel that is linear.", 0.0, high=1.0, grid=(0, 0.25, 0.5, 0.75, 1))
+LINEAR = Parameter(
+    "linear", "The share of the kernel that is linear.", 0.0, high=1.0, grid=(0, 0.25, 0.5, 0.75, 1)
+)
 UNITS = Parameter("units", "The size of the network's last hidden layer.", 16.0, 1, 256, whole=True)
 BASE = Parameter("base", "The click rate that a new article is taken to have.", 0.04, 1e-6, 0.999)
 _LASSO_PENALTIES = (0.003, 0.01, 0.03, 0.1, 0.3, 1, 3)
 LASSO = (
-    Parameter("lambda2", "Scales the penalty of the fit to all of an article's views.", 0.03, 1e-6, grid=_LASSO_PENALTIES),
+    Parameter(
+        "lambda2",
+        "Scales the penalty of the fit to all of an article's views.",
+        0.03,
+        1e-6,
+        grid=_LASSO_PENALTIES,
+    ),
     Parameter("lambda1", "The penalty of the fit to its forced views.", 0.05, 1e-6),
     Parameter("q", "The forced views that an article has in each block.", 10.0, 1, whole=True),
     Parameter("h", "Twice the gap by which the forced views can rule an article out.", 0.3),

@@ -7,8 +7,8 @@ from typing import Any
 from bandit.errors import BanditError
 from bandit.policies.catalogue import CATALOGUE
 from bandit.policies.contract import Model, Shape
-from bandit.policies.policy import Parameter, Policy, Source
 from bandit.policies.plugins import load_source
+from bandit.policies.policy import Parameter, Policy, Source
 from bandit.policies.rules import Rule
 
 MOST_POLICIES = 32

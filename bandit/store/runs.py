@@ -1,7 +1,7 @@
 """Saved runs, and the journal of what people did in each."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from typing import Any
 
@@ -12,6 +12,7 @@ from bandit.store.shelf import Shelf, now
 from bandit.store.tables import journal, moments
 
 UNDO_DEPTH = 100
+_WHOLE = ("name", "scenario", "seed", "specs", "visits", "turns", "snapshot")
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,22 @@ class Entry:
     detail: dict[str, Any]
 
 
+@dataclass(frozen=True)
+class WholeRun:
+    """All that is kept of a run."""
+
+    name: str
+    scenario: dict[str, Any]
+    seed: int
+    specs: list[str]
+    visits: int
+    turns: int
+    snapshot: bytes
+    journal: list[tuple[Entry, bytes | None]]
+    """Each entry with the snapshot that undoing it brings back."""
+    moments: list[MomentRecord]
+
+
 class Runs(Shelf):
     """Each method that changes a run returns False, and does nothing, if `record` is stale."""
 
@@ -95,6 +112,29 @@ class Runs(Shelf):
             id = self._insert(connection, {**values, **state.columns(), "revision": 0})
             _update_moments(connection, id, state)
             return id
+
+    def add_whole(self, run: WholeRun) -> int:
+        """Its name is numbered if it is taken."""
+        values = {key: getattr(run, key) for key in _WHOLE}
+        with self._database.writing() as connection:
+            name = self._free_name(connection, run.name)
+            id = self._insert(connection, {**values, "name": name, "revision": 0})
+            for entry, before in run.journal:
+                self._note(connection, id, entry, before)
+            for moment in run.moments:
+                connection.execute(moments.insert().values(run_id=id, **asdict(moment)))
+            return id
+
+    def whole(self, id: int) -> WholeRun:
+        j, m = journal.c, moments.c
+        entries = sa.select(j.visit, j.kind, j.detail, j.before).where(j.run_id == id)
+        past = sa.select(m.visit, m.turn, m.by_person, m.snapshot).where(m.run_id == id)
+        with self._database.reading() as connection:
+            return WholeRun(
+                **self._row(connection, id, *(self.table.c[key] for key in _WHOLE))._asdict(),
+                journal=[(Entry(*r[:3]), r[3]) for r in connection.execute(entries.order_by(j.id))],
+                moments=[MomentRecord(*row) for row in connection.execute(past.order_by(m.id))],
+            )
 
     def get(self, id: int) -> RunRecord:
         c = self.table.c
@@ -140,7 +180,7 @@ class Runs(Shelf):
             if not self._swap(connection, record, state):
                 return False
             if entry is not None:
-                self._note(connection, record, entry, record.snapshot)
+                self._note(connection, record.id, entry, record.snapshot)
                 self._keep_undoable(connection, record.id, UNDO_DEPTH)
             return True
 
@@ -151,7 +191,7 @@ class Runs(Shelf):
                 return False
             self._keep_undoable(connection, record.id, 0)
             if entry is not None:
-                self._note(connection, record, entry, None)
+                self._note(connection, record.id, entry, None)
             return True
 
     def rewind(self, record: RunRecord, state: RunState, first_entry: int = 0) -> bool:
@@ -163,14 +203,9 @@ class Runs(Shelf):
             connection.execute(journal.delete().where(*later))
             return True
 
-    def _copy(self, connection: sa.Connection, id: int) -> int:
-        copy = super()._copy(connection, id)
-        for table in (journal, moments):
-            columns = [column for column in table.c if column.name not in ("id", "run_id")]
-            rows = sa.select(sa.literal(copy), *columns).where(table.c.run_id == id)
-            insert = table.insert().from_select(["run_id", *columns], rows.order_by(table.c.id))
-            connection.execute(insert)
-        return copy
+    def duplicate(self, id: int) -> int:
+        run = self.whole(id)
+        return self.add_whole(replace(run, name=f"{run.name} copy"))
 
     def _swap(self, connection: sa.Connection, record: RunRecord, state: RunState) -> bool:
         c = self.table.c
@@ -182,10 +217,10 @@ class Runs(Shelf):
         return True
 
     def _note(
-        self, connection: sa.Connection, record: RunRecord, entry: Entry, before: bytes | None
+        self, connection: sa.Connection, run: int, entry: Entry, before: bytes | None
     ) -> None:
         connection.execute(
-            journal.insert().values(run_id=record.id, before=before, **asdict(entry))
+            journal.insert().values(run_id=run, before=before, **asdict(entry))
         )
 
     def _keep_undoable(self, connection: sa.Connection, id: int, latest: int) -> None:

@@ -1,7 +1,7 @@
 """What runs and studies have in common: each is a row with a name of its own."""
 
 from datetime import UTC, datetime
-from itertools import count
+from itertools import chain, count
 from typing import Any, ClassVar
 
 import sqlalchemy as sa
@@ -33,16 +33,13 @@ class Shelf:
 
     def duplicate(self, id: int) -> int:
         with self._database.writing() as connection:
-            return self._copy(connection, id)
+            values = self._row(connection, id, *self.table.c)._asdict()
+            name = self._free_name(connection, f"{values['name']} copy")
+            return self._insert(connection, {**values, "id": None, "name": name})
 
     def delete(self, id: int) -> None:
         with self._database.writing() as connection:
             connection.execute(self.table.delete().where(self.table.c.id == id))
-
-    def _copy(self, connection: sa.Connection, id: int) -> int:
-        values = self._row(connection, id, *self.table.c)._asdict()
-        name = self._free_name(connection, f"{values['name']} copy")
-        return self._insert(connection, {**values, "id": None, "name": name})
 
     def _insert(self, connection: sa.Connection, values: dict[str, Any]) -> int:
         row = {**values, "name": _checked(values["name"]), "created": now(), "updated": now()}
@@ -58,8 +55,8 @@ class Shelf:
         return connection.scalar(sa.select(self.table.c.id).where(self.table.c.name == name))
 
     def _free_name(self, connection: sa.Connection, wish: str) -> str:
-        wish = " ".join(wish.split())[: LONGEST_NAME - 10].strip()
-        names = (wish if number == 1 else f"{wish} {number}" for number in count(1))
+        wish = " ".join(wish.splitlines())[:LONGEST_NAME].strip()
+        names = chain([wish], (f"{wish[: LONGEST_NAME - 10]} {number}" for number in count(2)))
         return next(name for name in names if self._id_of(connection, name) is None)
 
 

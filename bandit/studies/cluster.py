@@ -28,7 +28,9 @@ def connected(address: str) -> Iterator[Any]:
         client.wait_for_workers(1, timeout=_SECONDS_FOR_A_WORKER)
         yield client
     except TimeoutError:
-        raise BanditError(f"The scheduler at {address} has no workers. Run `dask worker`.") from None
+        raise BanditError(
+            f"The scheduler at {address} has no workers. Run `dask worker`."
+        ) from None
     finally:
         client.close()
 

@@ -2,25 +2,22 @@
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from bandit.engine.learner import Learner
 from bandit.engine.line_up import line_up_for
-from bandit.errors import BanditError, check_share, check_whole_number
-from bandit.policies.spec import Spec
+from bandit.errors import check_share, check_whole_number
 from bandit.studies import estimates
 from bandit.studies.compare_result import CompareCurves, CompareStanding, Comparison
-from bandit.studies.curves import Curve, curve_points
-from bandit.studies.estimates import Pair, mean_estimate
 from bandit.studies.crew import hired
+from bandit.studies.curves import Curve, curve_points
 from bandit.studies.drafts import Drafts
+from bandit.studies.estimates import Pair, mean_estimate
 from bandit.studies.trials import Entrant, Setting, run_trials
 from bandit.studies.work import Progress, silent
-from bandit.visits import Floats, Ints, at_places
+from bandit.visits import Floats
 from bandit.world.scenario import MOST_VISITS, Scenario, load_scenario
-from bandit.world.world import World
 
 MOST_SEEDS = 10_000
 MOST_MARKS = 20

@@ -42,6 +42,10 @@ class Comparison(Result[CompareStanding]):
     curves: CompareCurves
 
     @property
+    def title(self) -> str:
+        return f"Compare on {self.scenario}"
+
+    @property
     def summary(self) -> str:
         return (
             f"{self.scenario}, {counted(self.visits, 'visit')} on each of "

@@ -13,7 +13,9 @@ from bandit.studies.work import Progress, count_jobs, in_threads
 class Crew(NamedTuple):
     size: int
     """How many pieces it does at once."""
-    do: Callable[[Callable[..., Any], Any, Sequence[Any], Progress, Callable[[int, Any], None]], None]
+    do: Callable[
+        [Callable[..., Any], Any, Sequence[Any], Progress, Callable[[int, Any], None]], None
+    ]
     """`do(work, common, pieces, progress, finished)` calls `work(common, piece, report)` for each
     piece, in any order, and `finished` with its number and result."""
     drafts: Drafts
@@ -26,4 +28,6 @@ def hired(jobs: int | None, scheduler: str | None, drafts: Drafts | None) -> Ite
         yield Crew(count, partial(in_threads, count), drafts)
         return
     with cluster.connected(scheduler) as client:
-        yield Crew(max(sum(client.nthreads().values()), 1), partial(cluster.on_cluster, client), drafts)
+        yield Crew(
+            max(sum(client.nthreads().values()), 1), partial(cluster.on_cluster, client), drafts
+        )

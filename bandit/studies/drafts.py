@@ -28,7 +28,10 @@ def digest(*parts: object) -> str:
 def program_version() -> str:
     """Changes with anything that could change a result."""
     package = Path(__file__).parents[1]
-    files = [package / "visits.py", *(f for name in _LAYERS for f in (package / name).rglob("*.py"))]
+    files = [
+        package / "visits.py",
+        *(f for name in _LAYERS for f in (package / name).rglob("*.py")),
+    ]
     sources = sorted(file.read_text(encoding="utf-8") for file in files)
     return digest(np.__version__, numba.__version__, *sources)
 
@@ -38,13 +41,13 @@ def identity(spec: Spec) -> tuple[str, bytes | None]:
 
 
 class Drafts:
-    """A key is all that a piece depends on, besides `scope` and the program itself.
+    """A key is all that a piece depends on, besides the program itself.
 
     Pieces only save time, so a database that cannot keep them does not stop the study.
     """
 
-    def __init__(self, store: "Store | None" = None, scope: object = None) -> None:
-        self._pieces, self._scope = store and store.pieces, scope
+    def __init__(self, store: "Store | None" = None) -> None:
+        self._pieces = store and store.pieces
         self._used: set[str] = set()
 
     @property
@@ -55,7 +58,9 @@ class Drafts:
         if self._pieces:
             with suppress(BanditError):
                 names = {self._name(key): key for key in keys}
-                return {names[n]: Snapshot.from_bytes(c) for n, c in self._pieces.get(names).items()}
+                return {
+                    names[n]: Snapshot.from_bytes(c) for n, c in self._pieces.get(names).items()
+                }
         return {}
 
     def put(self, pieces: Mapping[str, Snapshot]) -> None:
@@ -70,5 +75,5 @@ class Drafts:
                 self._pieces.drop(self._used)
 
     def _name(self, key: str) -> str:
-        self._used.add(name := digest(program_version(), self._scope, key))
+        self._used.add(name := digest(program_version(), key))
         return name

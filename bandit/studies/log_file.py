@@ -36,12 +36,13 @@ def write_log(
         for events, choices in log.logged():
             visits = events.visits
             ids = np.array(visits.articles)
+            pools = pa.array(["|".join(row) for row in ids[visits.pools].tolist()])
             add_events(
                 {
-                    "article": ids[choices.chosen],
+                    "article": ids[visits.articles_at(choices.chosen)],
                     "click": events.rewards.astype(np.int8),
                     "propensity": choices.probability,
-                    "pool": pa.repeat("|".join(visits.articles), len(visits)),
+                    "pool": pools.take(visits.pool_of),
                     **dict(zip(log.features, visits.contexts.T, strict=True)),
                 }
             )

@@ -48,7 +48,10 @@ def paper(
     """Tunes each algorithm for each share on one day, and runs it for a week in other worlds."""
     published = tomllib.loads((DATA / "published.toml").read_text(encoding="utf-8"))
     shares, names = published["shares"], list(_TRIED)
-    seeds, seed = check_whole_number("seeds", seeds, 2, MOST_SEEDS), check_whole_number("seed", seed, 0)
+    seeds, seed = (
+        check_whole_number("seeds", seeds, 2, MOST_SEEDS),
+        check_whole_number("seed", seed, 0),
+    )
     scenario = load_scenario("today", {"visits_per_day": visits_per_day} if visits_per_day else {})
     day = check_whole_number("visits_per_day", scenario.visits_per_day, 1, MOST_VISITS)
     tried = [
@@ -65,7 +68,9 @@ def paper(
         week = run_trials(setting, tuned, range(seeds), crew, part_of(progress, 0.4, 1))
 
     random, shape = week.yardsticks[:, 0, -1, None], (seeds, len(names), len(shares))
-    learning, deployed = ((sums / random).reshape(shape) for sums in (week.earned[..., -1], week.deployed))
+    learning, deployed = (
+        (sums / random).reshape(shape) for sums in (week.earned[..., -1], week.deployed)
+    )
     cells = [
         Cell(
             algorithm=name,
@@ -78,8 +83,15 @@ def paper(
         )
         for (n, name), (s, share) in product(enumerate(names), enumerate(shares))
     ]
-    claims = _claims(*(dict(zip(names, b.swapaxes(0, 1), strict=True)) for b in (learning, deployed)))
-    return Paper(seeds=seeds, seed=seed, visits_per_day=day, cells=cells, claims=claims)
+    claims = _claims(
+        *(dict(zip(names, b.swapaxes(0, 1), strict=True)) for b in (learning, deployed))
+    )
+    held = sum(claim.holds for claim in claims)
+    count = "all three" if held == len(claims) else f"{held} of the three"
+    verdict = f"The simulation shows {count} of the paper's findings."
+    return Paper(
+        verdict=verdict, seeds=seeds, seed=seed, visits_per_day=day, cells=cells, claims=claims
+    )
 
 
 def _claims(learning: dict[str, Floats], deployed: dict[str, Floats]) -> list[Claim]:
@@ -97,7 +109,13 @@ def _claims(learning: dict[str, Floats], deployed: dict[str, Floats]) -> list[Cl
             _ALL,
             same_model,
         ),
-        _claim("Hybrid leads when data are scarce", "Deployed, with 1% of the data", deployed, _SCARCE, rivals),
+        _claim(
+            "Hybrid leads when data are scarce",
+            "Deployed, with 1% of the data",
+            deployed,
+            _SCARCE,
+            rivals,
+        ),
     ]
 
 

@@ -12,7 +12,6 @@ if TYPE_CHECKING:
     import pandas as pd
     from plotly.graph_objects import Figure
 
-BUCKETS = ("deployed", "learning")
 _SOURCE = "Table 1 of Li, Chu, Langford and Schapire 2010, measured on Yahoo's real traffic"
 
 
@@ -35,7 +34,9 @@ class Claim(BaseModel):
 
     @property
     def text(self) -> str:
-        return f"{self.claim}: {'shown' if self.holds else 'not shown beyond chance'}. {self.evidence}"
+        return (
+            f"{self.claim}: {'shown' if self.holds else 'not shown beyond chance'}. {self.evidence}"
+        )
 
 
 class Paper(Finding):
@@ -44,13 +45,6 @@ class Paper(Finding):
     visits_per_day: int
     cells: list[Cell]
     claims: list[Claim]
-
-    @computed_field  # type: ignore[prop-decorator]
-    @property
-    def verdict(self) -> str:
-        held = sum(claim.holds for claim in self.claims)
-        count = "all three" if held == len(self.claims) else f"{held} of the three"
-        return f"The simulation shows {count} of the paper's findings."
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -72,7 +66,13 @@ class Paper(Finding):
     def readable_table(self, bucket: str) -> tuple[list[str], list[list[str]]]:
         rows = self._rows()
         return ["Algorithm", *(f"{cell.share:.0%}" for cell in rows[0])], [
-            [row[0].algorithm, *(f"{getattr(c, bucket).value:.2f} ({getattr(c, f'published_{bucket}'):.2f})" for c in row)]
+            [
+                row[0].algorithm,
+                *(
+                    f"{getattr(c, bucket).value:.2f} ({getattr(c, f'published_{bucket}'):.2f})"
+                    for c in row
+                ),
+            ]
             for row in rows
         ]
 

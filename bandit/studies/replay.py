@@ -1,7 +1,6 @@
 """Replay: what policies would have earned on a log (Li, Chu, Langford and Schapire 2010)."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
 from numbers import Real
 from pathlib import Path
@@ -12,6 +11,9 @@ import numpy as np
 from bandit.errors import BanditError, check_share, check_whole_number
 from bandit.logs import Log, LogOptions, open_log
 from bandit.policies.spec import Spec, parse_line_up
+from bandit.studies.bookmark import Bookmark
+from bandit.studies.crew import hired
+from bandit.studies.drafts import Drafts, digest, identity
 from bandit.studies.next_step import next_step
 from bandit.studies.reader_segments import segmenter
 from bandit.studies.replay_result import Replay
@@ -41,6 +43,8 @@ def replay(
     span: tuple[float, float] = (0.0, 1.0),
     dr: bool = True,
     jobs: int | None = None,
+    scheduler: str | None = None,
+    drafts: Drafts | None = None,
     progress: Progress = silent,
     **options: Any,
 ) -> Replay:
@@ -70,23 +74,27 @@ def replay(
     opening = _opening(blocks)
     sample = np.concatenate([events.visits.contexts for events in opening])[:_SAMPLE]
     walks = Walks(specs, opening[0].visits, last - first, repeats, seed, learn_share)
-    tally = Tally(specs, repeats, last - first, log.reward_range, segmenter(sample, log.features))
+    tally = Tally(
+        specs, repeats, last - first, log.reward_range, segmenter(sample, log.features), dr
+    )
     model = None
     if dr:
         from bandit.studies.reward_model import RewardModel  # scikit-learn is slow to import
 
         model = RewardModel(sample.shape[1])
-    offered: set[str] = set()
-    with ThreadPoolExecutor(jobs) as threads:
-        for events in chain(opening, blocks):
-            visits = events.visits
-            steps = walks.walk(visits, threads.map if jobs > 1 else map)
-            guesses = None
-            if model:
-                guesses = model.score_then_learn(visits, steps.logged, events.rewards, steps.chosen)
-            tally.add(events, steps, guesses)
-            offered.update(visits.articles)
-            progress(tally.events / (last - first))
+    with hired(jobs, scheduler, drafts) as crew:
+        asked = list(map(identity, specs)), repeats, seed, learn_share, first, last, dr
+        key = digest(log.name, log.features, log.reward_range, *asked)
+        bookmark = Bookmark(crew.drafts, key, [walks, tally, model])
+        unread = bookmark.resume(chain(opening, blocks), lambda: between(log.blocks(), first, last))
+        for leg in walks.legs(unread):
+            ends = tally.events, tally.events + sum(len(events.visits) for events in leg)
+            report = part_of(progress, *(end / (last - first) for end in ends))
+            for events, steps in zip(leg, walks.walk(leg, crew, report), strict=True):
+                seen = events.visits, steps.logged, events.rewards, steps.chosen
+                tally.add(events, steps, model.score_then_learn(*seen) if model else None)
+            bookmark.move_past(leg)
+    offered = tally.offered
     if whole := last - first == log.events:
         _check_offered(specs, offered)
 

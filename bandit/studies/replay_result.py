@@ -86,6 +86,10 @@ class Replay(Result[ReplayStanding]):
     curves: ReplayCurves
 
     @property
+    def title(self) -> str:
+        return f"Replay of {self.log}"
+
+    @property
     def summary(self) -> str:
         served = "uniformly at random" if self.uniform else "with unequal chances"
         return (

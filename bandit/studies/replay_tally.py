@@ -33,17 +33,19 @@ class Tally:
         events: int,
         reward_range: tuple[float, float],
         segmenter: Segmenter | None,
+        robust: bool,
     ) -> None:
         count = len(specs)
         self.specs, self.logger, self.reward_range = specs, count, reward_range
         self.in_clicks = reward_range == (0, 1)
         self.rates = WeightedRates(count + 1, repeats)
         self.clicks = 0
+        self.offered: set[str] = set()
         self.learned = np.zeros(count)
         """[policy]: the events learned from, as a mean over the walks."""
         self._repeats, self._segmenter = repeats, segmenter
         self._deployed, self._plain = (WeightedRates(count, repeats) for _ in range(2))
-        self._robust: DoublyRobust | None = None
+        self._robust = DoublyRobust(self.rates, count, repeats) if robust else None
         names = segmenter.names if segmenter else []
         self._segments = [WeightedRates(count + 1, repeats) for _ in names]
         self._matched, self._paid, self._truth, self._largest = np.zeros((4, count))
@@ -59,6 +61,7 @@ class Tally:
     def add(self, events: Events, steps: Steps, guesses: tuple[Floats, Floats] | None) -> None:
         """`guesses` are the reward model's, at the chosen places and at the logged one."""
         rewards, matches = events.rewards, steps.chosen == steps.logged
+        self.offered.update(events.visits.articles)
         paid = np.flatnonzero(rewards)
         low, high = self.reward_range
         self.clicks += int(np.count_nonzero(rewards > -low / (high - low)))
@@ -71,8 +74,7 @@ class Tally:
         self._cap_starved_learners()
         self._measure_unevenness(events, steps)
         self._deployed.add(steps.deployed, rewards)
-        if guesses:
-            self._robust = self._robust or DoublyRobust(self.rates, *steps.weights.shape[:2])
+        if guesses and self._robust:
             self._robust.add(steps.weights, rewards, *guesses)
         self._add_sizes(steps.weights)
         weights = np.concatenate([steps.weights, np.ones_like(steps.weights[:1])])

@@ -1,23 +1,24 @@
 """Taking policies through a log's blocks, all together, so that the log is read once."""
 
-from collections.abc import Callable, Iterable, Iterator
+import math
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from bandit.engine.learner import Learner, teaching_visits
 from bandit.errors import BanditError
 from bandit.policies.spec import Spec
+from bandit.studies.crew import Crew
+from bandit.studies.work import Progress
 from bandit.text import counted
 from bandit.visits import Events, Flags, Floats, Ints, Visits, at_places
-
-Spread = Callable[..., Iterable[None]]
-"""`map`, or a pool of threads' own."""
 
 MOST_BYTES = 2**33
 """For the models of all walks together."""
 _UNSETTLED_MATCHES = 10
+_NUMBERS_IN_A_LEG = 4_000_000
 
 
 class Steps(NamedTuple):
@@ -54,29 +55,39 @@ class Walks:
         self._held: set[str] = set()
         self._room = 0
 
-    def walk(self, visits: Visits, spread: Spread) -> Steps:
-        self._check_memory(visits)
-        shape = (*self._shape, len(visits))
-        steps = Steps(
-            visits.worth.argmax(axis=1),
-            np.empty(shape, np.int64),
-            np.empty(shape),
-            np.empty(shape),
-            np.zeros(shape, np.bool_),
-        )
-        teaches = teaching_visits(visits, self._share)
+    def legs(self, blocks: Iterable[Events]) -> Iterator[list[Events]]:
+        """Enough blocks at a time to be worth handing to another core or machine."""
+        leg, numbers = [], 0
+        for events in blocks:
+            leg.append(events)
+            visits = events.visits
+            numbers += visits.contexts.size + 3 * visits.worth.size
+            numbers += 3 * len(visits) * math.prod(self._shape)
+            if numbers >= _NUMBERS_IN_A_LEG:
+                yield leg
+                leg, numbers = [], 0
+        if leg:
+            yield leg
 
-        def walk(key: tuple[int, int]) -> None:
-            learner, seen = self._learners[key], self._as_seen_by(key[1], visits)
-            choices = learner.walk(seen, self._share)
-            at: tuple[int, ...] = key if learner.spec.policy.learns else key[:1]
-            steps.chosen[at], steps.weights[at] = choices.chosen, choices.expected
-            steps.deployed[at] = choices.deployed
-            if learner.spec.policy.learns:
-                steps.taught[at] = teaches & ~np.isnan(at_places(seen.outcomes, choices.chosen))
+    def walk(self, leg: Sequence[Events], crew: Crew, progress: Progress) -> list[Steps]:
+        blocks, keys, found = [events.visits for events in leg], list(self._learners), []
+        for visits in blocks:
+            self._check_memory(visits)
+            shape = (*self._shape, len(visits))
+            tables = (np.empty(shape, kind) for kind in (np.int64, float, float, np.bool_))
+            found.append(Steps(visits.worth.argmax(axis=1), *tables))
 
-        list(spread(walk, self._learners))
-        return steps
+        def finished(number: int, result: tuple[Learner, list[tuple[Any, ...]]]) -> None:
+            key, (learner, own) = keys[number], result
+            self._learners[key] = learner
+            for steps, rows in zip(found, own, strict=True):
+                for table, row in zip(steps[1:], rows, strict=True):
+                    table[key if learner.spec.policy.learns else key[:1]] = row
+
+        ahead = blocks[0].start - self._start
+        pieces = [(self._learners[key], self._missed[key[1], ahead:]) for key in keys]
+        crew.do(_walk_leg, (blocks, self._share), pieces, progress, finished)
+        return found
 
     def _check_memory(self, visits: Visits) -> None:
         """Each learner guards its own size, but a replay has many."""
@@ -94,13 +105,22 @@ class Walks:
                 "or features."
             )
 
-    def _as_seen_by(self, repeat: int, visits: Visits) -> Visits:
-        missed = np.flatnonzero(self._missed[repeat, visits.start - self._start :][: len(visits)])
-        if not len(missed):
-            return visits
-        outcomes = visits.outcomes.copy()
-        outcomes[missed] = np.nan
-        return replace(visits, outcomes=outcomes)
+
+def _walk_leg(
+    common: tuple[list[Visits], float], piece: tuple[Learner, Flags], report: Progress
+) -> tuple[Learner, list[tuple[Any, ...]]]:
+    """For each block, one walk's row of each table of its steps."""
+    (blocks, share), (learner, missed), found = common, piece, []
+    for done, visits in enumerate(blocks, 1):
+        if (hidden := np.flatnonzero(missed[: len(visits)])).size:
+            visits = replace(visits, outcomes=visits.outcomes.copy())
+            visits.outcomes[hidden] = np.nan
+        missed, choices = missed[len(visits) :], learner.walk(visits, share)
+        known = ~np.isnan(at_places(visits.outcomes, choices.chosen))
+        taught = teaching_visits(visits, share) & known & learner.spec.policy.learns
+        found.append((choices.chosen, choices.expected, choices.deployed, taught))
+        report(done / len(blocks))
+    return learner, found
 
 
 def between(blocks: Iterable[Events], first: int, last: int) -> Iterator[Events]:

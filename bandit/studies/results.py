@@ -1,5 +1,6 @@
 """What studies' results share. A result is also its JSON, and what the database keeps."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, get_args
 
@@ -19,12 +20,10 @@ class Standing(BaseModel):
 StandingT = TypeVar("StandingT", bound=Standing)
 
 
-class Result(BaseModel, Generic[StandingT]):
+class Finding(BaseModel):
+    """The result of any study."""
+
     verdict: str
-    seed: int
-    learn_share: float
-    policies: list[StandingT]
-    pairs: list[Pair]
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {self.verdict}>"
@@ -32,15 +31,30 @@ class Result(BaseModel, Generic[StandingT]):
     __str__ = __repr__
 
     @property
+    def title(self) -> str:
+        raise NotImplementedError
+
+    @property
+    def table(self) -> "pd.DataFrame":
+        raise NotImplementedError
+
+
+class Result(Finding, Generic[StandingT]):
+    """Of a study that sets policies against each other."""
+
+    seed: int
+    learn_share: float
+    policies: list[StandingT]
+    pairs: list[Pair]
+
+    @property
     def specs(self) -> list[str]:
         return [policy.spec for policy in self.policies]
 
     @property
     def table(self) -> "pd.DataFrame":
-        """A row for each policy. An estimate `x` makes the columns `x`, `x_low` and `x_high`."""
-        import pandas as pd
-
-        return pd.DataFrame([_flat(policy) for policy in self.policies])
+        """A row for each policy."""
+        return flat_table(self.policies)
 
     def neighbours(self) -> list[Pair]:
         """The verdict of each policy against the next best, from the top down."""
@@ -54,7 +68,14 @@ class Result(BaseModel, Generic[StandingT]):
         return "" if share == 1 else f", learning from {100 * share:g}% of the outcomes"
 
 
-def _flat(standing: Standing) -> dict[str, Any]:
+def flat_table(rows: Sequence[BaseModel]) -> "pd.DataFrame":
+    """An estimate `x` makes the columns `x`, `x_low` and `x_high`."""
+    import pandas as pd
+
+    return pd.DataFrame(map(_flat, rows))
+
+
+def _flat(standing: BaseModel) -> dict[str, Any]:
     row = {}
     for name, field in type(standing).model_fields.items():
         value = getattr(standing, name)

@@ -85,7 +85,9 @@ def _groups(missing: dict[int, list[int]], cores: int) -> list[tuple[int, list[i
     return groups
 
 
-def _run_world(setting: Setting, piece: tuple[int, list[Entrant]], report: Progress) -> list[Snapshot]:
+def _run_world(
+    setting: Setting, piece: tuple[int, list[Entrant]], report: Progress
+) -> list[Snapshot]:
     """Each stretch of visits is drawn once and shown to every policy."""
     (repeat, entrants), points = piece, curve_points(setting.visits)
     world = World(setting.scenario, setting.seed, repeat)
@@ -113,4 +115,6 @@ def _run_world(setting: Setting, piece: tuple[int, list[Entrant]], report: Progr
 def _check_fixed(entrants: Sequence[Entrant], stories: int) -> None:
     for spec, _ in entrants:
         if spec.policy.name == "fixed" and int(spec.values["article"]) > stories:
-            raise BanditError(f"{spec.text} names a story that never arrives: the last is {stories}.")
+            raise BanditError(
+                f"{spec.text} names a story that never arrives: the last is {stories}."
+            )

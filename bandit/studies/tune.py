@@ -12,7 +12,7 @@ from bandit.policies.spec import MOST_POLICIES, Spec, parse_spec
 from bandit.studies.compare import MOST_SEEDS
 from bandit.studies.crew import hired
 from bandit.studies.drafts import Drafts
-from bandit.studies.estimates import Estimate, mean_estimate
+from bandit.studies.estimates import Estimate, mean_estimate, rate_style
 from bandit.studies.grid import Asked, Grid, make_grid, tunable
 from bandit.studies.trials import Entrant, Setting, run_trials
 from bandit.studies.tune_result import Point, Tuning
@@ -68,12 +68,19 @@ def tune(
         "crew": {"jobs": jobs, "scheduler": scheduler, "drafts": drafts},
     }
     simulated = is_scenario(source)
-    if strays := [name for name in options if (name in ("visits", "seeds", "settings")) != simulated]:
+    if strays := [
+        name for name in options if (name in ("visits", "seeds", "settings")) != simulated
+    ]:
         kind = "a scenario" if simulated else "a log"
         raise BanditError(f"{', '.join(strays)} cannot apply to {kind}.")
     search = _on_scenario if simulated else _on_log
     found = search(source, settings.specs, progress, **shared, **options)
+    verdict = f"{found.confirmed.spec} did best in the search."
+    if found.confirmed.ctr:
+        earned = found.confirmed.ctr.text(rate_style(found.in_clicks))
+        verdict += f" On data that the search never saw, it earns {earned} while learning."
     return Tuning(
+        verdict=verdict,
         subject=found.subject,
         summary=found.summary,
         policy=spec.policy.name,
@@ -114,7 +121,12 @@ def _on_scenario(
         return Point(spec=spec.text, ctr=ctr, deployed_ctr=deployed_ctr, tied=_tied(gap, ctr))
 
     points = [
-        point(spec, search.earned[:, p, -1], search.deployed[:, p], mean_estimate(ctr[:, best] - ctr[:, p]))
+        point(
+            spec,
+            search.earned[:, p, -1],
+            search.deployed[:, p],
+            mean_estimate(ctr[:, best] - ctr[:, p]),
+        )
         for p, spec in enumerate(specs)
     ]
     confirmed = point(specs[best], check.earned[:, 0, -1], check.deployed[:, 0], None)
@@ -155,8 +167,10 @@ def _on_log(
     rates = [standing.ctr.value if standing.ctr else -np.inf for standing in standings]
     best = int(np.argmax(rates))
     if standings[best].ctr is None:
-        raise BanditError(f"This log can judge none of these settings. {standings[0].warning or ''}")
-    gaps = {}
+        raise BanditError(
+            f"This log can judge none of these settings. {standings[0].warning or ''}"
+        )
+    gaps: dict[str, Estimate | None] = {}
     for group, result in zip(groups, results, strict=True):
         # Gaps are paired by event, so the winner must walk beside every group.
         pairs = (result if texts[best] in group else walk([texts[best], *group], _SEARCH)).pairs

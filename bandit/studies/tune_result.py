@@ -2,8 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from pydantic import computed_field
-
 from bandit.studies.curves import Curve
 from bandit.studies.estimates import Estimate, rate_style
 from bandit.studies.results import Finding, Standing, flat_table
@@ -32,15 +30,6 @@ class Tuning(Finding):
     confirmed_deployed: Estimate | None
     in_clicks: bool
     notes: list[str]
-
-    @computed_field  # type: ignore[prop-decorator]
-    @property
-    def verdict(self) -> str:
-        opening = f"{self.best} did best in the search."
-        if self.confirmed is None:
-            return opening
-        earned = self.confirmed.text(rate_style(self.in_clicks))
-        return f"{opening} On data that the search never saw, it earns {earned} while learning."
 
     @property
     def title(self) -> str:
@@ -71,7 +60,10 @@ class Tuning(Finding):
 
         learning = Curve.of_estimates([point.ctr for point in self.grid])
         resting = Curve.of_estimates([point.deployed_ctr for point in self.grid])
-        best, style = [point.spec for point in self.grid].index(self.best), rate_style(self.in_clicks)
+        best, style = (
+            [point.spec for point in self.grid].index(self.best),
+            rate_style(self.in_clicks),
+        )
         if len(self.axes) == 1:
             return sweep_chart(self.policy, self.axes, learning, resting, best, style)
         rates, tied = resting if deployed else learning, [point.tied for point in self.grid]

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from bandit.studies.compare import MOST_SEEDS
-from bandit.studies.saved import CompareRequest
+from bandit.studies.requests import CompareRequest
 from bandit.ui.open_study import busy, start_study
 from bandit.ui.pickers import line_up_picker, scenario_picker
 from bandit.ui.study_fields import count_field, rare_settings

@@ -6,8 +6,9 @@ from collections.abc import Callable
 import pandas as pd
 import streamlit as st
 
-from bandit.studies.replay_request import ReplayRequest
 from bandit.studies.replay_result import Replay
+from bandit.runs.parcel import SUFFIX, export_run
+from bandit.studies.requests import ReplayRequest
 from bandit.studies.saved import load_study
 from bandit.text import to_csv
 from bandit.ui.page import store
@@ -15,6 +16,11 @@ from bandit.ui.page import store
 
 def csv_download(label: str, name: str, key: str, table: Callable[[], pd.DataFrame]) -> None:
     _download(label, name, "csv", key, lambda: to_csv(table()))
+
+
+def run_download(id: int, name: str) -> None:
+    database = store()
+    _download("The whole run", name, SUFFIX[1:], f"run-{id}-whole", lambda: export_run(database, id))
 
 
 def study_export(id: int, name: str, kind: str) -> None:
@@ -40,8 +46,8 @@ def _download(label: str, name: str, ending: str, key: str, data: Callable[[], b
     st.download_button(
         label,
         data,
-        file_name=re.sub(r"\W+", "-", name).strip("-") + f".{ending}",
-        mime=f"text/{ending}",
+        file_name=re.sub(r"\W+", "-", name).strip("-")[:100].ljust(1, "_") + f".{ending}",
+        mime=f"text/{ending}" if ending in ("csv", "html") else "application/octet-stream",
         key=key,
         on_click="ignore",
         type="tertiary",

@@ -46,7 +46,7 @@ class Job:
             self.failure = f"The study failed ({error!r}). The terminal has the details."
 
 
-# One job of each kind, shared by all tabs, so that it outlives a reload or a change of page.
+# One job for each page, shared by all tabs, so that it outlives a reload or a change of page.
 _jobs: dict[str, Job] = {}
 _lock = threading.Lock()
 

@@ -1,10 +1,11 @@
-"""What Compare and Replay share: the open study, running a new one, and its verdicts."""
+"""What Compare, Tune and Replay share: the open study, running a new one, and its verdicts."""
 
 import streamlit as st
 
 from bandit.studies.compare_result import Comparison
 from bandit.studies.replay_result import Replay
-from bandit.studies.saved import Request, Study, load_study, run_study
+from bandit.studies.requests import KINDS, Request
+from bandit.studies.saved import Study, load_study, run_study
 from bandit.text import plain_in_markdown
 from bandit.ui import jobs, markup
 from bandit.ui.downloads import study_export
@@ -13,26 +14,26 @@ from bandit.ui.page import heading, id_in_url, store, this_tab
 
 def open_study(title: str, tagline: str, first: Request) -> Study | None:
     """Draws the page's heading, with the choice of study. With none saved, `first` is started."""
-    tab, kind = this_tab(), first.kind
-    job = jobs.latest(kind)
+    tab, page = this_tab(), first.page
+    job = jobs.latest(page)
     if job and not job.done:
-        tab.watched[kind] = job
-    elif job and tab.watched.pop(kind, None) is job:
-        tab.failures.pop(kind, None)
+        tab.watched[page] = job
+    elif job and tab.watched.pop(page, None) is job:
+        tab.failures.pop(page, None)
         if job.result is not None:
             st.query_params["study"] = str(job.result)
         elif job.failure:
-            tab.failures[kind] = job.failure
-    names = {s.id: s.name for s in store().studies.summaries() if s.kind == kind}
-    id = id_in_url("study", list(names), tab.studies.get(kind))
-    if id is None and kind not in tab.started_by_itself:
-        tab.started_by_itself.add(kind)
+            tab.failures[page] = job.failure
+    names = {s.id: s.name for s in store().studies.summaries() if KINDS[s.kind].page == page}
+    id = id_in_url("study", list(names), tab.studies.get(page))
+    if id is None and page not in tab.started_by_itself:
+        tab.started_by_itself.add(page)
         start_study(first)
 
     with heading(title, tagline):
         if id is None:
             return None
-        tab.studies[kind] = st.session_state["open-study"] = id
+        tab.studies[page] = st.session_state["open-study"] = id
         st.selectbox(
             "Open study",
             sorted(names, reverse=True),
@@ -43,8 +44,9 @@ def open_study(title: str, tagline: str, first: Request) -> Study | None:
             icon=":material/folder_open:",
             width=320,
         )
-        study_export(id, names[id], kind)
-    return load_study(store(), id)
+        study = load_study(store(), id)
+        study_export(id, study.name, study.request.kind)
+    return study
 
 
 def _switch() -> None:
@@ -54,22 +56,22 @@ def _switch() -> None:
 
 def start_study(request: Request, replacing: int | None = None) -> None:
     database, tab = store(), this_tab()
-    tab.failures.pop(request.kind, None)
-    if not jobs.start(request.kind, lambda report: run_study(database, request, report, replacing)):
+    tab.failures.pop(request.page, None)
+    if not jobs.start(request.page, lambda report: run_study(database, request, report, replacing)):
         tab.messages.append("Another study is still running. Wait for it, or cancel it.")
-    tab.watched[request.kind] = jobs.latest(request.kind)
+    tab.watched[request.page] = jobs.latest(request.page)
 
 
-def busy(kind: str) -> bool:
-    return kind in this_tab().watched
+def busy(page: str) -> bool:
+    return page in this_tab().watched
 
 
-def study_progress(kind: str) -> None:
+def study_progress(page: str) -> None:
     """The bar of the study that is under way, or why the last one failed."""
 
     @st.fragment(run_every=0.4)
     def watch() -> None:
-        job = jobs.latest(kind)
+        job = jobs.latest(page)
         if job is None or job.done:
             st.rerun()
         with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -78,9 +80,9 @@ def study_progress(kind: str) -> None:
             st.button("Cancel", icon=":material/close:", on_click=job.cancel)
 
     with st.container():
-        if busy(kind):
+        if busy(page):
             watch()
-        elif failure := this_tab().failures.get(kind):
+        elif failure := this_tab().failures.get(page):
             st.error(plain_in_markdown(failure), icon=":material/error:")
 
 

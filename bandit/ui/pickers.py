@@ -107,7 +107,9 @@ def line_up_picker(key: str, initial: Sequence[str]) -> list[str]:
         fields = fields.container(horizontal=True)
         for parameter in policy.parameters:
             with fields:
-                value = _parameter_field(parameter, row)
+                value = parameter_field(
+                    parameter, row.values[parameter.name], f"{parameter.name}-{row.number}"
+                )
             if value != row.values[parameter.name]:
                 row.values[parameter.name], row.given = value, None
         with buttons.container(horizontal=True, horizontal_alignment="right", wrap=False):
@@ -150,8 +152,7 @@ def line_up_picker(key: str, initial: Sequence[str]) -> list[str]:
     return [row.spec for row in rows]
 
 
-def _parameter_field(parameter: Parameter, row: _Row) -> float | str:
-    value, key = row.values[parameter.name], f"{parameter.name}-{row.number}"
+def parameter_field(parameter: Parameter, value: float | str, key: str) -> float | str:
     if isinstance(value, str) or parameter.default is None:
         text = st.text_input(parameter.name, str(value), key=key, help=parameter.help, width=135)
         return text.strip()

@@ -4,8 +4,8 @@ import streamlit as st
 
 from bandit.studies import replay_exhibits as exhibits
 from bandit.studies.replay_exhibits import Exhibit
-from bandit.studies.replay_request import ReplayRequest, Simulation
 from bandit.studies.replay_result import Replay
+from bandit.studies.requests import ReplayRequest, Simulation
 from bandit.ui import markup
 from bandit.ui.chart import chart
 from bandit.ui.open_study import busy, start_study

@@ -5,7 +5,7 @@ from typing import Any
 import streamlit as st
 
 from bandit.studies.replay import LINE_UP
-from bandit.studies.replay_request import ReplayRequest, Simulation
+from bandit.studies.requests import ReplayRequest, Simulation
 from bandit.ui.log_form import own_log_form
 from bandit.ui.open_study import busy, start_study
 from bandit.ui.page import this_tab

@@ -4,21 +4,22 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC
 from html import escape
-from pathlib import Path
 from typing import TypeVar
 
 import streamlit as st
 
 from bandit.runs import views
+from bandit.runs.parcel import SUFFIX, import_run
 from bandit.runs.saved import SavedRun
 from bandit.store.runs import RunSummary
 from bandit.store.shelf import LONGEST_NAME, Shelf
 from bandit.store.studies import StudySummary
-from bandit.studies.replay_request import ReplayRequest
+from bandit.studies.requests import KINDS
 from bandit.studies.saved import load_study
 from bandit.text import counted
 from bandit.ui import markup
-from bandit.ui.downloads import csv_download, study_export
+from bandit.ui.downloads import csv_download, run_download, study_export
+from bandit.ui.log_report import stamps
 from bandit.ui.open_run import confirm_restart, confirmed
 from bandit.ui.open_study import start_study
 from bandit.ui.page import refusals_shown, store, this_tab
@@ -47,6 +48,7 @@ def run_row(summary: RunSummary) -> None:
             if st.button(page.capitalize(), key=f"{key}-{page}"):
                 st.switch_page(f"pages/{page}.py", query_params={"run": str(summary.id)})
         with st.popover("Export", icon=":material/download:", key=f"{key}-export"):
+            run_download(summary.id, summary.name)
             csv_download(
                 "Curves as CSV",
                 f"{summary.name} curves",
@@ -66,7 +68,7 @@ def run_row(summary: RunSummary) -> None:
 
 
 def study_row(summary: StudySummary) -> None:
-    database, page = store(), f"pages/{summary.kind}.py"
+    database, page = store(), f"pages/{KINDS[summary.kind].page}.py"
     verdict = f'<div class="nb-small">{escape(summary.verdict)}</div>'
     with _row(database.studies, summary, summary.kind, verdict) as key:
         if st.button("Open", key=f"{key}-open"):
@@ -74,8 +76,7 @@ def study_row(summary: StudySummary) -> None:
         study_export(summary.id, summary.name, summary.kind)
         if _menu(database.studies, summary, key):
             request = load_study(database, summary.id).request
-            paths = request.log if isinstance(request, ReplayRequest) else None
-            if isinstance(paths, list) and not all(Path(path).exists() for path in paths):
+            if request.paths and not stamps(request.paths):
                 st.toast("Its log was moved, or was an upload. Open the study and choose it again.")
             else:
                 start_study(request, replacing=summary.id)
@@ -108,6 +109,16 @@ def _menu(shelf: Shelf, summary: Summary, key: str) -> bool:
     elif choice == "Delete":
         _delete(shelf, summary)
     return choice == "Restart"
+
+
+@st.dialog("Import a run")
+def import_dialog() -> None:
+    about = f"A {SUFFIX} file, from Export on this page or from `newsbandit runs export`"
+    if upload := st.file_uploader(about):
+        with refusals_shown(), st.spinner("Checking every part of it."):
+            name = store().runs.get(import_run(store(), upload, upload.name)).name
+            this_tab().messages.append(f"Imported it as {name}.")
+            st.rerun()
 
 
 @st.dialog("Rename")

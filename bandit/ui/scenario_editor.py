@@ -12,7 +12,6 @@ from pydantic.fields import FieldInfo
 
 from bandit.engine.line_up import line_up_for
 from bandit.errors import BanditError
-from bandit.runs.headline_table import read_headlines
 from bandit.text import counted, plain_in_markdown, to_csv
 from bandit.world.scenario import Scenario, load_scenario, scenario_from_file
 
@@ -51,6 +50,8 @@ def scenario_editor(key: str, scenario: Scenario, adopt: Callable[[Scenario], No
     def from_table() -> Scenario | None:
         if (upload := state[f"{key}-table"]) is None:
             return None
+        from bandit.runs.headline_table import read_headlines  # the readers are slow to import
+
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder) / (Path(upload.name).name or "table")
             path.write_bytes(upload.getvalue())

@@ -5,12 +5,11 @@ from typing import Any
 import streamlit as st
 
 from bandit.studies.replay import MOST_REPEATS
-from bandit.studies.replay_request import ReplayRequest
-from bandit.studies.saved import CompareRequest
+from bandit.studies.requests import CompareRequest, ReplayRequest, TuneRequest
 
 
 def rare_settings(
-    key: str, base: CompareRequest | ReplayRequest, repeats: int | None = None
+    key: str, base: CompareRequest | ReplayRequest | TuneRequest, repeats: int | None = None
 ) -> dict[str, Any]:
     first, second, third = st.columns(3)
     percent = first.number_input(

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from bandit.runs.saved import SavedRun
 from bandit.store import Store
-from bandit.studies.replay_request import ReplayRequest, Simulation
+from bandit.studies.requests import ReplayRequest, Simulation
 from bandit.studies.saved import run_study
 from bandit.studies.work import silent
 from bandit.world.scenario import load_scenario

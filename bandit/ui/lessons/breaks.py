@@ -4,7 +4,7 @@ import streamlit as st
 
 from bandit.charts.curves import Line, ctr_chart
 from bandit.studies.lessons.breaking import race
-from bandit.studies.saved import CompareRequest
+from bandit.studies.requests import CompareRequest
 from bandit.ui.chart import chart
 from bandit.ui.lessons.frame import Key, Lesson
 from bandit.ui.open_study import start_study
@@ -79,9 +79,7 @@ def _show(key: Key) -> None:
         if st.button(f"Compare over ten seeds of {case.scenario}", icon=":material/balance:"):
             scenario = load_scenario(case.scenario)
             policies, visits = list(scenario.line_up), scenario.visits
-            start_study(
-                CompareRequest(scenario=scenario, policies=policies, visits=visits, seeds=10)
-            )
+            start_study(CompareRequest(scenario=scenario, policies=policies, visits=visits))
             st.switch_page("pages/compare.py")
 
 

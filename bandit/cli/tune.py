@@ -1,0 +1,90 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from bandit.cli import log_options as read
+from bandit.cli.options import Jobs, Json, LearnShare, Plugins, Scheduler, Seed, Settings, Visits
+from bandit.cli.output import print_table, say
+from bandit.cli.study import run_and_report
+from bandit.errors import BanditError
+
+if TYPE_CHECKING:
+    from bandit.studies.tune_result import Tuning
+
+
+def tune(
+    sources: Annotated[
+        list[str] | None,
+        Argument(metavar="SCENARIO|LOG", help="A scenario, or a log's files.  [default: today]"),
+    ] = None,
+    policy: Annotated[
+        list[str] | None,
+        Option("-p", "--policy", metavar="SPEC", help="The policy to tune.  [default: linucb]"),
+    ] = None,
+    grid: Annotated[
+        list[str] | None,
+        Option(
+            metavar="KEY=V1,V2",
+            help="A parameter to sweep; KEY alone takes its usual values. Give one or two.  "
+            "[default: the policy's first]",
+        ),
+    ] = None,
+    visits: Visits = None,
+    seeds: Annotated[
+        int | None, Option(help="How many worlds to search in.  [default: 10]")
+    ] = None,
+    settings: Settings = None,
+    repeats: Annotated[int | None, Option(help="How many walks of a log.  [default: 5]")] = None,
+    article: read.Article = None,
+    click: read.Click = None,
+    propensity: read.Propensity = None,
+    pool: read.Pool = None,
+    time: read.Time = None,
+    features: read.Features = None,
+    ignore: read.Ignore = None,
+    articles: read.Articles = None,
+    uniform: read.Uniform = False,
+    learn_share: LearnShare = 1.0,
+    seed: Seed = 0,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    plugins: Plugins = None,
+    as_json: Json = False,
+) -> None:
+    """Find a policy's best settings, and confirm them on data that the search never saw."""
+    from bandit.policies.spec import parse_spec
+    from bandit.studies.grid import make_grid, parse_grid
+    from bandit.studies.requests import TuneRequest
+    from bandit.studies.tune import is_scenario
+    from bandit.world.scenario import load_scenario, parse_settings
+
+    (spec, *others), (first, *rest) = policy or ["linucb"], sources or ["today"]
+    if others:
+        raise BanditError("Tune takes one policy, so give -p once.")
+    options = read.gather(
+        article, click, propensity, pool, features, articles, uniform, time, ignore
+    )
+    options |= {"visits": visits, "seeds": seeds, "repeats": repeats}
+    source: Any = [str(Path(path).absolute()) for path in (first, *rest)]
+    if is_scenario(first) and not rest:
+        source = load_scenario(first, parse_settings(settings or []))
+    elif settings:
+        raise BanditError("--set cannot apply to a log.")
+    request = TuneRequest(
+        source=source,
+        policy=spec,
+        grid=make_grid(parse_spec(spec), parse_grid(grid or [])).axes,
+        options={k: v for k, v in options.items() if v is not None and v is not False},
+        seed=seed,
+        learn_share=learn_share,
+    )
+    run_and_report(request, jobs, scheduler, as_json, _describe)
+
+
+def _describe(result: "Tuning") -> None:
+    say(result.summary)
+    print_table(*result.readable_table())
+    for note in result.notes:
+        say(f"- {note}")
+    say(result.verdict)

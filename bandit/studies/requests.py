@@ -1,0 +1,125 @@
+"""Studies as requests, which can be saved beside their results and made again.
+
+`run` passes `jobs`, `scheduler` and `drafts` on. The log readers bring in pandas and PyArrow, which
+a comparison can do without, so they are imported only when needed.
+"""
+
+from typing import Any, ClassVar
+
+from pydantic import BaseModel
+
+from bandit.studies.compare import compare
+from bandit.studies.compare_result import Comparison
+from bandit.studies.paper import SEEDS, paper
+from bandit.studies.paper_result import Paper
+from bandit.studies.replay_result import Replay
+from bandit.studies.results import Finding
+from bandit.studies.tune import tune
+from bandit.studies.tune_result import Tuning
+from bandit.studies.work import Progress
+from bandit.world.scenario import Scenario
+
+
+class Request(BaseModel):
+    kind: ClassVar[str]
+    page: ClassVar[str]
+    """Where the dashboard shows it."""
+    result_type: ClassVar[type[Finding]]
+
+    seed: int = 0
+
+    @property
+    def paths(self) -> list[str]:
+        """Of the log that it reads."""
+        return []
+
+    def run(self, progress: Progress, **crew: Any) -> Finding:
+        raise NotImplementedError
+
+
+class CompareRequest(Request):
+    kind = page = "compare"
+    result_type = Comparison
+
+    scenario: Scenario
+    policies: list[str]
+    visits: int
+    seeds: int = 10
+    learn_share: float = 1.0
+
+    def run(self, progress: Progress, **crew: Any) -> Comparison:
+        return compare(**dict(self), **crew, progress=progress)
+
+
+class PaperRequest(Request):
+    kind, page = "paper", "compare"
+    result_type = Paper
+
+    seeds: int = SEEDS
+    visits_per_day: int | None = None
+
+    def run(self, progress: Progress, **crew: Any) -> Paper:
+        return paper(**dict(self), **crew, progress=progress)
+
+
+class TuneRequest(Request):
+    kind = page = "tune"
+    result_type = Tuning
+
+    source: Scenario | list[str]
+    """A scenario, or the paths of a log."""
+    policy: str
+    grid: dict[str, list[float]]
+    learn_share: float = 1.0
+    options: dict[str, Any] = {}
+
+    @property
+    def paths(self) -> list[str]:
+        return self.source if isinstance(self.source, list) else []
+
+    def run(self, progress: Progress, **crew: Any) -> Tuning:
+        given = {"seed": self.seed, "learn_share": self.learn_share, **self.options, **crew}
+        return tune(self.source, self.policy, self.grid, progress=progress, **given)
+
+
+class Simulation(BaseModel):
+    scenario: Scenario
+    events: int
+    logger: str = "random"
+
+
+class ReplayRequest(Request):
+    kind = page = "replay"
+    result_type = Replay
+
+    log: Simulation | list[str]
+    """A simulated log, or the paths of a real one."""
+    options: dict[str, Any] = {}
+    policies: list[str]
+    repeats: int
+    learn_share: float = 1.0
+
+    @property
+    def paths(self) -> list[str]:
+        return self.log if isinstance(self.log, list) else []
+
+    def run(self, progress: Progress, **crew: Any) -> Replay:
+        from bandit.studies.replay import replay
+        from bandit.studies.simulated_log import SimulatedLog
+
+        log = self.log
+        return replay(
+            SimulatedLog(**dict(log), seed=self.seed) if isinstance(log, Simulation) else log,
+            self.policies,
+            repeats=self.repeats,
+            seed=self.seed,
+            learn_share=self.learn_share,
+            progress=progress,
+            **self.options,
+            **crew,
+        )
+
+
+KINDS: dict[str, type[Request]] = {
+    request.kind: request for request in (CompareRequest, PaperRequest, TuneRequest, ReplayRequest)
+}
