@@ -75,11 +75,16 @@ def study_row(summary: StudySummary) -> None:
         if _menu(database.studies, summary, key):
             request = load_study(database, summary.id).request
             paths = request.log if isinstance(request, ReplayRequest) else None
-            if isinstance(paths, list) and not all(Path(path).exists() for path in paths):
+            if isinstance(paths, list) and any(map(_is_gone, paths)):
                 st.toast("Its log was moved, or was an upload. Open the study and choose it again.")
             else:
                 start_study(request, replacing=summary.id)
                 st.switch_page(page, query_params={"study": str(summary.id)})
+
+
+def _is_gone(path: str) -> bool:
+    """A pattern such as `day*.gz` is left for the study itself to try."""
+    return "*" not in path and not Path(path).exists()
 
 
 @contextmanager
