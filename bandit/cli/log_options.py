@@ -32,8 +32,8 @@ def gather(
     features: str | None,
     articles: Path | None,
     uniform: bool,
-    time: str | None = None,
-    ignore: str | None = None,
+    time: str | None,
+    ignore: str | None,
 ) -> dict[str, Any]:
     """The keywords of `LogOptions`."""
     return {

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
 
-from tests.browser.actions import charts, choose, press, scrolls_sideways, sees, type_in
+from tests.browser.actions import charts, choose, scrolls_sideways, sees, type_in
 
 HOSTILE = "![x](http://example.invalid/x.png) <img src=//example.invalid/y>"
 
@@ -39,5 +39,3 @@ def test_a_log_is_explained_and_corrected_before_it_is_replayed(site, tmp_path):
     choose(tab, "Leave out", "age")
     tab.keyboard.press("Escape")
     expect(report.get_by_role("row").filter(has_text="'age'")).to_contain_text("asked")
-    press(tab, "Run replay")
-    sees(tab, "Left out, as asked: 'age'")

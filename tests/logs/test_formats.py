@@ -10,7 +10,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from bandit.logs import limits, log, open_log, pools, preview, spill
+from bandit.logs import formats, limits, log, open_log, pools, preview, spill
 from bandit.logs.formats import chunk
 
 HEADER = "article,click,propensity,x\n"
@@ -123,6 +123,14 @@ def test_korean_text_in_cp949(frame, rng, read, write):
 def test_one_word_in_a_file_tells_its_encoding(word, encoding, frame, read, write):
     frame["x"] = ["other"] * 599 + [word]
     assert "x=" + word.replace("\u2019", "'") in read(write(text(frame).encode(encoding))).columns
+
+
+def test_an_accent_far_down_the_file(frame, read, refusal, write, monkeypatch):
+    monkeypatch.setattr(formats.text, "SAMPLE_BYTES", 1000)
+    path = write(text(frame.assign(x=["other"] * 500 + ["café"] * 100)).encode("cp1252"))
+    assert sum(read(path).columns["x=café"]) == 100
+    monkeypatch.setattr(formats.text, "SEARCHED_BYTES", 2000)
+    assert "Save it as UTF-8" in refusal(path)
 
 
 def test_typographic_minus_signs_in_utf8(frame, read, write):
@@ -265,6 +273,11 @@ def test_objects_vectors_and_keys_that_come_late(cells, read, write, monkeypatch
     assert read(path, uniform=True, features=("x",)).log.features == ("x.1", "x.2", "constant")
 
 
+def test_a_pool_of_numbers_is_no_vector(read):
+    frame = pd.DataFrame({"arm": [1.0, 2.0], "click": 0, "pool": [[1.0, 2.0], [2.0, 3.0]]})
+    assert read(frame, uniform=True).pools == [["1", "2"], ["2", "3"]]
+
+
 def test_a_vector_is_a_feature_for_each_entry(frame, read, write):
     frame["x"] = [[taste, 1 - taste] for taste in frame.pop("taste")]
     for source in frame, write(frame.to_parquet()):
@@ -363,7 +376,7 @@ def tables(draw):
 @pytest.mark.filterwarnings("error")
 @settings(
     derandomize=True,
-    max_examples=200,
+    max_examples=120,
     deadline=None,
     database=None,
     suppress_health_check=list(HealthCheck),

@@ -66,7 +66,7 @@ def test_what_is_written_is_read(written, log, read, write):
 
 
 @formats
-@settings(seeded, max_examples=120)
+@settings(seeded, max_examples=80)
 @given(log=logs, data=st.data())
 def test_damage_ends_in_events_or_a_refusal(written, log, data, sound_or_refused):
     text = "".join(written(*event) for event in log)

@@ -22,7 +22,7 @@ Source: TypeAlias = Path | pd.DataFrame
 
 # Each has `recognises(line)`, `read(lines, name)` and the `MARK` that all its lines hold.
 LINE_FORMATS = (dsjson, jsonl, yahoo, vw)
-_BROKEN: tuple[Any, ...] = (OSError, EOFError, igzip_lib.IsalError, pa.ArrowException)
+_BROKEN: tuple[Any, ...] = (OSError, EOFError, UnicodeError, igzip_lib.IsalError, pa.ArrowException)
 
 
 def name_of(source: Source) -> str:
@@ -66,10 +66,6 @@ def _read_file(path: Path, name: str, is_header: HeaderTest) -> Iterator[tuple[C
             for chunk in _chunks(file, name, is_header):
                 done = max(done, raw.tell() / size)
                 yield chunk, done
-    except UnicodeError as error:
-        raise BanditError(
-            f"{name} changes its encoding part of the way through ({error}). Save it as UTF-8."
-        ) from None
     except _BROKEN as error:
         raise BanditError(
             f"{name} can't be read ({error}). Check that it is whole, or export it again."

@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from bandit.logs import roles
 from bandit.logs.formats.chunk import check_width
 
 Named = Iterator[tuple[str, pa.Array]]
@@ -39,8 +40,7 @@ def _parts(name: str, cells: Any, source: str) -> Named:
     if pa.types.is_struct(array.type):
         for field, values in zip(array.type, array.flatten(), strict=True):
             yield from _parts(f"{name}.{field.name}", values, source)
-    elif pa.types.is_nested(array.type) and pa.types.is_floating(array.type.field(0).type):
-        # Lists of anything else may be pools.
+    elif _is_vector(name, array.type):
         sizes = pc.list_value_length(array).fill_null(0).to_numpy()
         check_width(sizes.max(initial=0), source)
         values, starts = array.flatten(), np.cumsum(sizes) - sizes
@@ -48,6 +48,12 @@ def _parts(name: str, cells: Any, source: str) -> Named:
             yield f"{name}.{at + 1}", values.take(pa.array(starts + at, mask=sizes <= at))
     else:
         yield name, array
+
+
+def _is_vector(name: str, kind: pa.DataType) -> bool:
+    """A list of anything but fractions may be a pool, whatever its name."""
+    fractions = pa.types.is_nested(kind) and pa.types.is_floating(kind.field(0).type)
+    return fractions and not roles.find(roles.USUAL["pool"], [name])
 
 
 def _to_arrow(cells: Any) -> pa.Array:

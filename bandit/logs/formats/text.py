@@ -13,11 +13,14 @@ from bandit.logs.formats.chunk import READABLE
 
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "cp949"]
 SAMPLE_BYTES = 2**20
+SEARCHED_BYTES = 2**26  # for a sample that is not all ASCII
 READ_CHARACTERS = 2**18  # fewer than a line may have
 
 
 def decoded(file: BinaryIO, name: str) -> TextIO:
     sample = file.read(SAMPLE_BYTES)
+    while sample.isascii() and file.tell() < SEARCHED_BYTES and (more := file.read(SAMPLE_BYTES)):
+        sample = more
     # A table is mostly digits, which drown the few words that tell one encoding from another.
     words = re.findall(rb"[A-Za-z\x80-\xff]+", sample)
     whole = words[:-1] if len(sample) == SAMPLE_BYTES else words
@@ -32,7 +35,7 @@ def decoded(file: BinaryIO, name: str) -> TextIO:
 def lines(text: TextIO, name: str) -> Iterator[str]:
     """Without their ends. On long lines, this is faster than `readline` or `split`."""
     done, rest = 0, ""
-    while block := text.read(READ_CHARACTERS):
+    while block := _block(text, name, done):
         block, start = rest + block, 0
         if len(block) > limits.LINE_LENGTH and "\n" not in block[: limits.LINE_LENGTH + 1]:
             raise BanditError(
@@ -46,3 +49,13 @@ def lines(text: TextIO, name: str) -> Iterator[str]:
         rest = block[start:]
     if rest:
         yield rest
+
+
+def _block(text: TextIO, name: str, done: int) -> str:
+    try:
+        return text.read(READ_CHARACTERS)
+    except UnicodeError:
+        raise BanditError(
+            f"{name}, from line {done + 1} or soon after: the text is not {text.encoding}, as the "
+            "file's start suggests. Save it as UTF-8."
+        ) from None
