@@ -4,7 +4,9 @@ from bandit.ui import markup
 from bandit.ui.page import heading, store
 from bandit.ui.saved_list import import_dialog, one_page, run_row, study_row
 
-if heading("Runs", "Everything is saved as you go.").button("Import a run", icon=":material/upload:"):
+if heading("Runs", "Everything is saved as you go.").button(
+    "Import a run", icon=":material/upload:"
+):
     import_dialog()
 
 st.subheader("Runs", anchor=False)

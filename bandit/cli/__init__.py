@@ -6,7 +6,19 @@ import sys
 
 import typer
 
-from bandit.cli import app, compare, inspect, log, paper, policies, replay, run, runs, scenarios, tune
+from bandit.cli import (
+    app,
+    compare,
+    inspect,
+    log,
+    paper,
+    policies,
+    replay,
+    run,
+    runs,
+    scenarios,
+    tune,
+)
 from bandit.cli.output import tell
 from bandit.errors import BanditError
 

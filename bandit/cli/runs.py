@@ -27,7 +27,9 @@ def list_runs(plugins: Plugins = None, as_json: Json = False) -> None:
         keys = ("name", "scenario", "seed", "specs", "visits", "turns")
         print_json({"runs": [{key: getattr(run, key) for key in keys} for run in found]})
     elif found:
-        rows = [(r.name, r.scenario, f"{r.visits:,}", f"{r.turns:,}", "\n".join(r.specs)) for r in found]
+        rows = [
+            (r.name, r.scenario, f"{r.visits:,}", f"{r.turns:,}", "\n".join(r.specs)) for r in found
+        ]
         print_table(["Name", "Scenario", "Visits", "Rounds", "Policies"], rows, numbers=False)
     else:
         say("There are no runs yet. `newsbandit run` and the dashboard make them.")

@@ -191,7 +191,9 @@ class Learner:
             return learner
         learner._roster.restore(facts["articles"], snapshot.arrays)
         if "mailbox" in snapshot.parts:
-            learner._mailbox.restore(learner._roster.held(), snapshot.parts["mailbox"], learner._lesson_lengths)
+            learner._mailbox.restore(
+                learner._roster.held(), snapshot.parts["mailbox"], learner._lesson_lengths
+            )
         learner._rng.bit_generator.state = facts["generator"]
         return learner
 

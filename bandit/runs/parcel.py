@@ -93,7 +93,8 @@ def _unpack(parcel: zipfile.ZipFile) -> WholeRun:
         for n, e in enumerate(contents.journal)
     ]
     moments = [
-        MomentRecord(*when, parcel.read(f"moments/{n}.npz")) for n, when in enumerate(contents.moments)
+        MomentRecord(*when, parcel.read(f"moments/{n}.npz"))
+        for n, when in enumerate(contents.moments)
     ]
     run = Run.resume(scenario, seed, Snapshot.from_bytes(now))
     others = (Run.resume(scenario, seed, Snapshot.from_bytes(b)) for _, b in journal if b)

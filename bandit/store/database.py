@@ -26,7 +26,7 @@ _CAUSES = {
     sqlite3.SQLITE_FULL: "cannot grow, because the disk is full. Free some space and try again",
     sqlite3.SQLITE_IOERR: "cannot be written or read. Check that its disk is there and not full",
     sqlite3.SQLITE_READONLY: "or its folder is read-only",
-    sqlite3.SQLITE_CANTOPEN: "cannot be opened. Check that it is a file, in a folder you may change",
+    sqlite3.SQLITE_CANTOPEN: "cannot be opened. It must be a file, in a folder you may change",
     sqlite3.SQLITE_BUSY: "is locked by another program",
 }
 

@@ -219,9 +219,7 @@ class Runs(Shelf):
     def _note(
         self, connection: sa.Connection, run: int, entry: Entry, before: bytes | None
     ) -> None:
-        connection.execute(
-            journal.insert().values(run_id=run, before=before, **asdict(entry))
-        )
+        connection.execute(journal.insert().values(run_id=run, before=before, **asdict(entry)))
 
     def _keep_undoable(self, connection: sa.Connection, id: int, latest: int) -> None:
         older = sa.select(journal.c.id).where(*_undoable(id)).order_by(journal.c.id.desc())

@@ -26,7 +26,8 @@ def connected(address: str) -> Iterator[Any]:
         raise BanditError(f"Cannot reach a Dask scheduler at {address}: {error}") from None
     try:
         client.wait_for_workers(1, timeout=_SECONDS_FOR_A_WORKER)
-        yield client
+        with client.as_current():
+            yield client
     except TimeoutError:
         raise BanditError(
             f"The scheduler at {address} has no workers. Run `dask worker`."

@@ -39,9 +39,13 @@ def parse_grid(texts: Iterable[str]) -> dict[str, list[str]]:
         key, _, values = text.partition("=")
         if (key := key.strip().lower()) in grid:
             raise BanditError(f"The grid has {key} twice. Give its values together.")
-        if re.search(r"\d,\d.*(;|\d\s+\d)|(^|[,;\s])0,0\d", values):
-            raise BanditError(f"Write the values of {key} with a point for decimals: 0.1,0.3.")
-        grid[key] = re.findall(r"[^\s,;]+", values)
+        grid[key] = found = re.findall(r"[^\s,;]+", values)
+        mixed = re.search(r"\d,\d", values) and re.search(r"[\s;]\d", values.strip())
+        halves = len(set(found)) < len(found) or any(re.match(r"0\d", value) for value in found)
+        if "." not in values and (mixed or halves):
+            raise BanditError(
+                f"Write each value of {key} once, with a point for decimals: 0.1,0.3."
+            )
     return grid
 
 

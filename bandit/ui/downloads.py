@@ -6,8 +6,8 @@ from collections.abc import Callable
 import pandas as pd
 import streamlit as st
 
-from bandit.studies.replay_result import Replay
 from bandit.runs.parcel import SUFFIX, export_run
+from bandit.studies.replay_result import Replay
 from bandit.studies.requests import ReplayRequest
 from bandit.studies.saved import load_study
 from bandit.text import to_csv
@@ -20,7 +20,9 @@ def csv_download(label: str, name: str, key: str, table: Callable[[], pd.DataFra
 
 def run_download(id: int, name: str) -> None:
     database = store()
-    _download("The whole run", name, SUFFIX[1:], f"run-{id}-whole", lambda: export_run(database, id))
+    _download(
+        "The whole run", name, SUFFIX[1:], f"run-{id}-whole", lambda: export_run(database, id)
+    )
 
 
 def study_export(id: int, name: str, kind: str) -> None:

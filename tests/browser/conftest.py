@@ -36,11 +36,11 @@ class Site:
             self.port = probe.getsockname()[1]
         self.url = f"http://127.0.0.1:{self.port}"
 
-    def start(self):
+    def start(self, *more):
         options = ["--server.port", str(self.port), "--server.headless", "true"]
         with (self.folder / "server.log").open("a") as log:
             self.process = subprocess.Popen(
-                [sys.executable, "-m", "streamlit", "run", APP, *options],
+                [sys.executable, "-m", "streamlit", "run", APP, *options, *more],
                 cwd=self.folder,
                 stdout=log,
                 stderr=log,

@@ -1,4 +1,6 @@
 import re
+import subprocess
+import sys
 
 import pandas as pd
 import pytest
@@ -96,6 +98,7 @@ def test_from_an_empty_database_to_a_restart(site):
         ("/confidence", "Each ellipse holds"),
         ("/learn", "Explore or exploit"),
         ("/compare", "Head to head"),
+        ("/tune", "Repeat this study"),
         ("/replay", "Head to head"),
         ("/runs", "None yet"),
     ],
@@ -141,6 +144,26 @@ def test_play_counts_each_click_once_and_keeps_it(site):
     sees(tab, "50% Homebodies")
 
 
+def test_the_dashboard_and_a_command_write_at_once(site):
+    saved = SavedRun.create(Store(), "shared", load_scenario("today"), ["linucb"])
+    arguments = ["-m", "bandit.cli", "run", "--name", "shared", "--visits", str(10**11)]
+    tab = site.open()
+    with subprocess.Popen([sys.executable, *arguments]) as command:
+        try:
+            while not saved.load()[1].visits and command.poll() is None:
+                tab.wait_for_timeout(100)
+            before = saved.load()[1].visits
+            for turn in range(2, 6):
+                press(tab, "Skip")
+                sees(tab, f"Round {turn} ")
+            while saved.load()[1].visits == before and command.poll() is None:
+                tab.wait_for_timeout(100)
+            assert command.poll() is None
+        finally:
+            command.kill()
+    assert saved.load()[1].desk.turns == 4
+
+
 def test_one_card_moves_on_by_itself(site):
     SavedRun.create(Store(), "alone", load_scenario("front-page"), ["linucb-hybrid:alpha=1"])
     tab = site.open()
@@ -175,12 +198,12 @@ def test_live_keeps_its_zoom_and_obeys_the_editor(site):
     tab.wait_for_function("([c, end]) => c._fullData[0].x.at(-1) > end + 20000", arg=[handle, end])
     assert handle.evaluate(view) == zoomed
 
-    press(tab, "Publish a story")
+    press(tab, "Publish")
     tab.get_by_label("Headline").fill(MARKUP)
     button(tab.get_by_role("dialog"), "Publish").click()
     sees(tab, "21 stories in the pool")
     sees(tab, MARKUP[:30])
-    press(tab, "Pull a story")
+    press(tab, "Pull")
     choose(tab, "Story", MARKUP)
     button(tab.get_by_role("dialog"), "Pull").click()
     sees(tab, "20 stories in the pool")
@@ -202,7 +225,7 @@ def test_replay_reads_real_logs(site, shared_data):
     choose(tab, "Article column", "1")
     choose(tab, "Click column", "2")
     press(tab, "Run replay")
-    expect(tab.get_by_role("alert")).to_contain_text("--uniform")
+    expect(tab.get_by_role("alert").last).to_contain_text("--uniform")
     tab.get_by_text("It has no propensities").click()
     settle(tab)
     press(tab, "Run replay")

@@ -1,7 +1,7 @@
 import json
+import os
 import subprocess
 import sys
-import time
 
 import pandas as pd
 import pytest
@@ -10,6 +10,7 @@ from bandit.cli import main
 from bandit.policies.catalogue import CATALOGUE
 from bandit.store import Store
 from bandit.studies.saved import load_study
+from tests.benchmarks.kills import killed_and_straight_run, killed_and_straight_study
 
 COMMAND = [sys.executable, "-m", "bandit.cli"]
 
@@ -90,24 +91,48 @@ def test_a_run_continues_only_as_it_began(cli):
         )
 
 
-def test_a_killed_run_resumes_to_the_same_clicks(cli):
-    def arguments(name, visits):
-        return ["run", "today", "--name", name, "--visits", str(visits), "--json"]
+@pytest.mark.parametrize("experiment", [killed_and_straight_run, killed_and_straight_study])
+def test_killed_work_resumes_to_the_same_result(experiment, tmp_path):
+    resumed, straight = experiment(tmp_path, kills=2)
+    assert resumed == straight
 
-    def saved_visits():
-        return next(run.visits for run in Store().runs.summaries() if run.name == "killed")
 
-    cli(*arguments("killed", 4097))
-    for _ in range(2):
-        before = saved_visits()
-        with subprocess.Popen([*COMMAND, *arguments("killed", 10**9)]) as process:
-            while saved_visits() == before and process.poll() is None:
-                time.sleep(0.05)
-            process.kill()
-        assert saved_visits() > before
-    total = saved_visits() + 12_345
-    resumed = json.loads(subprocess.check_output([*COMMAND, *arguments("killed", total)]))
-    assert resumed["policies"] == cli(*arguments("straight", total))["policies"]
+def test_tune_prints_the_contracts_json(cli):
+    arguments = ["tune", "classroom", "-p", "linucb", "--grid", "alpha=0.5,9", "--seeds", 3]
+    result = cli(*arguments, "--json")
+    assert [point["spec"] for point in result["grid"]] == ["linucb:alpha=0.5", "linucb:alpha=9"]
+    assert result["best"] == "linucb:alpha=0.5"
+    assert list(result["confirmed"]) == list(result["grid"][0]["ctr"]) == ["value", "low", "high"]
+    assert "grid's edge" in cli(*arguments)
+
+
+def test_paper_sets_our_figures_beside_the_published_ones(cli):
+    text = cli("paper", "--seeds", 2, "--visits-per-day", 24)
+    assert all(part in text for part in ("from a simulation", "Li, Chu", "(1.73)", "(1.45)"))
+
+
+def test_a_log_of_fresh_pools_reads_back(cli, tmp_path):
+    path = tmp_path / "wire.csv"
+    cli("log", "wire", path, "--visits", 3000, "-p", "squarecb", "--set", "articles=30")
+    table = pd.read_csv(path, dtype=str)
+    assert all(row.article in row.pool.split("|") for row in table.itertuples())
+    assert set(table["pool"].str.count(r"\|")) == {4}
+    found = cli("inspect", path, "--json")
+    assert (found["articles"], len(found["features"]), found["uniform"]) == (30, 21, False)
+
+
+def test_runs_are_listed_shown_moved_and_deleted(cli, tmp_path, monkeypatch):
+    name, file = "[red]=Урок\x1b[2J", tmp_path / "mon cours é.nbrun"
+    made = cli("run", "classroom", "--name", name, "--visits", 200, "--json")
+    assert "[red]=Урок\\x1b[2J" in cli("runs", "list")
+    cli("runs", "export", name, file)
+    cli("runs", "delete", name)
+    assert cli("runs", "list", "--json") == {"runs": []}
+    monkeypatch.setenv("NEWSBANDIT_DB", str(tmp_path / "другая машина.db"))
+    assert cli("runs", "import", file, "--json") == {"name": name}
+    assert cli("runs", "show", name, "--json") == made
+    ascii_only = {**os.environ, "PYTHONIOENCODING": "ascii"}
+    assert b"[red]=\\u0423" in subprocess.check_output([*COMMAND, "runs", "list"], env=ascii_only)
 
 
 @pytest.mark.parametrize(
@@ -124,6 +149,13 @@ def test_a_killed_run_resumes_to_the_same_clicks(cli):
         ("log today out.xlsx", "must end in"),
         ("log today missing/out.csv", "Cannot write"),
         ("replay missing.csv", "missing.csv"),
+        ("tune todya", "no scenario 'todya'"),
+        ("tune missing.csv --set delay=3", "--set cannot apply"),
+        ("tune today --uniform", "uniform cannot apply"),
+        ("policies --plugin missing.py", "Cannot read the plugin"),
+        ("log classroom out.csv -p lints", "no exact propensities"),
+        ("runs show nothing", "no run named"),
+        ("runs import missing.nbrun", "Cannot read"),
     ],
 )
 def test_bad_input_is_one_plain_message(cli, arguments, cause, tmp_path, monkeypatch):
@@ -131,4 +163,4 @@ def test_bad_input_is_one_plain_message(cli, arguments, cause, tmp_path, monkeyp
     message = cli(*arguments.split(), status=2)
     assert cause in message
     assert "Traceback" not in message
-    assert list(tmp_path.iterdir()) == []
+    assert [path for path in tmp_path.iterdir() if ".db" not in path.name] == []

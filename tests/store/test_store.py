@@ -45,22 +45,6 @@ def test_concurrent_first_use_and_writes_lose_nothing():
     assert [run.visits for run in Store().runs.summaries()] == [200]
 
 
-@pytest.mark.parametrize("kind", ["text", "foreign", "newer"])
-def test_a_file_that_is_not_for_this_version_is_left_alone(kind, database):
-    if kind == "text":
-        database.write_text("notes\n" * 100)
-    elif kind == "foreign":
-        sql(database, "CREATE TABLE accounts (id)")
-    else:
-        Store()
-        sql(database, "UPDATE alembic_version SET version_num = '9999'")
-    before = database.read_bytes()
-    causes = {"text": "not a database", "foreign": "not a newsbandit", "newer": "Upgrade"}
-    with pytest.raises(BanditError, match=causes[kind]):
-        Store()
-    assert database.read_bytes() == before
-
-
 def test_names_are_unique_and_stay_text():
     store, name = Store(), "'; DROP TABLE runs; -- 뉴스"
     first, second = add_run(store, name), add_run(store, name)

@@ -61,7 +61,9 @@ def counting(monkeypatch, module, name):
 
 @pytest.mark.parametrize("request_", [comparison(), replay()])
 def test_any_number_of_jobs_gives_one_result(request_):
-    assert request_.run(silent, jobs=1) == request_.run(silent, jobs=2) == request_.run(silent, jobs=7)
+    assert (
+        request_.run(silent, jobs=1) == request_.run(silent, jobs=2) == request_.run(silent, jobs=7)
+    )
 
 
 @pytest.mark.parametrize(
@@ -115,7 +117,9 @@ def workers(tmp_path):
     local = "--host 127.0.0.1 --no-dashboard --dashboard-address 127.0.0.1:0"
     commands = [f"scheduler --port {port}", *[f"worker {address} --nthreads 1 --no-nanny"] * 2]
     processes = [
-        subprocess.Popen([sys.executable, "-m", "dask", *f"{command} {local}".split()], cwd=tmp_path)
+        subprocess.Popen(
+            [sys.executable, "-m", "dask", *f"{command} {local}".split()], cwd=tmp_path
+        )
         for command in commands
     ]
     try:

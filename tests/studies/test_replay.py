@@ -201,7 +201,7 @@ def test_memory_does_not_grow_with_the_log():
         return size
 
     bandit.replay(SimulatedLog(load_scenario("classroom"), 100), ["egreedy"])  # imports, compiling
-    assert peak(300_000) < peak(100_000) + 200_000  # under a byte for each further event
+    assert peak(600_000) < peak(300_000) + 300_000  # under a byte for each further event
 
 
 def test_more_models_than_memory_allows_are_refused(monkeypatch):
