@@ -49,7 +49,7 @@ class Snapshot:
 
         try:
             file = np.lib.npyio.NpzFile(io.BytesIO(content), allow_pickle=False)
-            if sum(part.file_size for part in file.zip.infolist()) > len(content):
+            if file.zip and sum(part.file_size for part in file.zip.infolist()) > len(content):
                 raise ValueError("ours are never compressed")
             return build(json.loads(file["index"].tobytes()), "state/")
         except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError) as error:

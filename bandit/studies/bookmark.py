@@ -58,8 +58,9 @@ class Bookmark:
         visits = events.visits
         self._events += len(visits)
         arrays = visits.contexts, visits.features, visits.pools, visits.pool_of, visits.worth
-        for part in (repr(visits.articles).encode(), *(a.data for a in (*arrays, events.rewards))):
-            self._checksum = zlib.crc32(part, self._checksum)
+        self._checksum = zlib.crc32(repr(visits.articles).encode(), self._checksum)
+        for array in (*arrays, events.rewards):
+            self._checksum = zlib.crc32(np.ascontiguousarray(array).data, self._checksum)
 
 
 def _pack(value: Any, into: Any) -> Any:

@@ -158,8 +158,8 @@ def parameter_field(parameter: Parameter, value: float | str, key: str) -> float
         return text.strip()
     return st.number_input(
         parameter.name,
-        parameter.low,
-        parameter.high,
+        float(parameter.low),
+        float(parameter.high),
         value,
         step=1.0 if parameter.whole or parameter.default >= 1 else 0.05,
         format="%.9g",

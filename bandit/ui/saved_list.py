@@ -83,11 +83,6 @@ def study_row(summary: StudySummary) -> None:
                 st.switch_page(page, query_params={"study": str(summary.id)})
 
 
-def _is_gone(path: str) -> bool:
-    """A pattern such as `day*.gz` is left for the study itself to try."""
-    return "*" not in path and not Path(path).exists()
-
-
 @contextmanager
 def _row(shelf: Shelf, summary: Summary, facts: str, more: str) -> Iterator[str]:
     """Yields a key for the row's buttons, inside the space for them."""

@@ -1,5 +1,7 @@
 """What a person does on any page."""
 
+import re
+
 from playwright.sync_api import expect
 
 
@@ -34,7 +36,7 @@ def type_in(tab, label, text):
 
 
 def go_to(tab, page):
-    tab.get_by_test_id("stTopNavLink").filter(has_text=page).last.click()
+    tab.get_by_test_id("stTopNavLink").filter(has_text=re.compile(page)).last.click()
     settle(tab)
 
 

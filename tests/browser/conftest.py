@@ -30,7 +30,8 @@ def browser(unavailable):
 class Site:
     """A real server on this test's database, and tabs that note all that should never happen."""
 
-    def __init__(self, browser, folder):
+    def __init__(self, browser, folder, command=(sys.executable, "-m", "streamlit", "run", APP)):
+        self.command = command
         self.browser, self.folder, self.faults, self.tabs = browser, folder, [], []
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self.port = probe.getsockname()[1]
@@ -40,7 +41,7 @@ class Site:
         options = ["--server.port", str(self.port), "--server.headless", "true"]
         with (self.folder / "server.log").open("a") as log:
             self.process = subprocess.Popen(
-                [sys.executable, "-m", "streamlit", "run", APP, *options, *more],
+                [*self.command, *options, *more],
                 cwd=self.folder,
                 stdout=log,
                 stderr=log,

@@ -28,7 +28,7 @@ MARKUP = "![x](http://127.0.0.1:1/x) <b>bold</b> *star* :smile:"
 
 
 def cards(tab):
-    return tab.locator('[class*="st-key-card-"]')
+    return tab.locator('[class*="st-key-card-"]:has(button)')
 
 
 def the_run():

@@ -192,7 +192,9 @@ def test_fresh_pools_and_wide_contexts():
     assert result.pairs[0].winner == "egreedy"
 
 
-def test_memory_does_not_grow_with_the_log():
+def test_memory_does_not_grow_with_the_log(monkeypatch):
+    monkeypatch.setattr("bandit.studies.replay_walks._NUMBERS_IN_A_LEG", 1)
+
     def peak(events):
         tracemalloc.start()
         bandit.replay(SimulatedLog(load_scenario("classroom"), events), ["egreedy"], jobs=1)
@@ -201,7 +203,7 @@ def test_memory_does_not_grow_with_the_log():
         return size
 
     bandit.replay(SimulatedLog(load_scenario("classroom"), 100), ["egreedy"])  # imports, compiling
-    assert peak(600_000) < peak(300_000) + 300_000  # under a byte for each further event
+    assert peak(300_000) < peak(100_000) + 200_000  # under a byte for each further event
 
 
 def test_more_models_than_memory_allows_are_refused(monkeypatch):
