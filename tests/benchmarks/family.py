@@ -1,6 +1,6 @@
 """The tables of what policies earn, in docs/scenarios.md and docs/tuning.md.
 
-Run it as `python tests/benchmarks/family.py [TABLE]...`. All use seed 0, on which nothing was tuned.
+Run it as `python tests/benchmarks/family.py [TABLE]...`. Line-ups were tuned on other seeds.
 """
 
 import sys
