@@ -220,7 +220,7 @@ def _shape_notes(spec: Spec, grid: Grid, found: _Found) -> list[str]:
             f"{name} from {v[0]:g} to {v[-1]:g}" if len(v) > 1 else f"{name} at {v[0]:g}"
             for name, v in spans.items()
         )
-        notes.append(f"The top is flat: {len(tied)} settings, with {where}, do about as well.")
+        notes.append(f"The top is flat: {len(tied)} settings, with {where}, are too close to call.")
     if found.confirmed.ctr is None:
         notes.append("The later part of the log cannot judge the winner, so it is not confirmed.")
     elif found.confirmed.ctr.low is None:

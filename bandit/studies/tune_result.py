@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 class Point(Standing):
     deployed_ctr: Estimate | None
     tied: bool
-    """Whether it does about as well as the best."""
+    """Whether it is too close to the best to call."""
 
 
 class Tuning(Finding):
@@ -49,7 +49,7 @@ class Tuning(Finding):
             [
                 point.spec,
                 *(rate.text(style) if rate else "none" for rate in (point.ctr, point.deployed_ctr)),
-                "best" if point.spec == self.best else "about as good" if point.tied else "",
+                "best" if point.spec == self.best else "too close to call" if point.tied else "",
             ]
             for point in self.grid
         ]

@@ -99,7 +99,7 @@ def scenario_editor(key: str, scenario: Scenario, adopt: Callable[[Scenario], No
 
 def _field(key: str, name: str, value: Any) -> None:
     field: FieldInfo = Scenario.model_fields[name]
-    common: dict[str, Any] = {"key": key, "help": field.description, "width": 160}
+    common: dict[str, Any] = {"key": key, "help": field.description, "width": 150}
     if isinstance(value, bool):
         st.toggle(name, value, **common)
     elif isinstance(value, tuple):

@@ -18,13 +18,13 @@ from bandit.world.scenario import Scenario, load_scenario
 def sweep(result: Tuning, subject: object) -> None:
     if len(result.axes) == 1:
         reading = (
-            "Each setting's click rate, with a 95% band. The learning curve pays for exploring and "
-            "the deployed one does not, so it tends to peak where there is more of it."
+            "Each setting's click rate, with a 95% band. The learning curve pays for exploring, "
+            "so it falls on both sides of the best. The deployed one does not pay."
         )
         chart(result.figure(), "sweep", reading, subject)
         return
     readings = (
-        "Learning CTR. The star is the best setting, and bold ones do about as well.",
+        "Learning CTR. The star is the best setting, and bold ones are too close to it to call.",
         "Deployed CTR: what each setting's estimates would earn with exploring off.",
     )
     for deployed, column in enumerate(st.columns(2, gap="medium")):
