@@ -62,7 +62,8 @@ def space_chart(
             }
             for letter, reader, span in zip("xyz", readers, limits, strict=True)
         }
-        eye = {"x": 1.15, "y": -1.5, "z": 0.6}
+        away = 1.0 if len(panels) == 1 else 1.25  # a narrow panel would cut the upright axis off
+        eye = {"x": 1.15 * away, "y": -1.5 * away, "z": 0.6 * away}
         camera = {"eye": eye, "center": {"x": 0, "y": 0, "z": -0.15}}
         scenes[scene] = {**axes, "domain": {"x": domain}, "aspectmode": "cube", "camera": camera}
     margin = {"l": 0, "r": 0, "t": 26, "b": 0}

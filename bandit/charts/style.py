@@ -23,7 +23,7 @@ _POLICY_COLOURS = {
     "auto": "#d55e00",
     "linucb-theory": "#5b5fc7",
     "fixed": "#a6761d",
-    "ucb": "#8c6d31",
+    "ucb": "#d1403c",
     "ucb1": "#b5a300",
     "beta-ts": "#8e6bbf",
     "egreedy-hybrid": "#7fb24a",

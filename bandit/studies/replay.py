@@ -27,7 +27,7 @@ from bandit.visits import Events
 if TYPE_CHECKING:
     import pandas as pd
 
-LINE_UP = ("random", "egreedy", "linucb", "linucb-hybrid")
+LINE_UP = ("random", "egreedy", "linucb", "linucb-hybrid", "auto")
 MOST_REPEATS = 100
 _SAMPLE = 2000
 """Segments are formed from this many of the first readers."""

@@ -221,6 +221,8 @@ def _parse(name: str, content: bytes) -> dict[str, Any]:
         raise BanditError(
             f"{name} is not TOML: {error}. See {''.join(line).strip()[:80]!r}."
         ) from None
+    if not table:
+        raise BanditError(f"{name} is empty. A scenario has settings such as articles = 10.")
     keys = [key.lower() for key in table]
     if len(set(keys)) < len(keys):
         raise BanditError(f"{name} sets {Counter(keys).most_common(1)[0][0]} twice.")

@@ -230,7 +230,7 @@ def test_replay_reads_real_logs(site, shared_data):
     settle(tab)
     press(tab, "Run replay")
     sees(tab, "dataset.txt: 10,000 events, 1,039 clicks and 10 articles")
-    expect(tab.locator(".st-key-standings tbody tr")).to_have_count(4)
+    expect(tab.locator(".st-key-standings tbody tr")).to_have_count(5)
 
 
 def test_a_biased_logger_is_shown_up_and_the_study_exports(site, tmp_path):

@@ -116,3 +116,12 @@ def test_the_curves_add_up():
 def test_a_runs_size_does_not_grow_with_its_visits():
     short, long = (straight(n, ["linucb"], "today").state().snapshot for n in (600_000, 4_800_000))
     assert len(long) < 1.1 * len(short)
+
+
+def test_editing_a_scenarios_file_does_not_change_its_run(store, contents, tmp_path):
+    path = tmp_path / "mine.toml"
+    path.write_text(load_scenario("front-page").to_toml())
+    saved = SavedRun.create(store, "mine", load_scenario(path))
+    saved.advance(300, seconds=60)
+    path.write_text("articles = 2")
+    assert contents(saved.advance(3000, seconds=60)) == contents(straight(3300))

@@ -95,6 +95,7 @@ def test_a_scenario_comes_back_from_its_toml(name):
         ("click_rate = 0,04", r"line 1.*click_rate = 0,04"),
         ("articles = 3\ndescription = fast", "description = fast"),
         ("line_up = ['linucb'", "line_up"),
+        ("", "is empty"),
         ("dealy = 5", "'dealy'. Did you mean delay"),
         ("delay = 5\nDelay = 6", "delay twice"),
         ("[[readers]]\nname = 'A'\ndelay = 5", "readers.1.delay.*Move delay above"),

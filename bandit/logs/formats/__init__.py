@@ -51,7 +51,7 @@ def read(
                 "with their costs and probabilities."
             )
         if not rows:
-            raise BanditError(f"{name} has no rows. A log has one row for each article shown.")
+            raise BanditError(f"{name} has no rows. Check that it is whole, or export it again.")
 
 
 def _read_file(path: Path, name: str, is_header: HeaderTest) -> Iterator[tuple[Chunk, float]]:
