@@ -1,7 +1,7 @@
 """The one compiled loop, and its two steps for callers that take a visit at a time."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -58,7 +58,7 @@ class Steps(NamedTuple):
 
 
 @kernel
-def _decide(
+def _score_and_choose(
     model: Model,
     rule: Rule,
     rng: np.random.Generator,
@@ -84,10 +84,72 @@ def _worth_of_best(mean: Floats, worth: Floats) -> float:
     return total / ties
 
 
-def _entry_points(source_hash: int) -> Steps:
-    """Each function names `source_hash`, which makes it a part of the key in Numba's cache."""
+@kernel
+def _walk(
+    model: Model,
+    rule: Rule,
+    rng: np.random.Generator,
+    traffic: Traffic,
+    first: int,
+    end: int,
+    learned: int,
+    most_learned: int,
+    sheet: Floats,
+    choices: Choices,
+) -> tuple[int, int]:
+    """Serves visits `first` to `end`. Returns where it stopped, and the new `learned`."""
+    for visit in range(first, end):
+        x, pool = traffic.contexts[visit], traffic.pool_of[visit]
+        size = traffic.pool_sizes[pool]
+        slots, worth = traffic.pools[pool][:size], traffic.worth[visit][:size]
+        chosen, chance = _score_and_choose(model, rule, rng, learned, x, slots, sheet)
+        if chosen == BROKEN:
+            return BROKEN, learned
+        choices.chosen[visit] = chosen
+        choices.probability[visit] = chance
+        choices.expected[visit] = worth[chosen] if chance == 1 else dot(worth, sheet[2])
+        choices.deployed[visit] = _worth_of_best(sheet[0][:size], worth)
+        # Learning only from known outcomes is all that replay adds to simulation.
+        reward = traffic.outcomes[visit, chosen]
+        if traffic.teaches[visit] and not np.isnan(reward):
+            odds = size * chance
+            learn_in_pool(model, slots[chosen], x, reward, traffic.pool_means[pool], odds)
+            learned += 1
+            if learned == most_learned:
+                return visit + 1, learned
+    return end, learned
 
-    @entry_point
+
+@kernel
+def _decide(
+    model: Model,
+    rule: Rule,
+    rng: np.random.Generator,
+    learned: int,
+    x: Floats,
+    slots: Ints,
+    sheet: Floats,
+) -> tuple[int, float]:
+    """One choice. The fourth row of `sheet` gets the bonuses."""
+    choice = _score_and_choose(model, rule, rng, learned, x, slots, sheet)
+    for place in range(len(slots)):
+        sheet[3, place] = bonus(rule, model, slots[place], sheet[1, place])
+    return choice
+
+
+@kernel
+def _teach(model: Model, lessons: Lessons) -> None:
+    for row in range(len(lessons.slots)):
+        slot, x, reward = lessons.slots[row], lessons.contexts[row], lessons.rewards[row]
+        learn_in_pool(model, slot, x, reward, lessons.pool_means[row], lessons.odds[row])
+
+
+def _entry_points(source_hash: int) -> Steps:
+    """Each function names `source_hash`, which makes it a part of the key in Numba's cache.
+
+    They spell their arguments out, since `*arguments` costs Numba 0.1 ms a call.
+    """
+
     def walk(
         model: Model,
         rule: Rule,
@@ -100,30 +162,9 @@ def _entry_points(source_hash: int) -> Steps:
         sheet: Floats,
         choices: Choices,
     ) -> tuple[int, int]:
-        """Serves visits `first` to `end`. Returns where it stopped, and the new `learned`."""
         _ = source_hash
-        for visit in range(first, end):
-            x, pool = traffic.contexts[visit], traffic.pool_of[visit]
-            size = traffic.pool_sizes[pool]
-            slots, worth = traffic.pools[pool][:size], traffic.worth[visit][:size]
-            chosen, chance = _decide(model, rule, rng, learned, x, slots, sheet)
-            if chosen == BROKEN:
-                return BROKEN, learned
-            choices.chosen[visit] = chosen
-            choices.probability[visit] = chance
-            choices.expected[visit] = worth[chosen] if chance == 1 else dot(worth, sheet[2])
-            choices.deployed[visit] = _worth_of_best(sheet[0][:size], worth)
-            # Learning only from known outcomes is all that replay adds to simulation.
-            reward = traffic.outcomes[visit, chosen]
-            if traffic.teaches[visit] and not np.isnan(reward):
-                odds = size * chance
-                learn_in_pool(model, slots[chosen], x, reward, traffic.pool_means[pool], odds)
-                learned += 1
-                if learned == most_learned:
-                    return visit + 1, learned
-        return end, learned
+        return _walk(model, rule, rng, traffic, first, end, learned, most_learned, sheet, choices)
 
-    @entry_point
     def decide(
         model: Model,
         rule: Rule,
@@ -133,23 +174,16 @@ def _entry_points(source_hash: int) -> Steps:
         slots: Ints,
         sheet: Floats,
     ) -> tuple[int, float]:
-        """One choice. The fourth row of `sheet` gets the bonuses."""
         _ = source_hash
-        choice = _decide(model, rule, rng, learned, x, slots, sheet)
-        for place in range(len(slots)):
-            sheet[3, place] = bonus(rule, model, slots[place], sheet[1, place])
-        return choice
+        return _decide(model, rule, rng, learned, x, slots, sheet)
 
-    @entry_point
     def teach(model: Model, lessons: Lessons) -> None:
         _ = source_hash
-        for row in range(len(lessons.slots)):
-            slot, x, reward = lessons.slots[row], lessons.contexts[row], lessons.rewards[row]
-            learn_in_pool(model, slot, x, reward, lessons.pool_means[row], lessons.odds[row])
+        _teach(model, lessons)
 
-    return Steps(walk, decide, teach)
+    return Steps(entry_point(walk), entry_point(decide), entry_point(teach))
 
 
 COMPILED = _entry_points(SOURCE_HASH)
-UNCOMPILED = Steps(*(step.py_func for step in cast(Any, COMPILED)))
+UNCOMPILED = Steps(_walk, _decide, _teach)
 """The same code as plain Python, for plugins."""

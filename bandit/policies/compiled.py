@@ -21,9 +21,9 @@ T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])
 
 # These flags vectorise sums without assuming away NaN and infinity, as full fastmath would.
+_OPTIONS = {"fastmath": {"contract", "reassoc", "nsz"}, "error_model": "numpy"}
 # Kernels never allocate, so they go without reference counts, which cost more than the maths.
-_OPTIONS = {"fastmath": {"contract", "reassoc", "nsz"}, "error_model": "numpy", "_nrt": False}
-_INLINED = {**_OPTIONS, "forceinline": True}
+_INLINED = {**_OPTIONS, "_nrt": False, "forceinline": True}
 
 # Numba's cache misses an edit to a callee in another file, so entry points close over this.
 SOURCE_HASH = zlib.crc32(
@@ -37,7 +37,11 @@ def kernel(function: F) -> F:
 
 
 def entry_point(function: F) -> F:
-    """Compiles `function` for calls from Python, once for each model, releasing the GIL."""
+    """Compiles `function` for calls from Python, once for each model, releasing the GIL.
+
+    It should only call a kernel, since it keeps reference counts: without them, Numba would never
+    let go of a generator that it was passed.
+    """
     return cast(F, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
 
 

@@ -1,3 +1,5 @@
+import sys
+
 import numpy as np
 import pytest
 
@@ -70,3 +72,16 @@ def test_retired_articles_leave_no_state_behind():
         learner.walk(visits)
     assert len({article for visits in blocks for article in visits.articles}) > 150
     assert learner.shape.slots == 8
+
+
+def test_the_compiled_steps_keep_hold_of_nothing():
+    """Live makes its policies anew at every update, so anything kept would pile up."""
+    lengths, (visits, *_) = stretches(10)
+    learner = Learner(parse_spec("linucb"), *lengths)
+
+    def references():
+        learner.walk(visits)
+        learner.choose(visits.contexts[0], visits.articles, visits.features)
+        return sys.getrefcount(learner._rng), sys.getrefcount(visits.worth)
+
+    assert references() == references()
