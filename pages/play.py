@@ -1,5 +1,6 @@
 import streamlit as st
 
+from bandit.engine.warm_up import warm_up
 from bandit.runs.play import offer_round
 from bandit.ui import play_insight, play_round
 from bandit.ui.open_run import open_run, read_only_notice
@@ -24,3 +25,5 @@ play_round.controls(saved, record, run, shown)
 play_insight.why(run, shown)
 play_insight.what_they_learned(run, shown)
 play_insight.ellipses_moved(run)
+with st.spinner(COMPILING):  # or the first answer would wait for it, with nothing to say why
+    warm_up([run.specs[policy] for policy in shown.looks], with_loop=False)

@@ -11,7 +11,7 @@ from bandit.visits import Visits
 _PLAYS_MODELS = parse_line_up(["linucb-hybrid", "linucb"])
 
 
-def warm_up(specs: Iterable[Spec] = _PLAYS_MODELS) -> None:
+def warm_up(specs: Iterable[Spec] = _PLAYS_MODELS, with_loop: bool = True) -> None:
     """The single steps come first, since a newcomer is waiting for them on Play."""
     learners = [Learner(spec, 1, 1) for spec in specs if not spec.policy.plugin]
     one, zero = np.ones((1, 1)), np.zeros((1, 1), np.int64)
@@ -20,5 +20,5 @@ def warm_up(specs: Iterable[Spec] = _PLAYS_MODELS) -> None:
     for learner in learners:
         learner.learn(one[0], "a", one[0], 1.0)
     visits = Visits(0, one, ("a",), one, zero, zero[0] + 1, zero[0], one, one)
-    for learner in learners:
+    for learner in learners if with_loop else ():
         learner.walk(visits)

@@ -118,9 +118,9 @@ class Knowledge:
         )
         return table.assign(missed=(table["truth"] - table["mean"]).abs() > table["reach"])
 
-    def widths_by_segment(self) -> Floats:
+    def widths_by_segment(self, most: int | None = None) -> Floats:
         """[story, segment]"""
-        looks = [self.moment.look(self.policy, x) for x in segment_readers(self.moment)]
+        looks = [self.moment.look(self.policy, x) for x in segment_readers(self.moment)[:most]]
         return np.array([look.width for look in looks]).T
 
     def shared_effect(self) -> Floats | None:

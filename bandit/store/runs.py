@@ -12,6 +12,7 @@ from bandit.store.shelf import Shelf, now
 from bandit.store.tables import journal, moments
 
 UNDO_DEPTH = 100
+_UNDO_BYTES = 100_000_000  # a run with large models can be undone less far
 _WHOLE = ("name", "scenario", "seed", "specs", "visits", "turns", "snapshot")
 
 
@@ -181,7 +182,8 @@ class Runs(Shelf):
                 return False
             if entry is not None:
                 self._note(connection, record.id, entry, record.snapshot)
-                self._keep_undoable(connection, record.id, UNDO_DEPTH)
+                fitting = max(_UNDO_BYTES // len(record.snapshot), 1)
+                self._keep_undoable(connection, record.id, min(UNDO_DEPTH, fitting))
             return True
 
     def save_for_good(self, record: RunRecord, state: RunState, entry: Entry | None = None) -> bool:

@@ -44,7 +44,8 @@ def parse_grid(texts: Iterable[str]) -> dict[str, list[str]]:
         halves = len(set(found)) < len(found) or any(re.match(r"0\d", value) for value in found)
         if "." not in values and (mixed or halves):
             raise BanditError(
-                f"Write each value of {key} once, with a point for decimals: 0.1,0.3."
+                f"Write each value of {key} once, with a point for decimals and no comma "
+                "inside it, as in 0.5,1000."
             )
     return grid
 

@@ -6,6 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from bandit.charts.knowledge import heat_chart
+from bandit.charts.stories import MOST_ROWS
 from bandit.runs.confidence import Knowledge, segment_readers
 from bandit.runs.run import Run
 from bandit.studies import geometry
@@ -93,8 +94,8 @@ def _shared(known: Knowledge, place: int, reader: Floats) -> None:
             heat_chart(
                 ["The shared effect"],
                 colours,
-                [effect],
-                world.audience.names,
+                [effect[:MOST_ROWS]],
+                world.audience.names[:MOST_ROWS],
                 world.scenario.topics,
                 "z.1%",
             ),

@@ -20,6 +20,7 @@ from bandit.ui.chart import chart
 from bandit.ui.confidence_controls import choose_readers, choose_stories, wanted_stories
 from bandit.visits import Floats
 
+MOST_SEGMENTS = 10
 _SPLIT = [1, 3]
 
 
@@ -125,8 +126,9 @@ def ranking(key: str, run: Run, shown: Sequence[Knowledge]) -> None:
 
 def unknowns(key: str, run: Run, shown: Sequence[Knowledge]) -> None:
     moment, (titles, colours) = shown[0].moment, titles_and_colours(shown)
-    widths = [known.widths_by_segment() for known in shown]
+    widths = [known.widths_by_segment(MOST_SEGMENTS) for known in shown]
     order = np.argsort(-widths[0].mean(axis=1), kind="stable")[:MOST_ROWS]
+    segments = run.world.audience.names
     headlines = [moment.pool[place].headline for place in order]
     left, right = (
         st.columns(2, gap="medium") if len(shown) == 1 else (st.container(), st.container())
@@ -138,12 +140,14 @@ def unknowns(key: str, run: Run, shown: Sequence[Knowledge]) -> None:
                 colours,
                 [w[order] for w in widths],
                 headlines,
-                run.world.audience.names,
+                segments[:MOST_SEGMENTS],
                 ".2f",
             ),
             "unknown",
             "Each story's width for each kind of reader: stronger colour is less known. A policy "
-            "learns a story well only for the readers that it shows it to.",
+            "learns a story well only for the readers that it shows it to."
+            + f" These are the first {MOST_SEGMENTS} kinds."
+            * (len(segments) > MOST_SEGMENTS),
             key,
         )
     figure = width_chart(
