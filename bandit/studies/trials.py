@@ -94,14 +94,16 @@ def _run_world(
     learners = [Learner(spec, *world.lengths, setting.seed, repeat) for spec, _ in entrants]
     yardsticks, earned = np.zeros((3, len(points))), np.zeros((len(entrants), len(points)))
     deployed = np.zeros(len(entrants))
-    for point, until in enumerate(points.tolist()):
-        for visits, chances in world.stretches(until):
-            yardsticks[:, point] += chances.sum(axis=1)
-            for e, learner in enumerate(learners):
-                choices = learner.walk(visits, entrants[e].learn_share)
-                earned[e, point] += at_places(visits.worth, choices.chosen).sum()
-                deployed[e] += choices.deployed.sum()
-            report(world.now / setting.visits)
+    for visits, chances in world.stretches(setting.visits):
+        # Few and large calls: at each one, a thread may have to wait for the GIL.
+        made = [one.walk(visits, e.learn_share) for one, e in zip(learners, entrants, strict=True)]
+        first, last = points.searchsorted([visits.start + 1, world.now])
+        cuts, bins = [0, *(points[first:last] - visits.start)], slice(first, last + 1)
+        shown = at_places(visits.worth, np.array([choices.chosen for choices in made]))
+        yardsticks[:, bins] += np.add.reduceat(chances, cuts, axis=1)
+        earned[:, bins] += np.add.reduceat(shown, cuts, axis=1)
+        deployed += np.sum([choices.deployed for choices in made], axis=1)
+        report(world.now / setting.visits)
     stories = max(int(story.id) for story in world.newsroom.pool)
     return [
         Snapshot(
