@@ -3,20 +3,18 @@
 import tomllib
 from itertools import product
 
-import numpy as np
-
 from bandit.errors import check_whole_number
 from bandit.paths import DATA
 from bandit.policies.spec import parse_spec
 from bandit.studies.compare import MOST_SEEDS
 from bandit.studies.crew import hired
 from bandit.studies.drafts import Drafts
-from bandit.studies.estimates import RISK, margin, mean_estimate
+from bandit.studies.estimates import mean_estimate
 from bandit.studies.paper_result import Cell, Claim, Paper
 from bandit.studies.trials import Entrant, Setting, run_trials
 from bandit.studies.work import Progress, part_of, silent
 from bandit.visits import Floats
-from bandit.world.scenario import MOST_VISITS, load_scenario
+from bandit.world.scenario import load_scenario
 
 SEEDS = 8
 _EPSILONS = ("0.02", "0.05", "0.1", "0.2", "0.4")
@@ -53,7 +51,7 @@ def paper(
         check_whole_number("seed", seed, 0),
     )
     scenario = load_scenario("today", {"visits_per_day": visits_per_day} if visits_per_day else {})
-    day = check_whole_number("visits_per_day", scenario.visits_per_day, 1, MOST_VISITS)
+    day = scenario.visits_per_day
     tried = [
         Entrant(parse_spec(f"{name}:{key}={value}"), share)
         for (name, (key, values)), share in product(_TRIED.items(), shares)
@@ -88,7 +86,7 @@ def paper(
     )
     held = sum(claim.holds for claim in claims)
     count = "all three" if held == len(claims) else f"{held} of the three"
-    verdict = f"The simulation shows {count} of the paper's findings."
+    verdict = f"The simulation shows {count} findings in the paper."
     return Paper(
         verdict=verdict, seeds=seeds, seed=seed, visits_per_day=day, cells=cells, claims=claims
     )
@@ -123,9 +121,7 @@ def _claim(
     text: str, where: str, lifts: dict[str, Floats], share: int, pairs: list[tuple[str, str]]
 ) -> Claim:
     """It holds if every gain is beyond chance, paired by seed."""
-    gains = {(a, b): lifts[a][:, share] / lifts[b][:, share] - 1 for a, b in pairs}
-    evidence = "; ".join(
-        f"{a} over {b} {mean_estimate(gain).text('+.1%')}" for (a, b), gain in gains.items()
-    )
-    holds = all(np.mean(gain) > margin(gain, RISK) for gain in gains.values())
+    gains = {(a, b): mean_estimate(lifts[a][:, share] / lifts[b][:, share] - 1) for a, b in pairs}
+    evidence = "; ".join(f"{a} over {b} {gain.text('+.1%')}" for (a, b), gain in gains.items())
+    holds = all(gain.low is not None and gain.low > 0 for gain in gains.values())
     return Claim(claim=text, holds=holds, evidence=f"{where}: {evidence}.")

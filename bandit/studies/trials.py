@@ -105,10 +105,11 @@ def _run_world(
         deployed += np.sum([choices.deployed for choices in made], axis=1)
         report(world.now / setting.visits)
     stories = max(int(story.id) for story in world.newsroom.pool)
+    so_far = yardsticks.cumsum(axis=1)
     return [
         Snapshot(
             {"deployed": float(total), "stories": stories},
-            {"yardsticks": yardsticks.cumsum(axis=1), "earned": curve.cumsum()},
+            {"yardsticks": so_far, "earned": curve.cumsum()},
         )
         for curve, total in zip(earned, deployed, strict=True)
     ]
