@@ -17,7 +17,6 @@ from bandit.logs.pools import Pools
 from bandit.logs.sparse import naturally
 from bandit.logs.table import LARGEST, Table
 from bandit.logs.wording import listed, quoted
-from bandit.visits import Floats
 
 
 def table_beside(source: formats.Source, article: str) -> Path | None:
@@ -97,8 +96,8 @@ def from_table(path: Path, article: str, pools: Pools, account: Account) -> dict
     return found
 
 
-def encoded(columns: dict[str, Column], count: int, context: int, account: Account) -> Floats:
-    """[article, feature], in the room that a context of this length leaves."""
+def encoded(columns: dict[str, Column], context: int, account: Account) -> list[features.Feature]:
+    """In the room that a context of this length leaves."""
     encoder = features.Encoder(ARTICLE_FEATURES, account)
     for name, column in columns.items():
         if why := features.useless(column):
@@ -106,7 +105,7 @@ def encoded(columns: dict[str, Column], count: int, context: int, account: Accou
         else:
             encoder.add(name, column)
     most = min(limits.ARTICLE_FEATURES, limits.SHARED_FEATURES // context)
-    return features.dense(encoder.features(most), 0, count)
+    return encoder.features(most)
 
 
 def _read(path: Path, id_names: list[str]) -> tuple[Table, str, list[str]]:

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from bandit.logs import cells, limits
 from bandit.logs.account import Account
 from bandit.logs.columns import Column, Labels, Numbers
+from bandit.logs.encoding import Category, Number
 from bandit.logs.spill import Spill, Stored, packed
 from bandit.logs.wording import listed
 from bandit.visits import Floats
@@ -21,13 +22,12 @@ SELDOM_REPEATS = "text that seldom repeats"
 class Scaled:
     name: str
     numbers: Stored
-    low: float = 0.0
-    span: float = 1.0
+    encoding: Number
 
     def __getitem__(self, rows: slice) -> np.ndarray:
         numbers = self.numbers[rows].astype(np.float64, copy=False)
-        numbers -= self.low
-        numbers /= self.span
+        numbers -= self.encoding.low
+        numbers /= self.encoding.span
         numbers[np.isnan(numbers)] = 0
         return numbers
 
@@ -37,6 +37,7 @@ class OneHot:
     name: str
     codes: Stored
     code: int
+    encoding: Category
 
     def __getitem__(self, rows: slice) -> np.ndarray:
         return self.codes[rows] == self.code
@@ -123,13 +124,13 @@ class Encoder:
 def _numbers(name: str, numbers: Numbers, spill: Spill) -> tuple[list[Feature], list[str]]:
     low, high = float(np.fmin.reduce(numbers)), float(np.fmax.reduce(numbers))
     stored = spill.keep(packed(numbers))
-    features: list[Feature] = [Scaled(name, stored)]
+    features: list[Feature] = [Scaled(name, stored, Number(name))]
     steps = []
     if low < -1 or high > 1:
-        features = [Scaled(name, stored, low, high - low or 1.0)]
+        features = [Scaled(name, stored, Number(name, low, high - low or 1.0))]
         steps.append("numbers were scaled to [0, 1]")
     if (missing := np.isnan(numbers)).any():
-        features.append(OneHot(f"{name} missing", spill.keep(missing), True))
+        features.append(OneHot(f"{name} missing", spill.keep(missing), True, Category(name, ("",))))
         steps.append("empty cells count as 0 and are marked as missing")
     return features, steps
 
@@ -144,8 +145,10 @@ def _categories(name: str, labels: Labels, spill: Spill) -> tuple[list[Feature],
     codes = spill.keep(slots[labels.codes])
     values = [labels.values[code].as_py() for code in kept]
     names = [f"{name}={value}" if value else f"{name} missing" for value in values]
+    encodings = [Category(name, (value,)) for value in values]
     steps = ["categories were one-hot encoded"]
     if np.count_nonzero(counts) > len(kept):
         names.append(f"{name} other")
+        encodings.append(Category(name, tuple(values), negated=True))
         steps.append(f"categories past the {limits.CATEGORIES} most common were merged")
-    return [OneHot(label, codes, slot) for slot, label in enumerate(names)], steps
+    return [OneHot(label, codes, slot, encodings[slot]) for slot, label in enumerate(names)], steps

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
 from bandit.errors import BanditError
 from bandit.logs.account import Use
 from bandit.logs.columns import Numbers
+from bandit.logs.encoding import Encodings
 from bandit.logs.features import CONSTANT, Feature, dense
 from bandit.logs.pool_history import PoolHistory
 from bandit.logs.pools import Pools
@@ -49,7 +51,7 @@ class Log:
     """Why the log can be inspected but not replayed, if that is so. Also the last note."""
     inspection: Inspection = field(repr=False)
     _context: list[Feature] = field(repr=False)
-    _article_features: Floats = field(repr=False)
+    _article_features: list[Feature] = field(repr=False)
     _pools: Pools = field(repr=False)
     _rewards: Numbers = field(repr=False)
     _propensities: Numbers | None = field(repr=False)
@@ -72,6 +74,17 @@ class Log:
     def features(self) -> tuple[str, ...]:
         """The names of the context's entries."""
         return (*(feature.name for feature in self._context), CONSTANT)
+
+    @property
+    def encodings(self) -> Encodings:
+        return Encodings(
+            [feature.encoding for feature in self._context],
+            [feature.encoding for feature in self._article_features],
+        )
+
+    @cached_property
+    def _article_table(self) -> Floats:
+        return dense(self._article_features, 0, len(self.articles))
 
     def blocks(self) -> Iterator[Events]:
         """The events in time order. Raises at once if the log can't be replayed."""
@@ -109,7 +122,7 @@ class Log:
             start=start,
             contexts=dense(self._context, start, end),
             articles=tuple(self.articles[at] for at in offered),
-            features=self._article_features[offered],
+            features=self._article_table[offered],
             pools=np.searchsorted(offered, members),  # which turns the padding into 0
             pool_sizes=sizes,
             pool_of=pool_of,

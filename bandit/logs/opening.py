@@ -61,7 +61,7 @@ def open_log(
     path = as_path(options.articles) if options.articles else None
     if path := path or articles.table_beside(sources[0], parts.article):
         described |= articles.from_table(path, parts.article, pools, account)
-    article_features = articles.encoded(described, len(pools.articles), len(context) + 1, account)
+    article_features = articles.encoded(described, len(context) + 1, account)
 
     logger.judge_pools(pools, propensities, parts.pool is None, evidence)
     if propensities is not None:

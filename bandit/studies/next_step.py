@@ -1,10 +1,9 @@
 """What to do after a replay: the policy to try, its code, and the A/B test to confirm it."""
 
-import textwrap
 from collections.abc import Sequence
 
-from bandit.logs.features import CONSTANT
-from bandit.policies.spec import Spec
+from bandit.logs.encoding import Encodings
+from bandit.studies.agent_code import agent_code
 from bandit.studies.estimates import RISK
 from bandit.studies.replay_result import NextStep, ReplayStanding
 from bandit.studies.replay_tally import FEWEST_CLICKS, Tally
@@ -17,7 +16,7 @@ _LEAST_LIFT, _MODEST_LIFT = 0.01, 0.1
 is planned for as no more than the second."""
 
 
-def next_step(tally: Tally, verdicts: Verdicts, features: Sequence[str]) -> NextStep:
+def next_step(tally: Tally, verdicts: Verdicts, encodings: Encodings) -> NextStep:
     if verdicts.best is None:
         return NextStep(
             advice=[
@@ -65,7 +64,7 @@ def next_step(tally: Tally, verdicts: Verdicts, features: Sequence[str]) -> Next
             f"It learned from {_share(best, tally.events)} of the log. On a smaller share of the "
             "traffic it will learn more slowly, and earn less."
         )
-    code = agent_code(spec, features, tally.reward_range)
+    code = agent_code(spec, encodings, tally.reward_range)
     return NextStep(advice=advice, spec=best.spec, visits_per_arm=visits, code=code)
 
 
@@ -87,46 +86,3 @@ def _stay(tally: Tally, standings: Sequence[ReplayStanding]) -> list[str]:
 
 def _share(standing: ReplayStanding, events: int) -> str:
     return f"{standing.learned_from / events:.1%}"
-
-
-def agent_code(spec: Spec, features: Sequence[str], reward_range: tuple[float, float]) -> str:
-    """Python that serves `spec`. The user's text enters it only through `repr`."""
-    names = list(features) if spec.policy.contextual else [CONSTANT]
-    constant = names[-1] == CONSTANT
-    names = names[:-1] if constant else names
-    parts = ["[reader[name] for name in FEATURES]"] * bool(names) + ["[1.0]"] * constant
-    low, high = reward_range
-    reward = "reward"
-    if reward_range != (0, 1):
-        reward = f"min(max((reward - {float(low)}) / {float(high - low)}, 0), 1)"
-    pool = "lists the ids on offer"
-    if spec.policy.reads_article_features:
-        pool = "maps each id on offer to its features, and a last 1"
-    lines = ["import bandit", "", f"agent = bandit.Agent({spec.canonical!r})"]
-    if names:
-        lines += ["# Scale and encode these as the notes on the log say.", *_listing(names)]
-    functions = f"""
-
-        def context(reader):
-            return {" + ".join(parts)}
-
-
-        def choose(reader, pool):
-            # `pool` {pool}.
-            # Log the decision's .article and .probability, so that you can replay again.
-            return agent.choose(context(reader), pool)
-
-
-        def learn(reader, article, reward):
-            agent.learn(context(reader), article, {reward})
-        """
-    return "\n".join([*lines, textwrap.dedent(functions)])
-
-
-def _listing(names: list[str]) -> list[str]:
-    rows = [""]
-    for name in map(repr, names):
-        if rows[-1] and len(rows[-1]) + len(name) > 84:
-            rows.append("")
-        rows[-1] += f" {name},"
-    return ["FEATURES = [", *(f"   {row}" for row in rows), "]"]

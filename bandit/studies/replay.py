@@ -120,7 +120,7 @@ def replay(
         pairs=verdicts.pairs,
         verdict=verdicts.headline(),
         segments=tally.segments(),
-        next_step=next_step(tally, verdicts, log.features),
+        next_step=next_step(tally, verdicts, log.encodings),
         curves=tally.curves(),
     )
 

@@ -8,6 +8,7 @@ from bandit.engine.learner import Learner
 from bandit.engine.line_up import line_up_for
 from bandit.engine.loop import Choices
 from bandit.errors import BanditError, check_whole_number
+from bandit.logs.encoding import Encodings, unchanged
 from bandit.policies.rules import SAMPLING
 from bandit.visits import Events, at_places, one_outcome
 from bandit.world.scenario import MOST_VISITS, Scenario
@@ -40,7 +41,11 @@ class SimulatedLog:
                 "Log with a policy that knows its chances, such as random or egreedy."
             )
         self.events = check_whole_number("visits", events, 1, MOST_VISITS)
-        self.features = self.world().audience.feature_names
+        audience = self.world().audience
+        self.features = audience.feature_names
+        self.encodings = Encodings(
+            unchanged(audience.names), unchanged(scenario.topics), scenario.constant
+        )
         self.uniform = self._logger.policy.name == "random"
         self.name = f"simulated {scenario.name}" + f" (logged by {logger})" * (not self.uniform)
         self.notes = (f"The simulator made this log, with {logger} choosing the stories.",)

@@ -10,9 +10,11 @@ import pytest
 from scipy import stats
 
 import bandit
+from bandit.logs import LogOptions, open_log
+from bandit.logs.encoding import Encodings, unchanged
 from bandit.policies.spec import parse_spec
 from bandit.studies import replay_exhibits as exhibits
-from bandit.studies.next_step import agent_code
+from bandit.studies.agent_code import agent_code
 from bandit.studies.reader_segments import segmenter
 from bandit.studies.replay_result import Replay
 from bandit.studies.sample_size import visits_per_arm
@@ -109,14 +111,45 @@ def test_a_learners_arm_is_no_smaller_than_what_it_learned_from():
 def test_the_agent_code_runs_and_learns(spec):
     odd = "it's\nimport os'\"\\"
     code = {}
-    exec(agent_code(parse_spec(spec), [odd, "age", "constant"], (0, 60)), code)
-    reader, pool = {odd: 1, "age": 0.5}, {"a": [1, 0, 1], "b": [0, 1, 1]}
+    encodings = Encodings(unchanged([odd, "age"]), unchanged([odd]))
+    exec(agent_code(parse_spec(spec), encodings, (0, 60)), code)
+    reader, pool = {odd: 1, "age": 0.5}, {"a": {odd: 1}, "b": {odd: 0}}
     code["choose"](reader, pool)
     for _ in range(100):
         code["learn"](reader, "a", 45)
-    means = code["agent"].explain(code["context"](reader), pool)["mean"]
+    means = code["agent"].explain(code["context"](reader), list(pool))["mean"]
     assert means["a"] == pytest.approx(45 / 60, abs=0.01)
     assert code["choose"](reader, pool).probability > 0
+
+
+def test_the_agent_code_makes_the_features_that_the_replay_had(tmp_path):
+    rng, rows = np.random.default_rng(0), 900
+    stories = pd.DataFrame(
+        {"article": list("abc"), "words": [300, None, 1200], "desk": ["Sport", "Arts", "sport"]}
+    )
+    stories.to_csv(tmp_path / "stories.csv", index=False)
+    events = pd.DataFrame(
+        {
+            "article": rng.choice(stories.article, rows),
+            "click": rng.integers(2, size=rows),
+            "age": rng.choice([np.nan, 18, 35.5, 79], rows),
+            "member": rng.random(rows) < 0.5,
+            "device": rng.choice(["Phone", "phone ", "Editor\u2019s  PC", None], rows),
+            "city": [f"city {n}" for n in rng.integers(25, size=rows)],
+            "position": rng.choice([1.0, 2.0], rows),
+        }
+    )
+    log = open_log(events, LogOptions(uniform=True, articles=str(tmp_path / "stories.csv")))
+    code = {}
+    exec(agent_code(parse_spec("linucb-hybrid"), log.encodings, log.reward_range), code)
+    (visits,) = (block.visits for block in log.blocks())
+    assert {"age missing", "city other", "position=2"} < set(log.features)
+    for make, table, expected in [
+        ("context", events, visits.contexts),
+        ("features", stories, visits.features),
+    ]:
+        made = np.array([code[make](row) for row in table.to_dict("records")], float)
+        assert made == pytest.approx(expected)
 
 
 def test_the_report_stands_alone_keeps_text_as_text_and_ends_with_the_next_step():
