@@ -7,7 +7,7 @@ from bandit.ui.confidence_controls import policies_and_radius
 from bandit.ui.confidence_inside import inside
 from bandit.ui.history_bar import SECONDS_A_MOMENT, history_bar, is_playing
 from bandit.ui.open_run import offer_first_readers, open_run, read_only_notice
-from bandit.ui.page import COMPILING
+from bandit.ui.page import COMPILING, remembered
 
 saved = open_run(
     "Confidence",
@@ -41,7 +41,14 @@ def pictures() -> None:
     }
     offered = {name: draw for name, (subjects, draw) in views.items() if subjects}
     if offered:
-        tabs = st.tabs(list(offered), key="view", on_change="rerun", bind="query-params")
+        last = remembered("view", None)
+        tabs = st.tabs(
+            list(offered),
+            default=last if last in offered else None,
+            key="view",
+            on_change="rerun",
+            bind="query-params",
+        )
         for tab, draw in zip(tabs, offered.values(), strict=True):
             if tab.open:
                 with tab:

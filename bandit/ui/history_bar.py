@@ -42,7 +42,9 @@ def history_bar(saved: SavedRun, run: Run) -> Moment:
         elif playing:
             at += 1
         st.session_state[key] = names[at]
-        st.select_slider("Moment", names, key=key, label_visibility="collapsed")
+        st.select_slider(
+            "Moment", names, key=key, label_visibility="collapsed", persist_state="session"
+        )
     return saved.moment(run, labels[names[at]])
 
 

@@ -14,8 +14,9 @@ from streamlit.typing import UploadedFile
 from bandit.errors import BanditError
 from bandit.logs import LogOptions, preview
 from bandit.logs.formats.chunk import READABLE
+from bandit.logs.sources import stamps
 from bandit.text import plain_in_markdown
-from bandit.ui.log_report import log_report, stamps
+from bandit.ui.log_report import log_report
 
 _PARTS = {
     "article": "The article that was shown.",
@@ -38,12 +39,18 @@ def own_log_form(
     top: DeltaGenerator, key: str, paths: list[str], options: dict[str, Any]
 ) -> tuple[list[str], dict[str, Any]]:
     """Returns the log's paths, which may be none yet, and the options to read it with."""
+    state, uploaded = st.session_state, f"{key}-uploaded"
+
+    def remember() -> None:  # an uploader is emptied by a change of page
+        state[uploaded] = [_kept(upload) for upload in state[f"{key}-upload"]]
+
     left, right = top.columns(2, vertical_alignment="bottom")
     uploads = left.file_uploader(
         "Upload a log",
         accept_multiple_files=True,
         key=f"{key}-upload",
         help=f"{READABLE} It stays on this computer.",
+        on_change=remember,
     )
     shown = paths[0] if paths and not _is_upload(paths[0]) else ""
     typed = right.text_input(
@@ -52,16 +59,16 @@ def own_log_form(
         key=f"{key}-path",
         help="A large log is better opened by its path. `logs/day*.gz` gives several files.",
         disabled=bool(uploads),
+        on_change=lambda: state.pop(uploaded, None),
         persist_state="session",
     )
-    if uploads:
-        chosen = [_kept(upload) for upload in uploads]
+    chosen = paths
+    if state.get(uploaded):
+        chosen = state[uploaded]
     elif typed != shown:
         chosen = [_typed_path(typed)] if typed.strip() else []
-    else:
-        chosen = paths
-        if paths and not shown:
-            right.caption(plain_in_markdown(f"This study's upload is {Path(paths[0]).name}."))
+    if chosen and _is_upload(chosen[0]) and not uploads:
+        right.caption(plain_in_markdown(f"Using the upload {Path(chosen[0]).name}."))
     if not chosen:
         return [], {}
     try:
@@ -98,6 +105,7 @@ def _corrections(key: str, columns: list[str], earlier: LogOptions) -> dict[str,
             placeholder="Found by its name",
             help=f"{about} In a command or a message, this is `--{part}`.",
             key=f"{key}-{part}",
+            persist_state="session",
         )
     *places, last = st.columns(3)
     for place, (option, (label, unset, about)) in zip(places, _LISTS.items(), strict=True):
@@ -109,6 +117,7 @@ def _corrections(key: str, columns: list[str], earlier: LogOptions) -> dict[str,
             placeholder=unset,
             help=about,
             key=f"{key}-{option}",
+            persist_state="session",
         )
         options[option] = picked or None
     articles = last.text_input(
@@ -116,11 +125,13 @@ def _corrections(key: str, columns: list[str], earlier: LogOptions) -> dict[str,
         earlier.articles or "",
         help="Optional: a table with a row for each article. Hybrid policies learn from it.",
         key=f"{key}-articles",
+        persist_state="session",
     )
     options["uniform"] = st.checkbox(
         "It has no propensities, and articles were shown uniformly at random (`--uniform`)",
         earlier.uniform,
         key=f"{key}-uniform",
+        persist_state="session",
     )
     return {**options, "articles": _typed_path(articles) if articles.strip() else None}
 

@@ -68,6 +68,19 @@ def this_tab() -> Tab:
     return tab
 
 
+def remembered(key: str, first: Any) -> Any:
+    """The default for a widget that has no `persist_state`: its value when it was last drawn.
+
+    That changes only while the widget is away, since a new default would make it a new widget.
+    """
+    state = st.session_state
+    if key in state:
+        state[f"{key}-latest"] = state[key]
+    else:
+        state[f"{key}-default"] = state.get(f"{key}-latest", first)
+    return state.get(f"{key}-default", first)
+
+
 def dress() -> None:
     icon = str(ASSETS / "icon.svg")
     st.set_page_config(page_title="newsbandit", page_icon=icon, layout="wide")

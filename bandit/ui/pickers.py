@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from html import escape
 from itertools import count
+from typing import Any
 
 import streamlit as st
 
@@ -153,9 +154,9 @@ def line_up_picker(key: str, initial: Sequence[str]) -> list[str]:
 
 
 def parameter_field(parameter: Parameter, value: float | str, key: str) -> float | str:
+    common: dict[str, Any] = {"help": parameter.help, "width": 135, "persist_state": "session"}
     if isinstance(value, str) or parameter.default is None:
-        text = st.text_input(parameter.name, str(value), key=key, help=parameter.help, width=135)
-        return text.strip()
+        return st.text_input(parameter.name, str(value), key=key, **common).strip()
     return st.number_input(
         parameter.name,
         float(parameter.low),
@@ -164,6 +165,5 @@ def parameter_field(parameter: Parameter, value: float | str, key: str) -> float
         step=1.0 if parameter.whole or parameter.default >= 1 else 0.05,
         format="%.9g",
         key=key,
-        help=parameter.help,
-        width=135,
+        **common,
     )

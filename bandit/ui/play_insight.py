@@ -17,6 +17,7 @@ from bandit.studies.geometry import Ellipsoid
 from bandit.text import plain_in_markdown
 from bandit.ui import markup
 from bandit.ui.chart import chart
+from bandit.ui.page import remembered
 
 
 def what_they_learned(run: Run, shown: Round) -> None:
@@ -109,7 +110,10 @@ def _told(move: Move, spec: Spec) -> str:
 
 
 def why(run: Run, shown: Round) -> None:
-    section = st.expander("Why this story?", icon=":material/help:", key="why", on_change="rerun")
+    was_open = remembered("why", False)
+    section = st.expander(
+        "Why this story?", was_open, icon=":material/help:", key="why", on_change="rerun"
+    )
     if not section.open:
         return
     with section:
@@ -120,6 +124,8 @@ def why(run: Run, shown: Round) -> None:
             format_func=lambda at: plain_in_markdown(run.names[at]),
             required=True,
             label_visibility="collapsed",
+            key=f"why-{[run.names[at] for at in shown.looks]}",
+            persist_state="session",
         )
         spec, look = run.specs[policy], shown.looks[policy]
         if not spec.policy.learns:

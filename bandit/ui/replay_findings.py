@@ -43,6 +43,7 @@ def against_the_truth(result: Replay, request: ReplayRequest, study: int) -> Non
         exhibits.most_telling(result),
         format_func=result.specs.__getitem__,
         key=f"truth-{study}",
+        persist_state="session",
     )
     with left:
         _draw(exhibits.truth(result, at), "replay-truth", (study, at))

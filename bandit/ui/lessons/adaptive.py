@@ -6,15 +6,15 @@ from bandit.charts.style import GREY
 from bandit.studies.lessons.estimating import collect
 from bandit.ui import markup
 from bandit.ui.chart import chart
-from bandit.ui.lessons.frame import Key, Lesson, colour_of
+from bandit.ui.lessons.frame import Kept, Lesson, colour_of
 
 
-def _show(key: Key) -> None:
+def _show(kept: Kept) -> None:
     left, right = st.columns(2, gap="medium")
     epsilon = left.select_slider(
-        "The greedy collector's epsilon", (0.0, 0.05, 0.2, 0.5), key=key("epsilon")
+        "The greedy collector's epsilon", (0.0, 0.05, 0.2, 0.5), **kept("epsilon")
     )
-    runs = right.select_slider("Runs", (100, 300, 1000), 300, key=key("runs"))
+    runs = right.select_slider("Runs", (100, 300, 1000), 300, **kept("runs"))
     both = random, greedy = collect(1.0, runs), collect(epsilon, runs)
     with left:
         series = [

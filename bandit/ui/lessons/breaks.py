@@ -6,7 +6,7 @@ from bandit.charts.curves import Line, ctr_chart
 from bandit.studies.lessons.breaking import race
 from bandit.studies.requests import CompareRequest
 from bandit.ui.chart import chart
-from bandit.ui.lessons.frame import Key, Lesson
+from bandit.ui.lessons.frame import Kept, Lesson
 from bandit.ui.open_study import start_study
 from bandit.world.scenario import load_scenario
 
@@ -57,10 +57,10 @@ _CASES = {
 }
 
 
-def _show(key: Key) -> None:
+def _show(kept: Kept) -> None:
     left, right = st.columns([3, 2], gap="medium")
     with right:
-        name = st.select_slider("What goes wrong", _CASES, "Drift", key=key("case"))
+        name = st.select_slider("What goes wrong", _CASES, "Drift", **kept("case"))
     case = _CASES[name]
     result = race(case.scenario, case.mender, case.visits)
     with left:

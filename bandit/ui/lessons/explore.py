@@ -6,14 +6,14 @@ from bandit.charts.style import GREY, titled
 from bandit.studies.lessons.classroom import STORIES
 from bandit.studies.lessons.exploring import RACE_VISITS, RACES, SAME_FOR_ALL, race
 from bandit.ui.chart import chart
-from bandit.ui.lessons.frame import Key, Lesson, colour_of
+from bandit.ui.lessons.frame import Kept, Lesson, colour_of
 
 
-def _show(key: Key) -> None:
+def _show(kept: Kept) -> None:
     first, second, third = st.columns(3, gap="medium", vertical_alignment="center")
-    epsilon = first.slider("Epsilon", 0.01, 1.0, 0.1, 0.01, key=key("epsilon"))
-    alpha = second.slider("Alpha", 0.1, 3.0, 0.7, 0.1, key=key("alpha"))
-    differ = third.toggle("Now let readers differ", key=key("differ"))
+    epsilon = first.slider("Epsilon", 0.01, 1.0, 0.1, 0.01, **kept("epsilon"))
+    alpha = second.slider("Alpha", 0.1, 3.0, 0.7, 0.1, **kept("alpha"))
+    differ = third.toggle("Now let readers differ", **kept("differ"))
     runners = [
         ("greedy", colour_of("beta-ts"), "egreedy:epsilon=0"),
         ("epsilon-greedy", colour_of("egreedy"), f"egreedy:epsilon={epsilon}"),

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import streamlit as st
 
@@ -9,8 +10,8 @@ from bandit.charts.style import pens
 from bandit.ui.chart import preload_charts
 from bandit.ui.page import COMPILING
 
-Key = Callable[[str], str]
-"""Makes a widget's key. Reset changes them all, which puts every widget back."""
+Kept = Callable[[str], dict[str, Any]]
+"""The keywords that keep a widget's value. Reset changes their keys, which puts all back."""
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ class Lesson:
     question: str
     answers: Sequence[str]
     right: int
-    show: Callable[[Key], None]
+    show: Callable[[Kept], None]
 
 
 def colour_of(policy: str) -> str:
@@ -32,8 +33,9 @@ def colour_of(policy: str) -> str:
 def teach(lesson: Lesson) -> None:
     resets = st.session_state.setdefault("lesson-resets", {})
 
-    def key(name: str) -> str:
-        return f"{lesson.slug}-{resets.get(lesson.slug, 0)}-{name}"
+    def kept(name: str) -> dict[str, Any]:
+        key = f"{lesson.slug}-{resets.get(lesson.slug, 0)}-{name}"
+        return {"key": key, "persist_state": "session"}
 
     def reset() -> None:
         resets[lesson.slug] = resets.get(lesson.slug, 0) + 1
@@ -46,10 +48,9 @@ def teach(lesson: Lesson) -> None:
             guess = st.pills(
                 "Your prediction",
                 [*lesson.answers, "Just show me"],
-                key=key("guess"),
                 label_visibility="collapsed",
                 required=True,
-                persist_state="session",
+                **kept("guess"),
             )
             st.space("stretch")
             st.button("Reset", icon=":material/restart_alt:", type="tertiary", on_click=reset)
@@ -59,6 +60,6 @@ def teach(lesson: Lesson) -> None:
             st.markdown(f"{':green[:material/check:] ' * (guess == right)}{verdict}: **{right}**.")
     if guess is not None:
         with st.spinner(COMPILING):
-            lesson.show(key)
+            lesson.show(kept)
     else:
         preload_charts()

@@ -8,13 +8,13 @@ from bandit.studies.lessons.estimating import MIDDLING_READER
 from bandit.studies.lessons.exploring import ALPHAS, SWEEP_VISITS, alpha_sweep, three_records
 from bandit.ui import markup
 from bandit.ui.chart import chart
-from bandit.ui.lessons.frame import Key, Lesson, colour_of
+from bandit.ui.lessons.frame import Kept, Lesson, colour_of
 
 
-def _show(key: Key) -> None:
+def _show(kept: Kept) -> None:
     left, right = st.columns(2, gap="medium")
     with left:
-        alpha = st.slider("Alpha", 0.0, 2.0, 0.1, 0.05, key=key("alpha"))
+        alpha = st.slider("Alpha", 0.0, 2.0, 0.1, 0.05, **kept("alpha"))
         agent = three_records(alpha)
         table = agent.explain(MIDDLING_READER, STORIES)
         mean, bonus = table["mean"].to_numpy(), table["bonus"].to_numpy()
@@ -49,7 +49,7 @@ def _show(key: Key) -> None:
 
     left, right = st.columns(2, gap="medium")
     with left:
-        percent = st.select_slider("Click rate", (4, 12, 25), 4, "{}%".format, key=key("rate"))
+        percent = st.select_slider("Click rate", (4, 12, 25), 4, "{}%".format, **kept("rate"))
         lifts = alpha_sweep(percent / 100)
         x = titled("Alpha (log scale)", type="log", tickvals=ALPHAS)
         figure = lines(

@@ -5,13 +5,13 @@ from bandit.charts.lessons import Series, lines
 from bandit.charts.style import GREY, titled
 from bandit.studies.lessons.exploring import LONG_RUNS, LONG_VISITS, late_slope, potential, regret
 from bandit.ui.chart import chart
-from bandit.ui.lessons.frame import Key, Lesson, colour_of
+from bandit.ui.lessons.frame import Kept, Lesson, colour_of
 
 
-def _show(key: Key) -> None:
+def _show(kept: Kept) -> None:
     left, right = st.columns(2, gap="medium")
-    ridge = left.select_slider("Ridge", (0.1, 0.3, 1, 3, 10), 1, key=key("ridge"))
-    alpha = right.select_slider("Alpha", (0.1, 0.3, 1, 2, 4), 1, key=key("alpha"))
+    ridge = left.select_slider("Ridge", (0.1, 0.3, 1, 3, 10), 1, **kept("ridge"))
+    alpha = right.select_slider("Alpha", (0.1, 0.3, 1, 2, 4), 1, **kept("alpha"))
     spec = f"linucb:alpha={alpha},ridge={ridge}"
     sums = potential(spec, ridge)
     with left:

@@ -1,21 +1,25 @@
+from statistics import fmean
+
 import streamlit as st
 
 from bandit.charts.lessons import Series, bars
 from bandit.studies.lessons.replaying import LARGE_LOG, SMALL_LOG, biased_replay, small_replay
 from bandit.ui import markup
 from bandit.ui.chart import chart
-from bandit.ui.lessons.frame import Key, Lesson, colour_of
+from bandit.ui.lessons.frame import Kept, Lesson, colour_of
 
 _ROWS = 8
 
 
-def _step_through(key: Key) -> None:
-    def step() -> None:
-        st.session_state[key("events")] = min(st.session_state[key("events")] + 1, SMALL_LOG)
+def _step_through(kept: Kept) -> None:
+    key = kept("events")["key"]
 
-    st.session_state.setdefault(key("events"), 6)
+    def step() -> None:
+        st.session_state[key] = min(st.session_state[key] + 1, SMALL_LOG)
+
+    st.session_state.setdefault(key, 6)
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        count = st.slider("Events read", 1, SMALL_LOG, key=key("events"))
+        count = st.slider("Events read", 1, SMALL_LOG, **kept("events"))
         st.button(
             "Next event", icon=":material/skip_next:", on_click=step, disabled=count == SMALL_LOG
         )
@@ -30,15 +34,15 @@ def _step_through(key: Key) -> None:
         for number, one in enumerate(steps, 1)
     ]
     markup.table(["Reader", "Log showed", "LinUCB picks", ""], rows[-_ROWS:])
-    kept = [one.clicked for one in steps if one.kept]
-    estimate = f"{sum(kept)} / {len(kept)} = {sum(kept) / len(kept):.0%}" if kept else "none yet"
-    st.markdown(f"Kept **{len(kept)}** of {count}. The estimate of its CTR: **{estimate}**.")
+    clicks = [one.clicked for one in steps if one.kept]
+    estimate = f"{sum(clicks)} / {len(clicks)} = {fmean(clicks):.0%}" if clicks else "none yet"
+    st.markdown(f"Kept **{len(clicks)}** of {count}. The estimate of its CTR: **{estimate}**.")
 
 
-def _show(key: Key) -> None:
+def _show(kept: Kept) -> None:
     left, right = st.columns(2, gap="large")
     with left:
-        _step_through(key)
+        _step_through(kept)
     with right:
         bias = st.slider(
             "How often the logger picked the reader's best story",
@@ -47,7 +51,7 @@ def _show(key: Key) -> None:
             60,
             10,
             "%d%%",
-            key=key("bias"),
+            **kept("bias"),
         )
         truth, plain, weighted = biased_replay(bias / 100)
         values = [truth, plain.value, weighted.value]

@@ -7,7 +7,7 @@ from bandit.charts.lessons import weights_chart
 from bandit.studies import geometry
 from bandit.studies.lessons.estimating import fit_rows
 from bandit.ui.chart import chart
-from bandit.ui.lessons.frame import Key, Lesson, colour_of
+from bandit.ui.lessons.frame import Kept, Lesson, colour_of
 
 _MOST_ROWS = 200
 
@@ -17,26 +17,31 @@ def _matrix(values: np.ndarray) -> str:
     return r"\begin{pmatrix}" + r" \\ ".join(rows) + r"\end{pmatrix}"
 
 
-def _show(key: Key) -> None:
+def _visits(key: str) -> pd.DataFrame:
+    """Streamlit forgets an editor that is not drawn, so a new one starts from the last table."""
+    state = st.session_state
+    if key not in state:
+        first = pd.DataFrame({"x1": [1.0, 0.0], "x2": [2.0, 1.0], "click": [True, False]})
+        state[f"{key}-start"] = state.get(f"{key}-latest", first).reset_index(drop=True)
+    number = st.column_config.NumberColumn(min_value=-100, max_value=100, default=0, format="%g")
+    click = st.column_config.CheckboxColumn(default=False)
+    state[f"{key}-latest"] = st.data_editor(
+        state[f"{key}-start"],
+        column_config={"x1": number, "x2": number, "click": click},
+        num_rows="dynamic",
+        key=key,
+    )
+    return state[f"{key}-latest"]
+
+
+def _show(kept: Kept) -> None:
     left, right = st.columns(2, gap="medium")
     with left:
-        number = st.column_config.NumberColumn(
-            min_value=-100, max_value=100, default=0, format="%g"
-        )
-        table = st.data_editor(
-            pd.DataFrame({"x1": [1.0, 0.0], "x2": [2.0, 1.0], "click": [True, False]}),
-            column_config={
-                "x1": number,
-                "x2": number,
-                "click": st.column_config.CheckboxColumn(default=False),
-            },
-            num_rows="dynamic",
-            key=key("visits"),
-        )
+        table = _visits(kept("visits")["key"])
         first, second, third = st.columns(3)
-        x1 = first.number_input("Next reader's x1", -100.0, 100.0, 1.0, 0.5, "%g", key=key("x1"))
-        x2 = second.number_input("and x2", -100.0, 100.0, 1.0, 0.5, "%g", key=key("x2"))
-        alpha = third.number_input("Alpha", 0.1, 10.0, 1.0, 0.1, "%g", key=key("alpha"))
+        x1 = first.number_input("Next reader's x1", -100.0, 100.0, 1.0, 0.5, "%g", **kept("x1"))
+        x2 = second.number_input("and x2", -100.0, 100.0, 1.0, 0.5, "%g", **kept("x2"))
+        alpha = third.number_input("Alpha", 0.1, 10.0, 1.0, 0.1, "%g", **kept("alpha"))
         rows = table.astype(float).dropna().to_numpy()
         if len(rows) < len(table):
             st.caption("A row with an empty cell is left out.")

@@ -6,20 +6,20 @@ from bandit.charts.lessons import weights_chart
 from bandit.studies import geometry
 from bandit.studies.lessons.estimating import first_views
 from bandit.ui.chart import chart
-from bandit.ui.lessons.frame import Key, Lesson, colour_of
+from bandit.ui.lessons.frame import Kept, Lesson, colour_of
 
 _DRAWS = 500
 _LIMITS = np.array([[-0.4, 0.9], [-1.0, 1.1]])
 
 
-def _show(key: Key) -> None:
+def _show(kept: Kept) -> None:
     left, right = st.columns([3, 2], gap="medium")
     with right:
         views = st.select_slider(
-            "The story's views", (0, 3, 10, 30, 100, 300, 1000), 30, key=key("views")
+            "The story's views", (0, 3, 10, 30, 100, 300, 1000), 30, **kept("views")
         )
-        size = st.slider("Alpha, and sigma", 0.1, 1.0, 0.5, 0.1, key=key("size"))
-        sporty = st.slider("The reader: % sports fan", 0, 100, 50, 10, key=key("reader")) / 100
+        size = st.slider("Alpha, and sigma", 0.1, 1.0, 0.5, 0.1, **kept("size"))
+        sporty = st.slider("The reader: % sports fan", 0, 100, 50, 10, **kept("reader")) / 100
     x = np.array([sporty, 1 - sporty])
     shape = geometry.ellipsoid(first_views(views, f"lints:sigma={size}"))
     draws = shape.draws(_DRAWS, np.random.default_rng(0))

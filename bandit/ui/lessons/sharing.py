@@ -5,21 +5,21 @@ from bandit.charts.lessons import Series, bars
 from bandit.charts.style import GREY
 from bandit.studies.lessons.estimating import first_estimates
 from bandit.ui.chart import chart
-from bandit.ui.lessons.frame import Key, Lesson, colour_of
+from bandit.ui.lessons.frame import Kept, Lesson, colour_of
 from bandit.world.scenario import load_scenario
 
 
-def _show(key: Key) -> None:
+def _show(kept: Kept) -> None:
     left, right = st.columns([3, 2], gap="medium")
     with right:
         visits = st.select_slider(
-            "Visits so far", (0, 30, 300, 3000, 30_000), 30_000, "{:,}".format, key=key("visits")
+            "Visits so far", (0, 30, 300, 3000, 30_000), 30_000, "{:,}".format, **kept("visits")
         )
         ridge = st.select_slider(
-            "Hybrid's ridge on a story's own weights", (1, 10, 100, 1000), 100, key=key("ridge")
+            "Hybrid's ridge on a story's own weights", (1, 10, 100, 1000), 100, **kept("ridge")
         )
         topic = st.selectbox(
-            "The new story's topic", load_scenario("front-page").topics, key=key("topic")
+            "The new story's topic", load_scenario("front-page").topics, **kept("topic")
         )
     first = first_estimates(
         ("linucb:alpha=1", f"linucb-hybrid:alpha=1,ridge={ridge}"), visits, topic

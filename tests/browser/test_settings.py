@@ -1,0 +1,78 @@
+"""A setting survives a change of page."""
+
+from playwright.sync_api import expect
+
+from bandit.runs.saved import SavedRun
+from bandit.store import Store
+from bandit.studies.requests import TuneRequest
+from bandit.studies.saved import load_study, run_study
+from bandit.studies.work import silent
+from bandit.world.scenario import load_scenario
+from tests.browser.actions import button, charts, choose, go_to, press, sees, settle, type_in
+from tests.studies.small_logs import two_article_log
+
+
+def leave_and_return(tab, page):
+    go_to(tab, "Runs")
+    sees(tab, "Everything is saved")
+    go_to(tab, page)
+
+
+def test_the_views_of_a_run_and_the_lessons(site):
+    saved = SavedRun.create(Store(), "one", load_scenario("classroom"), ["egreedy", "linucb"])
+    saved.advance(100, seconds=60)
+    tab = site.open()
+    tab.get_by_text("Why this story?").click()
+    tab.get_by_role("radio", name="egreedy").click()
+    sees(tab, "It adds no bonus")
+    leave_and_return(tab, "Play")
+    sees(tab, "It adds no bonus")
+
+    go_to(tab, "Confidence")
+    tab.get_by_role("tab", name="Ranking").click()
+    sees(tab, "Stories by score")
+    tab.get_by_role("slider").press("Home")
+    settle(tab)
+    leave_and_return(tab, "Confidence")
+    sees(tab, "Stories by score")
+    expect(tab.get_by_test_id("stSliderThumbValue")).to_have_text("0 visits")
+
+    go_to(tab, "Learn")
+    press(tab, "Next lesson")
+    tab.get_by_role("radio", name="Just show me").click()
+    charts(tab, 1)
+    type_in(tab, "Alpha", 2)
+    button(tab, "Add row").press("Enter")
+    settle(tab)
+    rows = tab.get_by_test_id("data-grid-canvas").locator("tbody tr")
+    expect(rows).to_have_count(3)
+    leave_and_return(tab, "Learn")
+    expect(tab.locator('input[aria-label="Alpha"]')).to_have_value("2")
+    expect(rows).to_have_count(3)
+    press(tab, "Reset")
+    tab.get_by_role("radio", name="Just show me").click()
+    expect(tab.locator('input[aria-label="Alpha"]')).to_have_value("1")
+    expect(rows).to_have_count(2)
+
+
+def test_an_upload_its_corrections_and_a_parameter(site, tmp_path):
+    first = TuneRequest(source=load_scenario("classroom"), policy="linucb", grid={"alpha": [1]})
+    run_study(Store(), first, silent)
+    log = two_article_log(2000).rename(columns={"click": "opened"}).drop(columns="propensity")
+    log.to_csv(tmp_path / "mine.csv", index=False)
+    tab = site.open("/tune")
+    tab.get_by_role("radio", name="Your own log").click()
+    tab.locator("input[type=file]").set_input_files(tmp_path / "mine.csv")
+    choose(tab, "Click column", "opened")
+    tab.get_by_text("It has no propensities").click()
+    settle(tab)
+    tab.get_by_text("More settings").click()
+    type_in(tab, "ridge", 7)
+
+    leave_and_return(tab, "Tune")
+    sees(tab, "Using the upload mine.csv")
+    press(tab, "Run sweep")
+    sees(tab, "events of mine.csv")
+    request = load_study(Store(), Store().studies.summaries()[0].id).request
+    assert request.policy == "linucb:ridge=7"
+    assert (request.options["click"], request.options["uniform"]) == ("opened", True)
