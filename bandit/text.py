@@ -1,4 +1,4 @@
-"""Keeping users' text as text."""
+"""Keeping users' text as text, and putting numbers and names in words and in order."""
 
 import re
 from typing import TYPE_CHECKING
@@ -29,3 +29,13 @@ def to_csv(table: "pd.DataFrame") -> bytes:
 
 def counted(count: int, one: str, many: str | None = None) -> str:
     return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def rate_style(in_clicks: bool) -> str:
+    """Click rates are percentages, and other rewards plain numbers."""
+    return ".2%" if in_clicks else ".4g"
+
+
+def naturally(name: str) -> str:
+    """A key that sorts `day9` before `day10`."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name)

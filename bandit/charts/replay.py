@@ -10,6 +10,7 @@ import plotly.graph_objects as go
 
 from bandit.charts.curves import ROOM_FOR_NAMES, Banded, Numbers, guide, policy_lines, settled_range
 from bandit.charts.style import GREY, categories, figure, label, pens, titled
+from bandit.text import rate_style
 
 _ESTIMATORS = {
     "ctr": ("learning (ctr)", "circle"),
@@ -32,7 +33,7 @@ class Interval(Protocol):
 
 def forest_chart(table: pd.DataFrame, logged: float, in_clicks: bool) -> go.Figure:
     """Each policy's estimates and intervals, beside the truth where the table has it."""
-    style, specs = _style(in_clicks), list(table["spec"])
+    style, specs = rate_style(in_clicks), list(table["spec"])
     shown = [name for name in _ESTIMATORS if table[name].notna().any()]
     traces = []
     for name, offset in zip(shown, _offsets(len(shown)), strict=True):
@@ -71,7 +72,7 @@ def forest_chart(table: pd.DataFrame, logged: float, in_clicks: bool) -> go.Figu
 def learning_chart(
     events: Numbers, specs: Sequence[str], curves: Sequence[Banded], logged: Numbers, clicks: bool
 ) -> go.Figure:
-    style = _style(clicks)
+    style = rate_style(clicks)
     traces = [guide(events, "log", logged, style), *policy_lines(events, specs, curves, style)]
     return _over_the_log(traces, [logged, *(curve.value for curve in curves)], clicks)
 
@@ -195,10 +196,6 @@ def _two_lines(text: str, between: str) -> str:
     if len(text) <= _LONGEST_LINE or not rest:
         return label(text, _LONGEST_LINE)
     return f"{label(first + joint, _LONGEST_LINE)}<br>{label(rest, _LONGEST_LINE)}"
-
-
-def _style(in_clicks: bool) -> str:
-    return ".2%" if in_clicks else ".4g"
 
 
 def _rate_axis(ending: str, in_clicks: bool) -> dict[str, Any]:

@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 
 from bandit.charts.panels import Traces, side_by_side
 from bandit.charts.style import categories, faded, figure, label, pens, titled, topic_colour
+from bandit.policies.spec import policy_name
 from bandit.visits import Floats
 
 MOST_ROWS = 30
@@ -88,7 +89,7 @@ def traffic_chart(stories: pd.DataFrame, specs: Sequence[str], shares: Floats) -
         }
         for at, (spec, pen) in enumerate(zip(specs, pens(specs), strict=True))
     ]
-    names = [label(spec.partition(":")[0]).replace("-", "-<br>") for spec in specs]
+    names = [label(policy_name(spec)).replace("-", "-<br>") for spec in specs]
     rows = [f"{label(s.headline, 34)}  <b>{s.chance:.1%}</b>" for s in stories.itertuples()]
     x = {**categories(names), "side": "top", "tickangle": 0 if len(specs) <= 6 else -45}
     y = {**categories(rows), "autorange": "reversed"}

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 import plotly.graph_objects as go
 from plotly.colors import hex_to_rgb
 
+from bandit.policies.spec import policy_name
+
 GREY = "#858b94"
 GRID = "rgba(133,139,148,0.2)"
 AXIS = {"gridcolor": GRID, "zerolinecolor": GRID, "automargin": True}
@@ -52,7 +54,7 @@ class Pen(NamedTuple):
 
 def pens(specs: Sequence[str]) -> list[Pen]:
     """A policy keeps its colour everywhere. Further settings of it get other shades and dashes."""
-    names = [spec.partition(":")[0].strip().lower() for spec in specs]
+    names = list(map(policy_name, specs))
     ranks = [names[:at].count(name) for at, name in enumerate(names)]
     return [
         Pen(

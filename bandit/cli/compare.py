@@ -16,6 +16,7 @@ from bandit.cli.options import (
 )
 from bandit.cli.output import print_table, say
 from bandit.cli.study import run_and_report, say_verdicts
+from bandit.studies.counts import SEEDS
 
 if TYPE_CHECKING:
     from bandit.studies.compare_result import Comparison
@@ -25,7 +26,7 @@ def compare(
     scenario: ScenarioName = "today",
     policies: Policies = None,
     visits: Visits = None,
-    seeds: Annotated[int, Option(help="How many independent worlds to average over.")] = 10,
+    seeds: Annotated[int, Option(help="How many independent worlds to average over.")] = SEEDS,
     learn_share: LearnShare = 1.0,
     settings: Settings = None,
     seed: Seed = 0,

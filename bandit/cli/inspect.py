@@ -1,5 +1,7 @@
 from typing import TYPE_CHECKING
 
+from typer import Context
+
 from bandit.cli import log_options as read
 from bandit.cli.options import Json, Plugins
 from bandit.cli.output import print_json, print_table, progress_bar, say
@@ -9,6 +11,7 @@ if TYPE_CHECKING:
 
 
 def inspect(
+    context: Context,
     logs: read.Logs,
     article: read.Article = None,
     click: read.Click = None,
@@ -25,9 +28,8 @@ def inspect(
     """Say how a click log would be read and how far it can be trusted, without replaying it."""
     from bandit.logs import LogOptions, open_log
 
-    given = read.gather(article, click, propensity, pool, features, articles, uniform, time, ignore)
     with progress_bar("Reading") as progress:
-        log = open_log(logs, LogOptions.typed(**given), progress)
+        log = open_log(logs, LogOptions.typed(**read.gather(context)), progress)
     if as_json:
         counts = {"events": log.events, "clicks": log.clicks, "articles": len(log.articles)}
         print_json({**counts, "features": log.features, "uniform": log.uniform, "notes": log.notes})

@@ -1,9 +1,10 @@
 """The options of commands that read a log."""
 
+from dataclasses import fields
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 
 def _column(part: str) -> Any:
@@ -24,26 +25,9 @@ Uniform = Annotated[
 ]
 
 
-def gather(
-    article: str | None,
-    click: str | None,
-    propensity: str | None,
-    pool: str | None,
-    features: str | None,
-    articles: Path | None,
-    uniform: bool,
-    time: str | None,
-    ignore: str | None,
-) -> dict[str, Any]:
-    """The keywords of `LogOptions`."""
-    return {
-        "article": article,
-        "click": click,
-        "propensity": propensity,
-        "pool": pool,
-        "features": features,
-        "articles": articles and str(articles.absolute()),
-        "uniform": uniform,
-        "time": time,
-        "ignore": ignore,
-    }
+def gather(context: Context) -> dict[str, Any]:
+    """The keywords of `LogOptions`, from the command's options of the same names."""
+    from bandit.logs import LogOptions
+
+    given = {field.name: context.params[field.name] for field in fields(LogOptions)}
+    return given | {"articles": given["articles"] and str(Path(given["articles"]).absolute())}

@@ -5,13 +5,16 @@ from typer import Option
 from bandit.cli.options import Jobs, Json, Plugins, Scheduler, Seed
 from bandit.cli.output import print_table, say
 from bandit.cli.study import run_and_report
+from bandit.studies.counts import PAPER_SEEDS
 
 if TYPE_CHECKING:
     from bandit.studies.paper_result import Paper
 
 
 def paper(
-    seeds: Annotated[int, Option(help="How many worlds to tune in, and to evaluate in.")] = 8,
+    seeds: Annotated[
+        int, Option(help="How many worlds to tune in, and to evaluate in.")
+    ] = PAPER_SEEDS,
     visits_per_day: Annotated[
         int | None, Option(help="A smaller site is quicker.  [default: 225000]")
     ] = None,

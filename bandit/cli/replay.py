@@ -1,20 +1,25 @@
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
+from typer import Context, Option
 
 from bandit.cli import log_options as read
 from bandit.cli.options import Jobs, Json, LearnShare, Plugins, Policies, Scheduler, Seed
-from bandit.cli.output import print_table, say
+from bandit.cli.output import print_table, say, tell
 from bandit.cli.study import run_and_report, say_verdicts
+from bandit.errors import BanditError
+from bandit.paths import replacing
+from bandit.studies.counts import REPEATS
 
 if TYPE_CHECKING:
     from bandit.studies.replay_result import Replay
 
 
 def replay(
+    context: Context,
     logs: read.Logs,
     policies: Policies = None,
-    repeats: Annotated[int, Option(help="How many times each learner walks the log.")] = 5,
+    repeats: Annotated[int, Option(help="How many times each learner walks the log.")] = REPEATS,
     learn_share: LearnShare = 1.0,
     article: read.Article = None,
     click: read.Click = None,
@@ -25,6 +30,9 @@ def replay(
     ignore: read.Ignore = None,
     articles: read.Articles = None,
     uniform: read.Uniform = False,
+    report: Annotated[
+        Path | None, Option(metavar="FILE.html", help="Also write a report, with its charts.")
+    ] = None,
     seed: Seed = 0,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
@@ -35,17 +43,24 @@ def replay(
     from bandit.studies.replay import LINE_UP
     from bandit.studies.requests import ReplayRequest
 
+    # The ending also keeps a slip from writing over a log.
+    if report and (report.suffix.lower() not in (".html", ".htm") or not report.parent.is_dir()):
+        raise BanditError(
+            f"The report must end in .html, in a folder that exists, unlike {report}."
+        )
     request = ReplayRequest(
         log=[str(path.absolute()) for path in logs],
-        options=read.gather(
-            article, click, propensity, pool, features, articles, uniform, time, ignore
-        ),
+        options=read.gather(context),
         policies=policies or list(LINE_UP),
         repeats=repeats,
         seed=seed,
         learn_share=learn_share,
     )
-    run_and_report(request, jobs, scheduler, as_json, _describe)
+    result = run_and_report(request, jobs, scheduler, as_json, _describe)
+    if report:
+        with replacing(report) as draft:
+            draft.write_text(result.report(), encoding="utf-8")
+        tell(f"Wrote the report to {report}.")
 
 
 def _describe(result: "Replay") -> None:
@@ -55,3 +70,4 @@ def _describe(result: "Replay") -> None:
     print_table(*result.readable_table())
     print_table(*result.evidence_table())
     say_verdicts(result)
+    say(f"\nNext step: {' '.join(result.next_step.advice)}")

@@ -1,6 +1,7 @@
 """What the commands that make a study have in common."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from bandit.cli.output import print_json, progress_bar, say, tell
@@ -17,14 +18,15 @@ def run_and_report(
     scheduler: str | None,
     as_json: bool,
     describe: Callable[[Any], None],
-) -> None:
+) -> Any:
     """A database that cannot be used costs the saving, and not the result."""
     from bandit.store import Store
     from bandit.studies.drafts import Drafts
     from bandit.studies.saved import save_study
 
+    open_store = cache(Store)  # a failure is not kept, so saving tries again
     try:
-        drafts = Drafts(Store())
+        drafts = Drafts(open_store())
     except BanditError:
         drafts = Drafts()
     with progress_bar(request.kind.capitalize()) as progress:
@@ -34,10 +36,11 @@ def run_and_report(
     else:
         describe(result)
     try:
-        save_study(Store(), request, result)
+        save_study(open_store(), request, result)
         drafts.discard()
     except BanditError as error:
         tell(f"The study was not saved. {error}")
+    return result
 
 
 def say_verdicts(result: "Result[Any]") -> None:

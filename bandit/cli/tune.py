@@ -1,19 +1,21 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from bandit.cli import log_options as read
 from bandit.cli.options import Jobs, Json, LearnShare, Plugins, Scheduler, Seed, Settings, Visits
 from bandit.cli.output import print_table, say
 from bandit.cli.study import run_and_report
 from bandit.errors import BanditError
+from bandit.studies.counts import REPEATS, SEEDS
 
 if TYPE_CHECKING:
     from bandit.studies.tune_result import Tuning
 
 
 def tune(
+    context: Context,
     sources: Annotated[
         list[str] | None,
         Argument(metavar="SCENARIO|LOG", help="A scenario, or a log's files.  [default: today]"),
@@ -32,10 +34,12 @@ def tune(
     ] = None,
     visits: Visits = None,
     seeds: Annotated[
-        int | None, Option(help="How many worlds to search in.  [default: 10]")
+        int | None, Option(help=f"How many worlds to search in.  [default: {SEEDS}]")
     ] = None,
     settings: Settings = None,
-    repeats: Annotated[int | None, Option(help="How many walks of a log.  [default: 5]")] = None,
+    repeats: Annotated[
+        int | None, Option(help=f"How many walks of a log.  [default: {REPEATS}]")
+    ] = None,
     article: read.Article = None,
     click: read.Click = None,
     propensity: read.Propensity = None,
@@ -62,10 +66,7 @@ def tune(
     (spec, *others), (first, *rest) = policy or ["linucb"], sources or ["today"]
     if others:
         raise BanditError("Tune takes one policy, so give -p once.")
-    options = read.gather(
-        article, click, propensity, pool, features, articles, uniform, time, ignore
-    )
-    options |= {"visits": visits, "seeds": seeds, "repeats": repeats}
+    options = read.gather(context) | {"visits": visits, "seeds": seeds, "repeats": repeats}
     source: Any = [str(Path(path).absolute()) for path in (first, *rest)]
     if is_scenario(first) and not rest:
         source = load_scenario(first, parse_settings(settings or []))

@@ -14,9 +14,9 @@ from bandit.logs.account import ARTICLE_FEATURES, LEFT_OUT, Account
 from bandit.logs.columns import Codes, Column, Labels, Vocabulary
 from bandit.logs.context import feature_column
 from bandit.logs.pools import Pools
-from bandit.logs.sparse import naturally
 from bandit.logs.table import LARGEST, Table
 from bandit.logs.wording import listed, quoted
+from bandit.text import naturally
 
 
 def table_beside(source: formats.Source, article: str) -> Path | None:

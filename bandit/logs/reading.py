@@ -15,9 +15,9 @@ from bandit.logs.formats.chunk import Chunk, Format
 from bandit.logs.offers import Offers
 from bandit.logs.roles import LogOptions, Roles
 from bandit.logs.sources import LogSource, sources_of
-from bandit.logs.sparse import MOST_COLUMNS, naturally
+from bandit.logs.sparse import MOST_COLUMNS
 from bandit.logs.table import Table
-from bandit.text import counted
+from bandit.text import counted, naturally
 
 PREVIEW_ROWS = 8
 

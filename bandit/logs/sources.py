@@ -10,7 +10,7 @@ import pandas as pd
 
 from bandit.errors import BanditError
 from bandit.logs.formats import Source
-from bandit.logs.sparse import naturally
+from bandit.text import naturally
 
 LogSource: TypeAlias = str | Path | pd.DataFrame | Sequence[str | Path]
 
@@ -27,6 +27,14 @@ def files_of(source: str | Path | Sequence[str | Path]) -> list[Path]:
     if len(set(map(os.path.abspath, paths))) < len(paths):
         raise BanditError("A file is given twice, which would count its events twice. Drop one.")
     return paths
+
+
+def stamps(paths: list[str]) -> list[tuple[str, int, int]]:
+    """Each file with its size and time, so that what is kept about it never goes stale."""
+    try:
+        return [(str(p), p.stat().st_size, p.stat().st_mtime_ns) for p in files_of(paths)]
+    except (OSError, ValueError, BanditError):
+        return []  # reading it will say why
 
 
 def as_path(path: object) -> Path:

@@ -1,6 +1,5 @@
 """Features that are listed by name where they occur, turned into columns."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 
@@ -12,6 +11,7 @@ from bandit.logs.columns import Vocabulary
 from bandit.logs.features import SELDOM_REPEATS
 from bandit.logs.formats.chunk import Listed
 from bandit.logs.spill import Spill, Stored, packed
+from bandit.text import naturally
 
 MOST_NAMES = 1_000_000  # a name that first turns up after so many others is a rare one
 MOST_COLUMNS = 2 * limits.CONTEXT
@@ -62,8 +62,3 @@ class SparseColumns:
             matrix = np.zeros((len(names) + 1, len(sizes)), values.dtype)
             matrix[slots[shared][codes], np.repeat(np.arange(len(sizes)), sizes)] = values
             yield matrix[:-1]
-
-
-def naturally(name: str) -> str:
-    """A key that sorts `day9` before `day10`."""
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name)

@@ -50,11 +50,16 @@ def write_spec(name: str, values: Mapping[str, float | str]) -> str:
     return f"{name}:{settings}" if settings else name
 
 
+def policy_name(text: str) -> str:
+    """Of a spec that need not be in the catalogue."""
+    return text.partition(":")[0].strip().lower()
+
+
 def parse_spec(text: str) -> Spec:
     if not isinstance(text, str):
         raise BanditError(f"A policy spec is text such as 'linucb:alpha=0.3', not {text!r}.")
     name, _, settings = text.partition(":")
-    policy = CATALOGUE.get(name.strip().lower())
+    policy = CATALOGUE.get(policy_name(text))
     if policy is None:
         raise BanditError(f"There is no policy {name!r}. Choose from: {', '.join(CATALOGUE)}.")
     names = [parameter.name for parameter in policy.parameters]
@@ -89,7 +94,7 @@ def saved_spec(text: str, canonical: str, plugin: str | None) -> Spec:
 
     A policy whose plugin is not loaded gets a stand-in, so that its run can still be read.
     """
-    name = canonical.partition(":")[0]
+    name = policy_name(canonical)
     try:
         if plugin and not (name in CATALOGUE and CATALOGUE[name].plugin):
             raise BanditError(f"That file is not loaded. Start with --plugin {plugin} to go on.")

@@ -10,6 +10,7 @@ from bandit.engine.line_up import line_up_for
 from bandit.errors import check_share, check_whole_number
 from bandit.studies import estimates
 from bandit.studies.compare_result import CompareCurves, CompareStanding, Comparison
+from bandit.studies.counts import MOST_SEEDS, SEEDS
 from bandit.studies.crew import hired
 from bandit.studies.curves import Curve, curve_points
 from bandit.studies.drafts import Drafts
@@ -19,7 +20,6 @@ from bandit.studies.work import Progress, silent
 from bandit.visits import Floats
 from bandit.world.scenario import MOST_VISITS, Scenario, load_scenario
 
-MOST_SEEDS = 10_000
 MOST_MARKS = 20
 
 
@@ -28,7 +28,7 @@ def compare(
     policies: Iterable[str] | None = None,
     *,
     visits: int | None = None,
-    seeds: int = 10,
+    seeds: int = SEEDS,
     seed: int = 0,
     learn_share: float = 1.0,
     settings: Mapping[str, Any] | None = None,

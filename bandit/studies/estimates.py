@@ -80,11 +80,6 @@ def beyond_chance(p_values: Sequence[float]) -> list[bool]:
     return passed
 
 
-def rate_style(in_clicks: bool) -> str:
-    """Click rates are percentages, and other rewards plain numbers."""
-    return ".2%" if in_clicks else ".4g"
-
-
 def judge(
     a: str, b: str, difference: Estimate, decided: bool, advice: str = "", in_clicks: bool = True
 ) -> Pair:
@@ -122,11 +117,7 @@ def headline(
     first = max(rated, key=rated.__getitem__)
     leader = specs[first]
     opening = f"{leader} earns {rated[first]:.2%} while learning"
-    beaten = {
-        specs[a + b - first]: pair.winner == leader
-        for (a, b), pair in zip(pairs_of(len(specs)), pairs, strict=True)
-        if first in (a, b) and pair.difference is not None and pair.a != pair.b
-    }
+    beaten = rivals(specs, pairs, first)
     close = [spec for spec, won in beaten.items() if not won]
     if not beaten:
         return f"{opening}."
@@ -136,6 +127,15 @@ def headline(
     if len(close) == len(beaten):
         return f"No clear winner. {opening}, and is too close to the others to call."
     return f"{opening}. Against {in_a_row(close)} it is too close to call; it beats the rest."
+
+
+def rivals(specs: Sequence[str], pairs: Sequence[Pair], leader: int) -> dict[str, bool]:
+    """Each other policy that the leader could be compared with, and whether the leader won."""
+    return {
+        specs[a + b - leader]: pair.winner == specs[leader]
+        for (a, b), pair in zip(pairs_of(len(specs)), pairs, strict=True)
+        if leader in (a, b) and pair.difference is not None and pair.a != pair.b
+    }
 
 
 def in_a_row(names: Sequence[str]) -> str:

@@ -6,7 +6,7 @@ from itertools import product
 from bandit.errors import check_whole_number
 from bandit.paths import DATA
 from bandit.policies.spec import parse_spec
-from bandit.studies.compare import MOST_SEEDS
+from bandit.studies.counts import MOST_SEEDS, PAPER_SEEDS
 from bandit.studies.crew import hired
 from bandit.studies.drafts import Drafts
 from bandit.studies.estimates import mean_estimate
@@ -16,7 +16,6 @@ from bandit.studies.work import Progress, part_of, silent
 from bandit.visits import Floats
 from bandit.world.scenario import load_scenario
 
-SEEDS = 8
 _EPSILONS = ("0.02", "0.05", "0.1", "0.2", "0.4")
 _ALPHAS = ("0.05", "0.1", "0.15", "0.2", "0.3")
 # With the paper's ridge of 1 and clicks near 4%, an article's own weights drown what is shared.
@@ -35,7 +34,7 @@ _ALL, _SCARCE = 0, -1  # places among the shares
 
 def paper(
     *,
-    seeds: int = SEEDS,
+    seeds: int = PAPER_SEEDS,
     seed: int = 0,
     visits_per_day: int | None = None,
     jobs: int | None = None,
@@ -46,11 +45,10 @@ def paper(
     """Tunes each algorithm for each share on one day, and runs it for a week in other worlds."""
     published = tomllib.loads((DATA / "published.toml").read_text(encoding="utf-8"))
     shares, names = published["shares"], list(_TRIED)
-    seeds, seed = (
-        check_whole_number("seeds", seeds, 2, MOST_SEEDS),
-        check_whole_number("seed", seed, 0),
-    )
-    scenario = load_scenario("today", {"visits_per_day": visits_per_day} if visits_per_day else {})
+    seeds = check_whole_number("seeds", seeds, 2, MOST_SEEDS)
+    seed = check_whole_number("seed", seed, 0)
+    smaller = {} if visits_per_day is None else {"visits_per_day": visits_per_day}
+    scenario = load_scenario("today", smaller)
     day = scenario.visits_per_day
     tried = [
         Entrant(parse_spec(f"{name}:{key}={value}"), share)

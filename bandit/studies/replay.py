@@ -12,6 +12,7 @@ from bandit.errors import BanditError, check_share, check_whole_number
 from bandit.logs import Log, LogOptions, open_log
 from bandit.policies.spec import Spec, parse_line_up
 from bandit.studies.bookmark import Bookmark
+from bandit.studies.counts import MOST_REPEATS, REPEATS
 from bandit.studies.crew import hired
 from bandit.studies.drafts import Drafts, digest, identity
 from bandit.studies.next_step import next_step
@@ -28,7 +29,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 LINE_UP = ("random", "egreedy", "linucb", "linucb-hybrid", "auto")
-MOST_REPEATS = 100
 _SAMPLE = 2000
 """Segments are formed from this many of the first readers."""
 
@@ -37,7 +37,7 @@ def replay(
     log: "str | Path | Sequence[str | Path] | pd.DataFrame | Log | SimulatedLog",
     policies: Iterable[str] | None = None,
     *,
-    repeats: int = 5,
+    repeats: int = REPEATS,
     seed: int = 0,
     learn_share: float = 1.0,
     span: tuple[float, float] = (0.0, 1.0),

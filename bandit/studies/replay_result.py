@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 from pydantic import BaseModel
 
 from bandit.studies.curves import Curve
-from bandit.studies.estimates import Estimate, rate_style
+from bandit.studies.estimates import Estimate
 from bandit.studies.results import Result, Standing
-from bandit.text import counted
+from bandit.text import counted, rate_style
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure

@@ -4,11 +4,11 @@ import math
 from typing import NamedTuple
 
 from bandit.studies import estimates
-from bandit.studies.estimates import RISK, Estimate, Pair, rate_style
+from bandit.studies.estimates import RISK, Estimate, Pair
 from bandit.studies.replay_result import ReplayStanding
 from bandit.studies.replay_tally import FEWEST_CLICKS, Tally
 from bandit.studies.sample_size import growth_to_settle, rounded_up
-from bandit.text import counted
+from bandit.text import counted, rate_style
 
 _LEAST_GROWTH = 2
 _MOST_GROWTH = 1000
@@ -108,13 +108,7 @@ class Verdicts:
         return f"{value} {'points' if self._in_clicks else 'a visit'}{bracket}{interval}"
 
     def _rivals(self, best: int) -> str:
-        places = estimates.pairs_of(len(self.standings))
-        name = self.standings[best].spec
-        met = {
-            self.standings[a + b - best].spec: pair.winner == name
-            for (a, b), pair in zip(places, self.pairs, strict=True)
-            if best in (a, b) and pair.difference and pair.a != pair.b
-        }
+        met = estimates.rivals([standing.spec for standing in self.standings], self.pairs, best)
         if close := [spec for spec, won in met.items() if not won]:
             return f" Against {estimates.in_a_row(close)} it is too close to call."
         judged = "" if all(standing.ctr for standing in self.standings) else " with an estimate"

@@ -10,7 +10,8 @@ from pydantic import BaseModel
 
 from bandit.studies.compare import compare
 from bandit.studies.compare_result import Comparison
-from bandit.studies.paper import SEEDS, paper
+from bandit.studies.counts import PAPER_SEEDS, REPEATS, SEEDS
+from bandit.studies.paper import paper
 from bandit.studies.paper_result import Paper
 from bandit.studies.replay_result import Replay
 from bandit.studies.results import Finding
@@ -44,7 +45,7 @@ class CompareRequest(Request):
     scenario: Scenario
     policies: list[str]
     visits: int
-    seeds: int = 10
+    seeds: int = SEEDS
     learn_share: float = 1.0
 
     def run(self, progress: Progress, **crew: Any) -> Comparison:
@@ -55,7 +56,7 @@ class PaperRequest(Request):
     kind, page = "paper", "compare"
     result_type = Paper
 
-    seeds: int = SEEDS
+    seeds: int = PAPER_SEEDS
     visits_per_day: int | None = None
 
     def run(self, progress: Progress, **crew: Any) -> Paper:
@@ -96,7 +97,7 @@ class ReplayRequest(Request):
     """A simulated log, or the paths of a real one."""
     options: dict[str, Any] = {}
     policies: list[str]
-    repeats: int
+    repeats: int = REPEATS
     learn_share: float = 1.0
 
     @property

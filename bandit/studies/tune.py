@@ -9,15 +9,15 @@ import numpy as np
 
 from bandit.errors import BanditError, check_share, check_whole_number
 from bandit.policies.spec import MOST_POLICIES, Spec, parse_spec
-from bandit.studies.compare import MOST_SEEDS
+from bandit.studies.counts import MOST_SEEDS, REPEATS, SEEDS
 from bandit.studies.crew import hired
 from bandit.studies.drafts import Drafts
-from bandit.studies.estimates import Estimate, mean_estimate, rate_style
+from bandit.studies.estimates import Estimate, mean_estimate
 from bandit.studies.grid import Asked, Grid, make_grid, tunable
 from bandit.studies.trials import Entrant, Setting, run_trials
 from bandit.studies.tune_result import Point, Tuning
 from bandit.studies.work import Progress, part_of, silent
-from bandit.text import counted
+from bandit.text import counted, rate_style
 from bandit.world.scenario import MOST_VISITS, Scenario, built_in_scenarios, load_scenario
 
 if TYPE_CHECKING:
@@ -102,7 +102,7 @@ def _on_scenario(
     learn_share: float,
     crew: dict[str, Any],
     visits: int | None = None,
-    seeds: int = 10,
+    seeds: int = SEEDS,
     settings: Mapping[str, Any] | None = None,
 ) -> _Found:
     scenario = load_scenario(source, settings)
@@ -144,7 +144,7 @@ def _on_log(
     seed: int,
     learn_share: float,
     crew: dict[str, Any],
-    repeats: int = 5,
+    repeats: int = REPEATS,
     **options: Any,
 ) -> _Found:
     from bandit.logs import LogOptions, open_log

@@ -5,6 +5,7 @@ import shlex
 from typing import Any
 
 from bandit.policies.catalogue import CATALOGUE
+from bandit.policies.spec import policy_name
 from bandit.studies.requests import TuneRequest
 from bandit.world.scenario import Scenario, built_in_scenarios, load_scenario
 
@@ -65,7 +66,7 @@ def _options(request: TuneRequest) -> dict[str, Any]:
 
 
 def _plugin(request: TuneRequest) -> str | None:
-    policy = CATALOGUE.get(request.policy.partition(":")[0].strip().lower())
+    policy = CATALOGUE.get(policy_name(request.policy))
     return policy.plugin.name if policy and policy.plugin else None
 
 

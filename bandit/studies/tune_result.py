@@ -3,8 +3,9 @@
 from typing import TYPE_CHECKING
 
 from bandit.studies.curves import Curve
-from bandit.studies.estimates import Estimate, rate_style
+from bandit.studies.estimates import Estimate
 from bandit.studies.results import Finding, Standing, flat_table
+from bandit.text import rate_style
 
 if TYPE_CHECKING:
     import pandas as pd

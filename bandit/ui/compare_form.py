@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from bandit.studies.compare import MOST_SEEDS
+from bandit.studies.counts import MOST_SEEDS
 from bandit.studies.requests import CompareRequest
 from bandit.ui.open_study import busy, start_study
 from bandit.ui.pickers import line_up_picker, scenario_picker
@@ -13,9 +13,7 @@ from bandit.world.scenario import MOST_VISITS, load_scenario
 def first_comparison() -> CompareRequest:
     """One day, not the scenario's week, so that the page has something to show in seconds."""
     today = load_scenario("today")
-    return CompareRequest(
-        scenario=today, policies=list(today.line_up), visits=today.visits_per_day, seeds=10
-    )
+    return CompareRequest(scenario=today, policies=list(today.line_up), visits=today.visits_per_day)
 
 
 def compare_form(key: str, base: CompareRequest) -> None:

@@ -1,4 +1,4 @@
-"""Buttons that export a run or a study. A file is made only when it is asked for."""
+"""Buttons that export a run, a study or a scenario. A file is made only when it is asked for."""
 
 import re
 from collections.abc import Callable
@@ -12,10 +12,15 @@ from bandit.studies.requests import ReplayRequest
 from bandit.studies.saved import load_study
 from bandit.text import to_csv
 from bandit.ui.page import store
+from bandit.world.scenario import Scenario
 
 
 def csv_download(label: str, name: str, key: str, table: Callable[[], pd.DataFrame]) -> None:
     _download(label, name, "csv", key, lambda: to_csv(table()))
+
+
+def scenario_download(label: str, name: str, scenario: Scenario) -> None:
+    _download(label, name, "toml", f"{label}-toml", lambda: scenario.to_toml().encode())
 
 
 def run_download(id: int, name: str) -> None:
@@ -53,4 +58,5 @@ def _download(label: str, name: str, ending: str, key: str, data: Callable[[], b
         key=key,
         on_click="ignore",
         type="tertiary",
+        icon=":material/download:",
     )

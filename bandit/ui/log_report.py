@@ -1,7 +1,6 @@
 """What was understood of a log, shown before it is replayed."""
 
 from collections.abc import Callable
-from html import escape
 from pathlib import Path
 from time import monotonic, sleep
 from typing import Any
@@ -9,9 +8,8 @@ from typing import Any
 import streamlit as st
 
 from bandit.charts.log_pool import pool_chart
-from bandit.errors import BanditError
 from bandit.logs import Inspection, LogOptions, open_log
-from bandit.logs.sources import files_of
+from bandit.logs.sources import stamps
 from bandit.text import plain_in_markdown
 from bandit.ui import markup
 from bandit.ui.chart import chart
@@ -41,14 +39,6 @@ class _Reading:
         deadline = monotonic() + 1
         while not self.job.done and monotonic() < deadline:
             sleep(0.02)
-
-
-def stamps(paths: list[str]) -> list[tuple[str, int, int]]:
-    """Each file with its size and time, so that what is kept about it never goes stale."""
-    try:
-        return [(str(p), p.stat().st_size, p.stat().st_mtime_ns) for p in files_of(paths)]
-    except (OSError, ValueError, BanditError):
-        return []  # reading it will say why
 
 
 def log_report(paths: list[str], options: dict[str, Any], is_new: bool) -> None:
@@ -92,19 +82,8 @@ def _show(found: Inspection) -> None:
     alert(f"**{found.trust.headline}**\n{points}", icon=icon)
     left, right = st.columns([3, 2], gap="medium") if found.pool.changes else (st.container(), None)
     with left:
-        _table(*found.readable_uses())
+        markup.word_table(*found.readable_uses())
         markup.bullets(found.remarks if right else [found.pool.summary, *found.remarks])
     if right:
         with right:
             chart(pool_chart(found.pool.table), "log-pool", found.pool.summary, found.summary)
-
-
-def _table(headers: list[str], rows: list[list[str]]) -> None:
-    """Of words, where `markup.table` is for numbers."""
-
-    def row(tag: str, cells: list[str]) -> str:
-        start = f'<{tag} style="text-align:left;overflow-wrap:break-word;max-width:24rem">'
-        return f"<tr>{''.join(f'{start}{escape(cell)}</{tag}>' for cell in cells)}</tr>"
-
-    body = "".join(row("td", cells) for cells in rows)
-    st.html(f'<table class="nb-table nb-small">{row("th", headers)}{body}</table>')

@@ -58,6 +58,13 @@ def table(headers: Sequence[str], rows: Sequence[Sequence[str]], style: str = ""
     _table(headers, [escape(row[0]) for row in rows], rows, style)
 
 
+def word_table(headers: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    """The other tables are for numbers."""
+    head = "".join(f"<th>{escape(name)}</th>" for name in headers)
+    body = "".join(f"<tr>{''.join(f'<td>{escape(c)}</td>' for c in row)}</tr>" for row in rows)
+    st.html(f'<table class="nb-table nb-small nb-words"><tr>{head}</tr>{body}</table>')
+
+
 def _table(
     headers: Sequence[str], firsts: Sequence[str], rows: Sequence[Sequence[str]], style: str
 ) -> None:

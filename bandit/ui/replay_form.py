@@ -19,7 +19,7 @@ _SIMULATED, _OWN = "A simulated log", "Your own log"
 
 
 def first_replay() -> ReplayRequest:
-    return ReplayRequest(log=_first_simulation(), policies=list(LINE_UP), repeats=5)
+    return ReplayRequest(log=_first_simulation(), policies=list(LINE_UP))
 
 
 def _first_simulation() -> Simulation:

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 import streamlit as st
 
+from bandit.logs.sources import stamps
 from bandit.runs import views
 from bandit.runs.parcel import SUFFIX, import_run
 from bandit.runs.saved import SavedRun
@@ -19,7 +20,6 @@ from bandit.studies.saved import load_study
 from bandit.text import counted
 from bandit.ui import markup
 from bandit.ui.downloads import csv_download, run_download, study_export
-from bandit.ui.log_report import stamps
 from bandit.ui.open_run import confirm_restart, confirmed
 from bandit.ui.open_study import start_study
 from bandit.ui.page import refusals_shown, store, this_tab

@@ -12,7 +12,8 @@ from pydantic.fields import FieldInfo
 
 from bandit.engine.line_up import line_up_for
 from bandit.errors import BanditError
-from bandit.text import counted, plain_in_markdown, to_csv
+from bandit.text import counted, plain_in_markdown
+from bandit.ui.downloads import csv_download, scenario_download
 from bandit.world.scenario import Scenario, load_scenario, scenario_from_file
 
 _GROUPS = {
@@ -82,13 +83,7 @@ def scenario_editor(key: str, scenario: Scenario, adopt: Callable[[Scenario], No
             st.file_uploader(about, key=f"{key}-table", on_change=change, args=(from_table,))
             _headlines(scenario)
         with file:
-            st.download_button(
-                "Save as TOML",
-                scenario.to_toml,
-                re.sub(r"\W+", "-", scenario.name).strip("-") + ".toml",
-                icon=":material/download:",
-                on_click="ignore",
-            )
+            scenario_download("Save as TOML", scenario.name, scenario)
             st.file_uploader(
                 "Load a TOML file", key=f"{key}-file", on_change=change, args=(from_file,)
             )
@@ -117,10 +112,4 @@ def _headlines(scenario: Scenario) -> None:
         "Tastes for new topics are drawn from the seed."
     )
     st.dataframe(table, hide_index=True, height=180)
-    st.download_button(
-        "These as CSV",
-        lambda: to_csv(table),
-        "headlines.csv",
-        icon=":material/download:",
-        on_click="ignore",
-    )
+    csv_download("These as CSV", "headlines", "headlines-csv", lambda: table)

@@ -4,7 +4,7 @@ from typing import Any
 
 import streamlit as st
 
-from bandit.studies.replay import MOST_REPEATS
+from bandit.studies.counts import MOST_REPEATS
 from bandit.studies.requests import CompareRequest, ReplayRequest, TuneRequest
 
 

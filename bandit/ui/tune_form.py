@@ -6,8 +6,8 @@ import streamlit as st
 
 from bandit.errors import BanditError
 from bandit.policies.catalogue import CATALOGUE
-from bandit.policies.spec import Spec, parse_spec, write_spec
-from bandit.studies.compare import MOST_SEEDS
+from bandit.policies.spec import Spec, parse_spec, policy_name, write_spec
+from bandit.studies.counts import MOST_SEEDS, REPEATS, SEEDS
 from bandit.studies.grid import make_grid, parse_grid, tunable, usual_values
 from bandit.studies.requests import TuneRequest
 from bandit.ui.log_form import own_log_form
@@ -27,7 +27,7 @@ def first_sweep() -> TuneRequest:
         source=today,
         policy="linucb",
         grid=make_grid(parse_spec("linucb"), None).axes,
-        options={"visits": today.visits_per_day, "seeds": 10},
+        options={"visits": today.visits_per_day, "seeds": SEEDS},
     )
 
 
@@ -51,7 +51,9 @@ def tune_form(key: str, base: TuneRequest) -> None:
     spec, grid = _grid_form(key, base)
     with st.expander("More settings", icon=":material/tune:"):
         policy = _other_parameters(f"{key}-{spec.policy.name}", spec, grid)
-        rare = rare_settings(key, base, base.options.get("repeats", 5) if kind == _LOG else None)
+        rare = rare_settings(
+            key, base, base.options.get("repeats", REPEATS) if kind == _LOG else None
+        )
     if kind == _LOG:
         options = {**options, "repeats": rare.pop("repeats")}
     if last.button("Run sweep", type="primary", width="stretch", disabled=busy("tune")):
@@ -81,7 +83,7 @@ def _scenario_form(key: str, base: TuneRequest) -> tuple[Scenario, dict[str, Any
         )
     with third:
         about = "As many again, all new, confirm the winner."
-        seeds = count_field(key, "Seeds", base.options.get("seeds", 10), MOST_SEEDS, about)
+        seeds = count_field(key, "Seeds", base.options.get("seeds", SEEDS), MOST_SEEDS, about)
     return scenario, {"visits": visits, "seeds": seeds}
 
 
@@ -89,7 +91,7 @@ def _grid_form(key: str, base: TuneRequest) -> tuple[Spec, dict[str, str]]:
     """The policy, and the text of each swept parameter's values."""
     policies = sorted(CATALOGUE.values(), key=lambda policy: not policy.usual)
     names = [p.name for p in policies if any(one.default is not None for one in p.parameters)]
-    earlier = base.policy.partition(":")[0].strip().lower()
+    earlier = policy_name(base.policy)
     left, middle, right = st.columns([5, 5, 10], vertical_alignment="bottom")
     name = left.selectbox(
         "Policy",

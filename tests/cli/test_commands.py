@@ -77,7 +77,10 @@ def test_log_then_replay(cli, tmp_path):
     assert result["logged_ctr"] == pytest.approx(table["click"].mean())
     assert result["policies"][2]["gain"]["low"] > 0
     assert cli("inspect", path, "--json").items() <= result.items()
-    assert "linucb beats random" in cli("replay", path)
+    text = cli("replay", path, "--report", tmp_path / "rapport é.html")
+    assert "linucb beats random" in text
+    assert "Next step: Try " in text
+    assert "linucb beats random" in (tmp_path / "rapport é.html").read_text(encoding="utf-8")
 
 
 def test_a_run_continues_only_as_it_began(cli):
@@ -149,6 +152,8 @@ def test_runs_are_listed_shown_moved_and_deleted(cli, tmp_path, monkeypatch):
         ("log today out.xlsx", "must end in"),
         ("log today missing/out.csv", "Cannot write"),
         ("replay missing.csv", "missing.csv"),
+        ("replay log.csv --report log.csv", "must end in .html"),
+        ("paper --visits-per-day 0", "visits_per_day"),
         ("tune todya", "no scenario 'todya'"),
         ("tune missing.csv --set delay=3", "--set cannot apply"),
         ("tune today --uniform", "uniform cannot apply"),

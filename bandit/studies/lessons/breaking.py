@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bandit.policies.spec import policy_name
 from bandit.studies.compare import compare
 from bandit.visits import Floats
 from bandit.world.scenario import load_scenario
@@ -24,7 +25,7 @@ class Race(NamedTuple):
 @cache
 def race(scenario: str, mender: str, visits: int) -> Race:
     """One short seed, to be drawn while the reader waits."""
-    by_name = {spec.partition(":")[0]: spec for spec in load_scenario(scenario).line_up}
+    by_name = {policy_name(spec): spec for spec in load_scenario(scenario).line_up}
     result = compare(scenario, [by_name["linucb"], by_name[mender]], visits=visits, seeds=1)
     at = np.array([0, *result.curves.visits], float)
     rates = np.array([*(curve.value for curve in result.curves.ctr), result.curves.oracle], float)

@@ -38,7 +38,6 @@ def first_views(count: int, spec: str) -> Fit:
 
 
 class FirstEstimates(NamedTuple):
-    headline: str
     segments: tuple[str, ...]
     truth: Floats
     means: Floats
@@ -60,9 +59,7 @@ def first_estimates(specs: tuple[str, ...], visits: int, topic: str) -> FirstEst
         [one.peek(x, [story.id], np.array([story.features])) for x in readers] for one in learners
     ]
     means, widths = np.array([[(look.mean[0], look.width[0]) for look in row] for row in looks]).T
-    return FirstEstimates(
-        story.headline, world.audience.names, np.array(story.appeal), means.T, widths.T
-    )
+    return FirstEstimates(world.audience.names, np.array(story.appeal), means.T, widths.T)
 
 
 class Collected(NamedTuple):
