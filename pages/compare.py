@@ -2,18 +2,15 @@ import streamlit as st
 
 from bandit.studies.compare_result import Comparison
 from bandit.studies.paper_result import Paper
-from bandit.studies.requests import CompareRequest
 from bandit.ui.chart import chart
 from bandit.ui.compare_form import compare_form, first_comparison
 from bandit.ui.open_study import open_study, standings, study_progress, verdicts
 from bandit.ui.paper_view import offer_paper, show_paper
 
-first = first_comparison()
-study = open_study(
-    "Compare", "Which policy is better, by how much, and is that beyond chance?", first
+study, form = open_study(
+    "Compare", "Which policy is better, by how much, and is that beyond chance?", first_comparison()
 )
-request = study.request if study and isinstance(study.request, CompareRequest) else first
-compare_form(f"compare-{study and study.id}", request)
+compare_form(form)
 study_progress("compare")
 
 if study and isinstance(result := study.result, Comparison):

@@ -6,7 +6,7 @@ from bandit.ui import markup
 from bandit.ui.confidence_controls import policies_and_radius
 from bandit.ui.confidence_inside import inside
 from bandit.ui.history_bar import SECONDS_A_MOMENT, history_bar, is_playing
-from bandit.ui.open_run import offer_first_readers, open_run, read_only_notice
+from bandit.ui.open_run import open_run, read_only_notice
 from bandit.ui.page import COMPILING, remembered
 
 saved = open_run(
@@ -18,7 +18,6 @@ _, run = saved.load()
 key = f"confidence-{saved.id}"
 policies, radius = policies_and_radius(key, run)
 read_only_notice(run)
-offer_first_readers(saved, run)
 
 
 @st.fragment(run_every=SECONDS_A_MOMENT if is_playing(saved) else None)

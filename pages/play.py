@@ -25,5 +25,10 @@ play_round.controls(saved, record, run, shown)
 play_insight.why(run, shown)
 play_insight.what_they_learned(run, shown)
 play_insight.ellipses_moved(run)
+st.page_link(
+    "pages/learn.py",
+    label="New to this? Learn explains it in short lessons.",
+    icon=":material/school:",
+)
 with st.spinner(COMPILING):  # or the first answer would wait for it, with nothing to say why
     warm_up([run.specs[policy] for policy in shown.looks], with_loop=False)

@@ -7,22 +7,22 @@ from bandit.ui import markup, replay_findings
 from bandit.ui.open_study import open_study, standings, study_progress, verdicts
 from bandit.ui.replay_form import first_replay, replay_form
 
-first = first_replay()
-study = open_study(
-    "Replay", "What would each policy have earned on this log, and can I trust that?", first
+study, form = open_study(
+    "Replay",
+    "What would each policy have earned on this log, and can I trust that?",
+    first_replay(),
 )
-request = study.request if study else first
-assert isinstance(request, ReplayRequest)
-replay_form(f"replay-{study and study.id}", request)
+replay_form(form)
 study_progress("replay")
 
 if study and isinstance(result := study.result, Replay):
+    assert isinstance(study.request, ReplayRequest)
     standings(result)
     if result.warnings:
         markup.bullets(result.warnings)
     replay_findings.charts(result, study.id)
     replay_findings.evidence(result)
-    replay_findings.against_the_truth(result, request, study.id)
+    replay_findings.against_the_truth(result, study.request, study.id)
     verdicts(result, PAIRING)
     st.subheader("How the log was read", anchor=False)
     markup.bullets(result.log_notes)

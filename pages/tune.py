@@ -4,14 +4,15 @@ from bandit.ui import markup, tune_view
 from bandit.ui.open_study import open_study, study_progress
 from bandit.ui.tune_form import first_sweep, tune_form
 
-first = first_sweep()
-study = open_study("Tune", "Which setting should I use, and how much does it matter?", first)
-request = study.request if study else first
-assert isinstance(request, TuneRequest)
-tune_form(f"tune-{study and study.id}", request)
+study, form = open_study(
+    "Tune", "Which setting should I use, and how much does it matter?", first_sweep()
+)
+tune_form(form)
 study_progress("tune")
 
 if study and isinstance(result := study.result, Tuning):
+    request = study.request
+    assert isinstance(request, TuneRequest)
     markup.verdict(" ".join([result.verdict, *result.notes]))
     tune_view.take_the_winner(result, request)
     tune_view.sweep(result, study.id)

@@ -31,6 +31,16 @@ def frame(blobs: Sequence[Blob]) -> Floats:
     return np.stack([points.min(axis=0) - room, points.max(axis=0) + room], axis=1)
 
 
+def stepped_back(limits: Floats, needed: Floats) -> Floats:
+    """`limits`, widened threefold as often as it takes to show most of `needed`.
+
+    Between two steps the axes stand still, so that an ellipse can be seen to shrink.
+    """
+    centre = limits.mean(axis=1, keepdims=True)
+    excess = (np.abs(needed - centre) / (limits[:, 1:] - centre)).max() / 1.3
+    return centre + (limits - centre) * 3 ** max(np.ceil(np.log(excess) / np.log(3)), 0)
+
+
 def plane_chart(
     titles: Sequence[str], panels: Sequence[Sequence[Blob]], readers: Sequence[str], limits: Floats
 ) -> go.Figure:

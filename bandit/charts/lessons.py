@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import plotly.graph_objects as go
 
-from bandit.charts.ellipses import Blob, filled, frame, marks, stroke
+from bandit.charts.ellipses import Blob, filled, marks, stroke
 from bandit.charts.panels import Traces
 from bandit.charts.style import GREY, categories, faded, figure, label, titled
 from bandit.visits import Floats
@@ -101,15 +101,13 @@ def weights_chart(
     reader: Floats,
     hopeful: Floats,
     axes: Sequence[str],
+    limits: Floats,
     draws: Mapping[str, tuple[str, Floats]] | None = None,
-    limits: Floats | None = None,
 ) -> go.Figure:
     """An ellipse of weights, with the lines on which the reader's estimate and score are constant.
 
     `draws` holds clouds of points, by name, each with its colour.
     """
-    square = {"scaleanchor": "x"} if limits is None else {}
-    limits = frame([blob]) if limits is None else limits
     across = 4 * np.ptp(limits) * np.array([-reader[1], reader[0]]) / (np.linalg.norm(reader) or 1)
     traces = [filled(blob) | {"showlegend": False}]
     for name, (colour, points) in (draws or {}).items():
@@ -121,4 +119,4 @@ def weights_chart(
         traces.append(stroke(np.array([point - across, point + across]), GREY, dash="dot"))
         traces.append(marks(point, blob.colour, name=name, size=13, symbol=symbol))
     x, y = (titled(name, range=span) for name, span in zip(axes, limits, strict=True))
-    return _figure(traces, x, y | square)
+    return _figure(traces, x, y)

@@ -106,7 +106,7 @@ def score_chart(
     unseen = np.isinf(bonus)
     drawn = np.where(unseen, 1.15 * max((mean + bonus)[~unseen], default=1.0), bonus)
     sums = [
-        "never shown" if np.isinf(b) else f"{m:.0%} + {b:.2f} = {m + b:.2f}" if b else f"{m:.0%}"
+        "never shown" if np.isinf(b) else f"{m:z.2f} + {b:.2f} = {m + b:.2f}" if b else f"{m:.0%}"
         for m, b in zip(mean, bonus, strict=True)
     ]
     common = {"type": "bar", "orientation": "h", "hoverinfo": "skip"}

@@ -5,7 +5,7 @@ from typing import Literal, Self
 from pydantic import BaseModel
 
 from bandit.world.newsroom import Story
-from bandit.world.readers import Audience
+from bandit.world.world import World
 
 MOST_FEATURED = 4
 
@@ -33,6 +33,7 @@ class Move(BaseModel):
     fresh_mean: float | None = None
     """Its first estimate for the story that took this one's place."""
     tastes_before: dict[str, float] = {}
+    tastes_after: dict[str, float] = {}
     ellipses: list[Outline] = []
     """Before and after, for the person and the desk's `unlike` segment, if the policy has any."""
 
@@ -79,11 +80,12 @@ class Desk(BaseModel):
         return self.begun.marked if self.begun else []
 
     @classmethod
-    def new(cls, policies: int, audience: Audience) -> Self:
-        persona = audience.personas()[0]
+    def new(cls, policies: int, world: World) -> Self:
+        persona = world.audience.personas()[0]
         setup = Setup(
             persona=persona.name,
             interests=dict(persona.interests),
             featured=list(range(policies))[-MOST_FEATURED:],
+            keep_opened=bool(world.scenario.stories),  # an author's own stories should stay
         )
         return cls(setup=setup, clicks=[0] * policies, rounds=[0] * policies)

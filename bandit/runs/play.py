@@ -99,6 +99,8 @@ def answer(run: Run, shown: Round, opened: Collection[str]) -> None:
     retired = newsroom.take_retired()
     for learner in run.learners:
         learner.retire(retired)
+    for move in desk.moves:
+        move.tastes_after = tastes(run, move.policy, shown.context)
     desk.moves.sort(key=lambda move: move.policy)
     desk.turns += 1
     desk.begun = None

@@ -37,7 +37,7 @@ class Run(Moment):
         scenario, count = now.world.scenario, len(now.learners)
         self.totals = Totals(count, saved and saved.parts["totals"])
         self.trails = Trails(scenario, count, saved and saved.parts["trails"])
-        self.desk = Desk(**saved.facts["desk"]) if saved else Desk.new(count, now.world.audience)
+        self.desk = Desk(**saved.facts["desk"]) if saved else Desk.new(count, now.world)
         latest = saved and saved.facts["latest"]
         self.latest = LatestVisit(**latest) if latest else None
         self.album = Album(scenario, now.learners)

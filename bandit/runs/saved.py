@@ -46,6 +46,9 @@ class SavedRun:
         record = self._runs.get(self.id)
         return record, _restore(record, record.snapshot)
 
+    def scenario(self) -> Scenario:
+        return Scenario.model_validate(self._runs.get(self.id).scenario)
+
     def history(self, run: Run) -> dict[tuple[int, int], int | None]:
         """The id of each saved moment by its visit and turn, and None for the present."""
         now = run.visits, run.desk.turns

@@ -124,6 +124,8 @@ def headline(
     if not close:
         others = "" if len(rated) == len(specs) else " with an estimate"
         return f"{opening}, and beats every other policy{others} beyond chance."
+    if all(pair.difference is None or pair.difference.low is None for pair in pairs):
+        return f"{opening}. One seed cannot tell a lead from luck: use more."
     if len(close) == len(beaten):
         return f"No clear winner. {opening}, and is too close to the others to call."
     return f"{opening}. Against {in_a_row(close)} it is too close to call; it beats the rest."

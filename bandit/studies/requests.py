@@ -4,6 +4,7 @@
 a comparison can do without, so they are imported only when needed.
 """
 
+from pathlib import Path
 from typing import Any, ClassVar
 
 from pydantic import BaseModel
@@ -18,6 +19,7 @@ from bandit.studies.results import Finding
 from bandit.studies.tune import tune
 from bandit.studies.tune_result import Tuning
 from bandit.studies.work import Progress
+from bandit.text import counted
 from bandit.world.scenario import Scenario
 
 
@@ -34,6 +36,11 @@ class Request(BaseModel):
         """Of the log that it reads."""
         return []
 
+    @property
+    def title(self) -> str:
+        """For while it runs."""
+        raise NotImplementedError
+
     def run(self, progress: Progress, **crew: Any) -> Finding:
         raise NotImplementedError
 
@@ -48,6 +55,10 @@ class CompareRequest(Request):
     seeds: int = SEEDS
     learn_share: float = 1.0
 
+    @property
+    def title(self) -> str:
+        return f"{counted(len(self.policies), 'policy', 'policies')} on {self.scenario.name}"
+
     def run(self, progress: Progress, **crew: Any) -> Comparison:
         return compare(**dict(self), **crew, progress=progress)
 
@@ -58,6 +69,10 @@ class PaperRequest(Request):
 
     seeds: int = PAPER_SEEDS
     visits_per_day: int | None = None
+
+    @property
+    def title(self) -> str:
+        return "The paper's experiment"
 
     def run(self, progress: Progress, **crew: Any) -> Paper:
         return paper(**dict(self), **crew, progress=progress)
@@ -77,6 +92,11 @@ class TuneRequest(Request):
     @property
     def paths(self) -> list[str]:
         return self.source if isinstance(self.source, list) else []
+
+    @property
+    def title(self) -> str:
+        where = self.source.name if isinstance(self.source, Scenario) else Path(self.source[0]).name
+        return f"{self.policy} on {where}"
 
     def run(self, progress: Progress, **crew: Any) -> Tuning:
         given = {"seed": self.seed, "learn_share": self.learn_share, **self.options, **crew}
@@ -103,6 +123,11 @@ class ReplayRequest(Request):
     @property
     def paths(self) -> list[str]:
         return self.log if isinstance(self.log, list) else []
+
+    @property
+    def title(self) -> str:
+        where = Path(self.paths[0]).name if self.paths else "a simulated log"
+        return f"{counted(len(self.policies), 'policy', 'policies')} on {where}"
 
     def run(self, progress: Progress, **crew: Any) -> Replay:
         from bandit.studies.replay import replay

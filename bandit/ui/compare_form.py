@@ -2,12 +2,13 @@
 
 import streamlit as st
 
-from bandit.studies.counts import MOST_SEEDS
 from bandit.studies.requests import CompareRequest
+from bandit.ui.line_up_picker import line_up_picker
 from bandit.ui.open_study import busy, start_study
-from bandit.ui.pickers import line_up_picker, scenario_picker
+from bandit.ui.scenario_picker import scenario_picker
 from bandit.ui.study_fields import count_field, rare_settings
-from bandit.world.scenario import MOST_VISITS, load_scenario
+from bandit.ui.study_form import Form
+from bandit.world.scenario import load_scenario
 
 
 def first_comparison() -> CompareRequest:
@@ -16,26 +17,26 @@ def first_comparison() -> CompareRequest:
     return CompareRequest(scenario=today, policies=list(today.line_up), visits=today.visits_per_day)
 
 
-def compare_form(key: str, base: CompareRequest) -> None:
-    """Starts from `base`. Another scenario brings its own line-up and length."""
+def compare_form(form: Form) -> None:
+    """Another scenario brings its own length."""
+    key, base = form.key, form.base
+    assert isinstance(base, CompareRequest)
     first, second, third, last = st.columns([4, 2, 2, 2], vertical_alignment="bottom")
     with first:
         scenario = scenario_picker(key, base.scenario)
-    if (own := (scenario.line_up, scenario.visits)) != (
-        base.scenario.line_up,
-        base.scenario.visits,
-    ):
-        key = f"{key}-{hash(own)}"
-        base = base.model_copy(update={"policies": scenario.line_up, "visits": scenario.visits})
-    day = scenario.visits_per_day
     with second:
-        visits = count_field(key, "Visits", base.visits, MOST_VISITS, f"A day has {day:,}.", day)
+        usual = base.visits if scenario.visits == base.scenario.visits else scenario.visits
+        day = scenario.visits_per_day
+        visits = count_field(
+            f"{key}-{scenario.visits}", "Visits", usual, f"A day has {day:,}.", day
+        )
     with third:
         about = "Each seed is a new world. More seeds make narrower intervals."
-        seeds = count_field(key, "Seeds", base.seeds, MOST_SEEDS, about)
+        seeds = count_field(key, "Seeds", base.seeds, about)
     with st.expander("Policies and more settings", icon=":material/tune:"):
-        policies = line_up_picker(key, base.policies)
+        policies = line_up_picker(key, base.policies, scenario.line_up)
         rare = rare_settings(key, base)
+    form.holds(scenario, visits, seeds, policies, rare)
     if last.button("Run comparison", type="primary", width="stretch", disabled=busy("compare")):
         start_study(
             CompareRequest(scenario=scenario, policies=policies, visits=visits, seeds=seeds, **rare)

@@ -32,8 +32,8 @@ a story's appeal never changes and its weights are at most 1 long.
 def policies_and_radius(key: str, run: Run) -> tuple[list[int], Radius]:
     policies, places = [spec.policy for spec in run.specs], range(len(run.specs))
     usual = max(places, key=lambda at: (policies[at].name == "linucb", policies[at].has_ellipsoid))
-    left, middle, right = st.columns([3, 3, 4])
-    first = left.selectbox(
+    row = st.container(horizontal=True)
+    first = row.selectbox(
         "Policy",
         places,
         index=usual,
@@ -41,7 +41,7 @@ def policies_and_radius(key: str, run: Run) -> tuple[list[int], Radius]:
         key=f"{key}-policy",
         persist_state="session",
     )
-    second = middle.selectbox(
+    second = row.selectbox(
         "Side by side with",
         [at for at in places if at != first],
         index=None,
@@ -50,7 +50,7 @@ def policies_and_radius(key: str, run: Run) -> tuple[list[int], Radius]:
         key=f"{key}-second",
         persist_state="session",
     )
-    radius = right.segmented_control(
+    radius = row.segmented_control(
         "Radius",
         _RADII,
         default="policy",

@@ -78,8 +78,12 @@ def _regression(known: Knowledge, place: int, reader: Floats) -> None:
             reading += (
                 " No reader can reveal the unseen one: memberships add up to the constant, so "
                 "raising every segment's weight and lowering the constant's changes no click "
-                "chance. It never shrinks, and never adds to a bonus."
+                "chance. "
             )
+            if known.radius == "classical":
+                reading += "The classical interval leaves it out."
+            else:
+                reading += "It never shrinks, and never adds to a bonus."
         st.caption(reading)
 
 

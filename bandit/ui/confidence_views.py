@@ -7,7 +7,7 @@ import numpy as np
 import streamlit as st
 
 from bandit.charts.curves import mark_moments
-from bandit.charts.ellipses import Blob, frame, plane_chart, space_chart
+from bandit.charts.ellipses import Blob, frame, plane_chart, space_chart, stepped_back
 from bandit.charts.knowledge import heat_chart, ranking_chart
 from bandit.charts.stories import MOST_ROWS, width_chart
 from bandit.charts.style import STORY_COLOURS, pens
@@ -44,11 +44,12 @@ def ellipses(key: str, run: Run, shown: Sequence[Knowledge], solid: bool) -> Non
         _legend(shown[0], stories)
         follow = st.toggle(
             "Zoom to fit each moment",
-            help="Otherwise the axes suit the present, so that you can watch the ellipses shrink.",
+            help="Otherwise the axes move in steps, so that you can watch the ellipses shrink.",
             key="zoom-to-fit",
             persist_state="session",
         )
     framed = [blob for panel in panels for blob in panel]
+    limits = frame(framed)
     if not follow:
         now = wanted_stories(key, run, contexts)
         framed = [
@@ -57,8 +58,9 @@ def ellipses(key: str, run: Run, shown: Sequence[Knowledge], solid: bool) -> Non
         framed += [
             b for k in shown for b in _blobs(Knowledge(run, k.policy, k.radius), now, contexts)
         ]
+        limits = stepped_back(frame(framed), limits)
     draw = space_chart if solid else plane_chart
-    figure = draw(titles_and_colours(shown)[0], panels, names, frame(framed))
+    figure = draw(titles_and_colours(shown)[0], panels, names, limits)
     reading = (
         "Drag to rotate. Each ellipsoid holds the three click chances that the policy finds "
         "plausible for a story. Its dot is the estimate, and the diamond the truth."

@@ -19,8 +19,8 @@ def csv_download(label: str, name: str, key: str, table: Callable[[], pd.DataFra
     _download(label, name, "csv", key, lambda: to_csv(table()))
 
 
-def scenario_download(label: str, name: str, scenario: Scenario) -> None:
-    _download(label, name, "toml", f"{label}-toml", lambda: scenario.to_toml().encode())
+def scenario_download(label: str, name: str, key: str, scenario: Callable[[], Scenario]) -> None:
+    _download(label, name, "toml", f"{key}-toml", lambda: scenario().to_toml().encode())
 
 
 def run_download(id: int, name: str) -> None:

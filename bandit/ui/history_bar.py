@@ -6,6 +6,7 @@ from bandit.runs.moment import Moment
 from bandit.runs.run import Run
 from bandit.runs.saved import SavedRun
 from bandit.text import counted
+from bandit.ui.open_run import offer_readers
 
 SECONDS_A_MOMENT = 0.5
 _PLAYING = "history-playing"
@@ -21,6 +22,9 @@ def history_bar(saved: SavedRun, run: Run) -> Moment:
     labels = {_label(*when, with_turns=run.desk.turns > 0): id for when, id in history.items()}
     names = list(labels)
     if len(names) == 1:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            offer_readers(saved, run)
+            st.caption("No reader has come yet, so the policies know nothing.")
         return run
     # The key names the present, so the slider goes there when the run has moved on.
     key, playing = f"moment-{saved.id}-{names[-1]}", is_playing(saved)
@@ -45,6 +49,7 @@ def history_bar(saved: SavedRun, run: Run) -> Moment:
         st.select_slider(
             "Moment", names, key=key, label_visibility="collapsed", persist_state="session"
         )
+        offer_readers(saved, run)
     return saved.moment(run, labels[names[at]])
 
 

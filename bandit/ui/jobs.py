@@ -14,7 +14,8 @@ class _Cancelled(Exception):
 
 
 class Job:
-    def __init__(self, work: Work) -> None:
+    def __init__(self, title: str, work: Work, gives_way: bool = False) -> None:
+        self.title, self.gives_way = title, gives_way
         self.fraction = 0.0
         self.result: int | None = None
         self.failure: str | None = None
@@ -51,12 +52,14 @@ _jobs: dict[str, Job] = {}
 _lock = threading.Lock()
 
 
-def start(kind: str, work: Work) -> bool:
-    """Starts `work`, unless a job of this kind is under way."""
+def start(kind: str, title: str, work: Work, gives_way: bool = False) -> bool:
+    """Starts `work`, unless a job of this kind is under way and does not give way to it."""
     with _lock:
         if kind in _jobs and not _jobs[kind].done:
-            return False
-        _jobs[kind] = Job(work)
+            if gives_way or not _jobs[kind].gives_way:
+                return False
+            _jobs[kind].cancel()
+        _jobs[kind] = Job(title, work, gives_way)
         return True
 
 

@@ -78,7 +78,7 @@ def curves(run: Run, edits: list[Entry], subject: object) -> None:
         mark_moments(figure, views.marks(run, edits))
     readings = {
         "ctr": "Clicks per visit since the start. A good policy leaves a random story behind and "
-        "nears the oracle, which knows each reader's best story.",
+        "nears the oracle, which knows each reader's best story. Only luck can pass it.",
         "recent": f"The same over a moving window, now the last {views.recent_visits(run):,} "
         "visits. It rises and falls as good stories come and go.",
         "regret": "Clicks lost against the oracle. Flatter is better: a line that levels off has "

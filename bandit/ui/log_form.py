@@ -99,11 +99,11 @@ def _corrections(key: str, columns: list[str], earlier: LogOptions) -> dict[str,
         given = getattr(earlier, part)
         names = list(dict.fromkeys(filter(None, [*columns, given])))
         options[part] = column.selectbox(
-            f"{part.capitalize()} column",
+            f"{part.capitalize()} column (`--{part}`)",
             names,
             index=names.index(given) if given else None,
             placeholder="Found by its name",
-            help=f"{about} In a command or a message, this is `--{part}`.",
+            help=about,
             key=f"{key}-{part}",
             persist_state="session",
         )

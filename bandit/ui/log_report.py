@@ -34,7 +34,7 @@ class _Reading:
             self.found = open_log(paths, options, report).inspection
             return 0
 
-        self.job = Job(work)
+        self.job = Job(f"Reading {Path(paths[0]).name}", work)
         # A small log is read before a progress bar could be looked at.
         deadline = monotonic() + 1
         while not self.job.done and monotonic() < deadline:
@@ -58,7 +58,7 @@ def log_report(paths: list[str], options: dict[str, Any], is_new: bool) -> None:
         place.empty()
         reading = st.session_state["log-reading"] = _Reading(subject, paths, typed)
     if not reading.job.done:
-        _watch(reading.job, Path(paths[0]).name)
+        _watch(reading.job)
     elif reading.found:
         _show(reading.found)
     else:
@@ -66,11 +66,11 @@ def log_report(paths: list[str], options: dict[str, Any], is_new: bool) -> None:
 
 
 @st.fragment(run_every=0.4)
-def _watch(job: Job, name: str) -> None:
+def _watch(job: Job) -> None:
     if job.done:
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.progress(job.fraction, plain_in_markdown(f"Reading {name}: {job.fraction:.0%} done"))
+        st.progress(job.fraction, plain_in_markdown(f"{job.title}: {job.fraction:.0%} done"))
         st.button("Stop reading", icon=":material/close:", on_click=job.cancel)
 
 

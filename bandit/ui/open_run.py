@@ -6,8 +6,10 @@ from bandit.runs.run import Run
 from bandit.runs.saved import SavedRun
 from bandit.text import plain_in_markdown
 from bandit.ui import markup
+from bandit.ui.line_up_picker import line_up_picker
 from bandit.ui.page import heading, id_in_url, refusals_shown, store, this_tab
-from bandit.ui.pickers import line_up_picker, scenario_picker
+from bandit.ui.scenario_picker import scenario_picker
+from bandit.ui.study_fields import count_field
 from bandit.world.scenario import load_scenario
 
 _FIRST_RUN = "My front page"
@@ -37,7 +39,7 @@ def open_run(title: str, tagline: str, suggested: str) -> SavedRun:
         )
         if st.button("New run", key="new-run", icon=":material/add:"):
             tab.live_run = None
-            _new_run(suggested)
+            _new_run(suggested, max(names))
     return SavedRun(store(), tab.run)
 
 
@@ -48,22 +50,19 @@ def read_only_notice(run: Run) -> None:
         )
 
 
-def offer_first_readers(saved: SavedRun, run: Run) -> None:
+def offer_readers(saved: SavedRun, run: Run) -> None:
     """For a page that has little to show until a run has had some traffic."""
-    if run.visits or run.refusal:
+    if run.refusal:
         return
     crowd = min(max(run.world.scenario.visits_per_day // 4, 1000), 20_000)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.button(
-            f"Let {crowd:,} readers through",
-            type="primary",
-            icon=":material/groups:",
-            on_click=this_tab().once,
-            args=(saved.let_crowd_through, crowd),
-        )
-        st.caption(
-            "No simulated reader has come yet, so the policies know little. Play can undo this."
-        )
+    if st.button(
+        f"Let {crowd:,} readers through",
+        type="secondary" if run.visits else "primary",
+        icon=":material/groups:",
+        help="Simulated readers teach every policy. Play can undo this.",
+    ):
+        this_tab().once(saved.let_crowd_through, crowd)
+        st.rerun()
 
 
 def _switch_to(run: int) -> None:
@@ -72,18 +71,25 @@ def _switch_to(run: int) -> None:
 
 
 @st.dialog("New run", width="large", on_dismiss="rerun")
-def _new_run(suggested: str) -> None:
-    first, second, third = st.columns([3, 2, 1])
+def _new_run(suggested: str, made: int) -> None:
+    """`made` is the latest run's id, so that a name that has been used is not offered again."""
+    first, second, third, last = st.columns([8, 5, 3, 3], vertical_alignment="bottom")
     with first:
         scenario = scenario_picker(f"new-run-{suggested}", load_scenario(suggested))
-    name = second.text_input("Name", placeholder=f"Run on {scenario.name}", max_chars=100)
-    seed = third.number_input("Seed", 0, 10**9, 0, help="Decides the readers and the stories.")
+    unnamed = f"Run on {scenario.name}"
+    name = second.text_input(
+        "Name", placeholder=unnamed, max_chars=100, key=f"name-{made}", persist_state="session"
+    )
+    with third:
+        seed = count_field("new-run", "Seed", 0, "Decides the readers and the stories.")
+    above = st.container()
     markup.text(scenario.description, "nb-muted")
-    policies = line_up_picker(f"new-run-{hash(scenario.line_up)}", scenario.line_up)
-    if st.button("Create run", type="primary"):
-        name = name.strip() or f"Run on {scenario.name}"
-        with refusals_shown():
-            _switch_to(SavedRun.create(store(), name, scenario, policies, seed).id)
+    policies = line_up_picker(f"new-run-{suggested}", scenario.line_up, scenario.line_up)
+    if last.button("Create run", type="primary", width="stretch"):
+        with above, refusals_shown():
+            _switch_to(
+                SavedRun.create(store(), name.strip() or unnamed, scenario, policies, seed).id
+            )
             st.rerun()
 
 

@@ -1,5 +1,7 @@
 """What Compare, Tune and Replay share: the open study, running a new one, and its verdicts."""
 
+from functools import partial
+
 import streamlit as st
 
 from bandit.studies.compare_result import Comparison
@@ -10,43 +12,53 @@ from bandit.text import plain_in_markdown
 from bandit.ui import jobs, markup
 from bandit.ui.downloads import study_export
 from bandit.ui.page import heading, id_in_url, store, this_tab
+from bandit.ui.study_form import Form, forms
 
 
-def open_study(title: str, tagline: str, first: Request) -> Study | None:
+def open_study(title: str, tagline: str, first: Request) -> tuple[Study | None, Form]:
     """Draws the page's heading, with the choice of study. With none saved, `first` is started."""
     tab, page = this_tab(), first.page
-    job = jobs.latest(page)
+    _follow_job(page)
+    names = {s.id: s.name for s in store().studies.summaries() if KINDS[s.kind].page == page}
+    id = id_in_url("study", list(names), tab.studies.get(page))
+    if id is None and page not in tab.started_by_itself:
+        tab.started_by_itself.add(page)
+        start_study(first, example=True)
+
+    study = None if id is None else load_study(store(), id)
+    with heading(title, tagline):
+        if study:
+            tab.studies[page] = st.session_state["open-study"] = study.id
+            st.selectbox(
+                "Open study",
+                sorted(names, reverse=True),
+                format_func=names.__getitem__,
+                key="open-study",
+                on_change=_switch,
+                label_visibility="collapsed",
+                icon=":material/folder_open:",
+                width=320,
+            )
+            study_export(study.id, study.name, study.request.kind)
+    if page not in forms() or forms()[page].study != id:
+        base = study.request if study and study.request.kind == first.kind else first
+        forms()[page] = Form(base, id)
+    return study, forms()[page]
+
+
+def _follow_job(page: str) -> None:
+    """Opens the study that this tab has been waiting for, once it is done."""
+    tab, job = this_tab(), jobs.latest(page)
     if job and not job.done:
         tab.watched[page] = job
     elif job and tab.watched.pop(page, None) is job:
         tab.failures.pop(page, None)
         if job.result is not None:
             st.query_params["study"] = str(job.result)
+            if (form := forms().get(page)) and form.edited:  # what was typed meanwhile stays
+                form.study = job.result
         elif job.failure:
             tab.failures[page] = job.failure
-    names = {s.id: s.name for s in store().studies.summaries() if KINDS[s.kind].page == page}
-    id = id_in_url("study", list(names), tab.studies.get(page))
-    if id is None and page not in tab.started_by_itself:
-        tab.started_by_itself.add(page)
-        start_study(first)
-
-    with heading(title, tagline):
-        if id is None:
-            return None
-        tab.studies[page] = st.session_state["open-study"] = id
-        st.selectbox(
-            "Open study",
-            sorted(names, reverse=True),
-            format_func=names.__getitem__,
-            key="open-study",
-            on_change=_switch,
-            label_visibility="collapsed",
-            icon=":material/folder_open:",
-            width=320,
-        )
-        study = load_study(store(), id)
-        study_export(id, study.name, study.request.kind)
-    return study
 
 
 def _switch() -> None:
@@ -54,16 +66,23 @@ def _switch() -> None:
     st.query_params["study"] = str(st.session_state["open-study"])
 
 
-def start_study(request: Request, replacing: int | None = None) -> None:
-    database, tab = store(), this_tab()
-    tab.failures.pop(request.page, None)
-    if not jobs.start(request.page, lambda report: run_study(database, request, report, replacing)):
-        tab.messages.append("Another study is still running. Wait for it, or cancel it.")
-    tab.watched[request.page] = jobs.latest(request.page)
+def start_study(request: Request, replacing: int | None = None, example: bool = False) -> None:
+    """An `example` gives way to any study that is asked for."""
+    database, tab, page = store(), this_tab(), request.page
+    tab.failures.pop(page, None)
+    title = f"{'An example: ' * example}{request.title}"
+    if not jobs.start(page, title, partial(run_study, database, request, id=replacing), example):
+        if not example:
+            tab.messages.append("Another study is still running. Wait for it, or cancel it.")
+    elif page in forms():
+        forms()[page].edited = False
+    tab.watched[page] = jobs.latest(page)
 
 
 def busy(page: str) -> bool:
-    return page in this_tab().watched
+    """Whether another study has to wait."""
+    job = jobs.latest(page)
+    return page in this_tab().watched and not (job and job.gives_way)
 
 
 def study_progress(page: str) -> None:
@@ -76,11 +95,12 @@ def study_progress(page: str) -> None:
             st.rerun()
         with st.container(horizontal=True, vertical_alignment="bottom"):
             starting = "Starting. The first time, the policies are compiled for this computer."
-            st.progress(job.fraction, f"{job.fraction:.0%} done" if job.fraction else starting)
+            state = f"{job.fraction:.0%} done" if job.fraction else starting
+            st.progress(job.fraction, plain_in_markdown(f"{job.title}. {state}"))
             st.button("Cancel", icon=":material/close:", on_click=job.cancel)
 
     with st.container():
-        if busy(page):
+        if page in this_tab().watched:
             watch()
         elif failure := this_tab().failures.get(page):
             st.error(plain_in_markdown(failure), icon=":material/error:")
@@ -90,7 +110,10 @@ def standings(result: Comparison | Replay) -> None:
     markup.verdict(result.verdict)
     with st.container(gap="xsmall", key="standings"):
         markup.policy_table(*result.readable_table())
-        markup.text(f"{result.summary} Brackets hold 95% intervals.", "nb-muted nb-small")
+        brackets = any(policy.ctr and policy.ctr.low is not None for policy in result.policies)
+        markup.text(
+            result.summary + " Brackets hold 95% intervals." * brackets, "nb-muted nb-small"
+        )
 
 
 def verdicts(result: Comparison | Replay, method: str) -> None:

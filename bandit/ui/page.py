@@ -14,7 +14,6 @@ from bandit.errors import BanditError
 from bandit.paths import database_path
 from bandit.store import Store
 from bandit.text import plain_in_markdown
-from bandit.world.scenario import Scenario
 
 ASSETS = Path(__file__).parent / "assets"
 COMPILING = "Compiling the policies for this computer. That takes a few seconds, once."
@@ -31,8 +30,6 @@ class Tab:
     """The open study of each kind."""
     live_run: int | None = None
     """The run that Live is advancing."""
-    own_scenario: Scenario | None = None
-    """The latest that was edited or loaded here."""
     started_by_itself: set[str] = field(default_factory=set)
     messages: list[str] = field(default_factory=list)
     watched: dict[str, object] = field(default_factory=dict)
@@ -123,8 +120,8 @@ def id_in_url(name: str, known: list[int], otherwise: int | None) -> int | None:
 
 def heading(title: str, tagline: str) -> Any:
     """A page's title. Returns the space to its right."""
-    left, right = st.columns([3, 2], vertical_alignment="center")
-    with left.container(gap=None):
+    row = st.container(horizontal=True, vertical_alignment="center", wrap=False)
+    with row.container(gap=None):
         st.title(title, anchor=False)
         st.caption(tagline)
-    return right.container(horizontal=True, horizontal_alignment="right", wrap=False)
+    return row.container(horizontal=True, width="content", wrap=False)

@@ -30,7 +30,9 @@ def what_they_learned(run: Run, shown: Round) -> None:
         if policy not in shown.looks:
             continue
         spec, move = run.specs[policy], moves.get(policy)
-        now, before = tastes(run, policy, shown.context), move.tastes_before if move else {}
+        now = tastes(run, policy, shown.context)
+        # For another reader, or after other traffic, a change would not be the answer's doing.
+        before = move.tastes_before if move and move.tastes_after == now else {}
         score = f" · you opened {desk.clicks[policy]:,} of {desk.rounds[policy]:,}"
         told = _told(move, spec) if move else escape(spec.policy.summary)
         rows += (
@@ -46,11 +48,15 @@ def what_they_learned(run: Run, shown: Round) -> None:
         f"<tbody>{rows}</tbody></table>"
     )
     reading = (
-        "Each policy's estimate of your click chance for a story on each topic. "
-        "A question mark means that it has nothing to go on."
+        "Each policy's estimate of your click chance on each topic: hybrid's is for a new story on "
+        "that topic alone. A question mark means that it has nothing to go on. A width is its "
+        "doubt about a story."
     )
     if not desk.setup.keep_opened:
-        reading += " A story that you open leaves, and only a hybrid policy keeps what it taught."
+        reading += (
+            " A story that you open leaves, and only a hybrid policy keeps what it taught. To see "
+            "the others learn, turn on **Keep opened stories**."
+        )
     st.caption(reading)
 
 
@@ -76,7 +82,8 @@ def ellipses_moved(run: Run) -> None:
         ),
         "moved",
         "What each policy found plausible for its story before your answer (dotted) and after. The "
-        "ellipse narrows most along your own axis: it learned about you, and less about others.",
+        "ellipse narrows most along your own axis: it learned about you, and less about the "
+        "readers least like you. A linear model does not know that chances end at 0 and 100%.",
         run.desk.turns,
     )
 

@@ -1,6 +1,7 @@
 """Play's front page: who you are, the cards, and the buttons under them."""
 
 from collections.abc import Callable
+from functools import partial
 from html import escape
 from typing import Any
 
@@ -20,20 +21,24 @@ from bandit.ui.page import this_tab
 _ROLES = {"persona": "A persona", "own": "My own interests", "arriving": "Each arriving reader"}
 
 
+def _stored(
+    saved: SavedRun, name: str, value: Any, change: Callable[[Any], Any] | None = None
+) -> dict[str, Any]:
+    """Ties a widget to one of the run's Play settings, so that it survives a reload."""
+    key, tab = f"setup-{name}", this_tab()
+    st.session_state[key] = value
+
+    def save() -> None:
+        new = st.session_state[key]
+        tab.attempt(saved.set_up, **(change(new) if change else {name: new}))
+
+    return {"key": key, "on_change": save}
+
+
 def reader_bar(saved: SavedRun, run: Run, shown: Round) -> None:
     setup, audience = run.desk.setup, run.world.audience
 
-    def stored(name: str, value: Any, change: Callable[[Any], Any] | None = None) -> dict[str, Any]:
-        """Ties a widget to one of the run's Play settings, so that it survives a reload."""
-        key, tab = f"setup-{name}", this_tab()
-        st.session_state[key] = value
-
-        def save() -> None:
-            new = st.session_state[key]
-            tab.attempt(saved.set_up, **(change(new) if change else {name: new}))
-
-        return {"key": key, "on_change": save}
-
+    stored = partial(_stored, saved)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown("**Read as**", width="content")
         st.segmented_control(
@@ -52,7 +57,8 @@ def reader_bar(saved: SavedRun, run: Run, shown: Round) -> None:
                 names,
                 label_visibility="collapsed",
                 width=200,
-                **stored("persona", current),
+                # A new widget gives up the keyboard, which the cards' keys need.
+                **stored(f"persona-{current}", current, lambda new: {"persona": new}),
             )
         elif setup.role == "own":
             with st.popover("Set interests", icon=":material/tune:"):
@@ -83,12 +89,6 @@ def reader_bar(saved: SavedRun, run: Run, shown: Round) -> None:
                 help="Up to four of this run's policies. For others, make a new run.",
                 width=420,
                 **stored("featured", setup.featured, lambda new: {"featured": sorted(new)}),
-            )
-            st.toggle(
-                "Keep a story after I open it",
-                help="Normally a fresh story on the same topic takes its place. "
-                "If it stays, a policy will mostly show you your first click again.",
-                **stored("keep_opened", setup.keep_opened),
             )
 
 
@@ -149,6 +149,12 @@ def controls(saved: SavedRun, record: RunRecord, run: Run, shown: Round) -> None
             "Start over", key="start-over", icon=":material/restart_alt:", type="tertiary"
         ):
             confirm_restart(saved, record.name)
+        st.toggle(
+            "Keep opened stories",
+            help="Otherwise a fresh story on the same topic takes the place of one that you open. "
+            "If it stays, a policy will mostly show you your first click again.",
+            **_stored(saved, "keep_opened", desk.setup.keep_opened),
+        )
         st.space("stretch")
         opened = counted(desk.opened, "story", "stories")
         crowd = f" · {counted(run.visits, 'simulated reader')}" if run.visits else ""

@@ -6,12 +6,14 @@ import streamlit as st
 
 from bandit.studies.replay import LINE_UP
 from bandit.studies.requests import ReplayRequest, Simulation
+from bandit.ui.line_up_picker import line_up_picker
 from bandit.ui.log_form import own_log_form
 from bandit.ui.open_study import busy, start_study
 from bandit.ui.page import this_tab
-from bandit.ui.pickers import line_up_picker, scenario_picker
+from bandit.ui.scenario_picker import scenario_picker
 from bandit.ui.study_fields import count_field, rare_settings
-from bandit.world.scenario import MOST_VISITS, load_scenario
+from bandit.ui.study_form import Form
+from bandit.world.scenario import load_scenario
 
 BIASED_LOGGER = "egreedy:epsilon=0.3"
 _LOGGERS = ("random", BIASED_LOGGER, "egreedy-disjoint:epsilon=0.3")
@@ -26,7 +28,9 @@ def _first_simulation() -> Simulation:
     return Simulation(scenario=load_scenario("today"), events=450_000)
 
 
-def replay_form(key: str, base: ReplayRequest) -> None:
+def replay_form(form: Form) -> None:
+    key, base = form.key, form.base
+    assert isinstance(base, ReplayRequest)
     simulation = base.log if isinstance(base.log, Simulation) else None
     source = st.segmented_control(
         "Log",
@@ -50,6 +54,7 @@ def replay_form(key: str, base: ReplayRequest) -> None:
     with st.expander("Policies and more settings", icon=":material/tune:"):
         policies = line_up_picker(key, base.policies)
         rare = rare_settings(key, base, repeats=base.repeats)
+    form.holds(log, options, policies, rare)
     if last.button("Run replay", type="primary", width="stretch", disabled=busy("replay")):
         if log:
             start_study(ReplayRequest(log=log, options=options, policies=policies, **rare))
@@ -63,9 +68,13 @@ def _simulation_form(key: str, base: Simulation) -> Simulation:
     with first:
         scenario = scenario_picker(key, base.scenario)
     with second:
-        usual = base.events if scenario is base.scenario else max(scenario.visits, 100_000)
+        usual = (
+            base.events
+            if scenario.visits == base.scenario.visits
+            else max(scenario.visits, 100_000)
+        )
         about = "With K stories in the pool, a policy matches about one event in K."
-        events = count_field(f"{key}-{scenario.name}", "Events", usual, MOST_VISITS, about, 50_000)
+        events = count_field(f"{key}-{scenario.name}", "Events", usual, about, 50_000)
     loggers = list(dict.fromkeys([*_LOGGERS, base.logger]))
     logger = third.selectbox(
         "Logged by",

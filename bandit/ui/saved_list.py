@@ -19,7 +19,7 @@ from bandit.studies.requests import KINDS
 from bandit.studies.saved import load_study
 from bandit.text import counted
 from bandit.ui import markup
-from bandit.ui.downloads import csv_download, run_download, study_export
+from bandit.ui.downloads import csv_download, run_download, scenario_download, study_export
 from bandit.ui.open_run import confirm_restart, confirmed
 from bandit.ui.open_study import start_study
 from bandit.ui.page import refusals_shown, store, this_tab
@@ -44,11 +44,12 @@ def run_row(summary: RunSummary) -> None:
     )
     chips = f'<div class="nb-chips">{"".join(markup.policy_chips(summary.specs))}</div>'
     with _row(database.runs, summary, facts, chips) as key:
-        for page in ("play", "live"):
+        for page in ("play", "live", "confidence"):
             if st.button(page.capitalize(), key=f"{key}-{page}"):
                 st.switch_page(f"pages/{page}.py", query_params={"run": str(summary.id)})
         with st.popover("Export", icon=":material/download:", key=f"{key}-export"):
             run_download(summary.id, summary.name)
+            scenario_download("Its scenario as TOML", summary.name, key, saved.scenario)
             csv_download(
                 "Curves as CSV",
                 f"{summary.name} curves",
@@ -89,7 +90,7 @@ def _row(shelf: Shelf, summary: Summary, facts: str, more: str) -> Iterator[str]
     key = f"{shelf.noun}-{summary.id}"
     when = summary.updated.replace(tzinfo=UTC).astimezone()
     with st.container(border=True, key=key):
-        about, buttons = st.columns([3, 2], vertical_alignment="center")
+        about, buttons = st.columns([5, 4], vertical_alignment="center")
         about.html(
             f'<p class="nb-text"><b>{escape(summary.name)}</b></p><div class="nb-muted nb-small">'
             f"{escape(facts)} · {when:%d %b %Y, %H:%M}</div>{more}"
@@ -116,8 +117,9 @@ def import_dialog() -> None:
     about = f"A {SUFFIX} file, from Export on this page or from `newsbandit runs export`"
     if upload := st.file_uploader(about):
         with refusals_shown(), st.spinner("Checking every part of it."):
-            name = store().runs.get(import_run(store(), upload, upload.name)).name
-            this_tab().messages.append(f"Imported it as {name}.")
+            run, tab = store().runs.get(import_run(store(), upload, upload.name)), this_tab()
+            tab.run, tab.live_run = run.id, None
+            tab.messages.append(f"Imported it as {run.name}. It is now the open run.")
             st.rerun()
 
 

@@ -3,6 +3,7 @@
 import re
 import tempfile
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -29,8 +30,9 @@ _EDITED = " (edited)"
 def scenario_editor(key: str, scenario: Scenario, adopt: Callable[[Scenario], None]) -> None:
     """`adopt` is given each new scenario, in a callback."""
     state = st.session_state
-    # Another scenario gets fresh fields.
-    fields, news = f"{key}-{hash(scenario.model_dump_json())}", f"{key}-news"
+    # Another scenario gets fresh fields, unless these made it.
+    made: dict[int, str] = state.setdefault(f"{key}-made", {})
+    fields, news = made.get(_hash(scenario), f"{key}-{_hash(scenario)}"), f"{key}-news"
 
     def change(make: Callable[[], Scenario | None]) -> None:
         try:
@@ -41,12 +43,16 @@ def scenario_editor(key: str, scenario: Scenario, adopt: Callable[[Scenario], No
             state[news] = False, str(error)
 
     def renamed(new: Scenario) -> Scenario:
-        return load_scenario(new, {"name": new.name.removesuffix(_EDITED)[:280] + _EDITED})
+        name = new.name.removesuffix(_EDITED)[:280]
+        return load_scenario(new, {"name": name + _EDITED, "description": f"Made from {name}."})
 
     def from_settings() -> Scenario:
         given = {name: state[f"{fields}-{name}"] for group in _GROUPS.values() for name in group}
         given["lifetime_hours"] = re.findall(r"[^\s,;\[\]]+", given["lifetime_hours"])
-        return renamed(load_scenario(scenario, given))
+        new = renamed(load_scenario(scenario, given))
+        made.clear()
+        made[_hash(new)] = fields
+        return new
 
     def from_table() -> Scenario | None:
         if (upload := state[f"{key}-table"]) is None:
@@ -65,25 +71,30 @@ def scenario_editor(key: str, scenario: Scenario, adopt: Callable[[Scenario], No
         line_up_for(new)
         return new
 
+    apply = partial(change, from_settings)
     with st.container(width=700, key="scenario-editor"):
         with st.container():
             if news in state:
                 good, message = state.pop(news)
                 (st.success if good else st.error)(plain_in_markdown(message))
         settings, headlines, file = st.tabs(["Settings", "Headlines", "Save or load"])
-        with settings, st.form(f"{key}-settings", border=False):
-            st.form_submit_button("Apply", type="primary", on_click=change, args=(from_settings,))
+        with settings:
+            if given := min(len(scenario.stories), scenario.articles):
+                st.caption(
+                    f"The appeal of {counted(given, 'story', 'stories')} is written in its file, "
+                    "so click_rate and the spreads apply only to further ones."
+                )
             for group, names in _GROUPS.items():
                 st.caption(group)
                 with st.container(horizontal=True, vertical_alignment="bottom"):
                     for name in names:
-                        _field(f"{fields}-{name}", name, getattr(scenario, name))
+                        _field(f"{fields}-{name}", name, getattr(scenario, name), apply)
         with headlines:
             about = "A table with the columns topic and headline, and teaser if you like"
             st.file_uploader(about, key=f"{key}-table", on_change=change, args=(from_table,))
             _headlines(scenario)
         with file:
-            scenario_download("Save as TOML", scenario.name, scenario)
+            scenario_download("Save as TOML", scenario.name, key, lambda: scenario)
             st.file_uploader(
                 "Load a TOML file", key=f"{key}-file", on_change=change, args=(from_file,)
             )
@@ -92,9 +103,18 @@ def scenario_editor(key: str, scenario: Scenario, adopt: Callable[[Scenario], No
             )
 
 
-def _field(key: str, name: str, value: Any) -> None:
+def _hash(scenario: Scenario) -> int:
+    return hash(scenario.model_dump_json())
+
+
+def _field(key: str, name: str, value: Any, apply: Callable[[], None]) -> None:
     field: FieldInfo = Scenario.model_fields[name]
-    common: dict[str, Any] = {"key": key, "help": field.description, "width": 150}
+    common: dict[str, Any] = {
+        "key": key,
+        "help": field.description,
+        "width": 150,
+        "on_change": apply,
+    }
     if isinstance(value, bool):
         st.toggle(name, value, **common)
     elif isinstance(value, tuple):

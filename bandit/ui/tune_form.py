@@ -7,15 +7,17 @@ import streamlit as st
 from bandit.errors import BanditError
 from bandit.policies.catalogue import CATALOGUE
 from bandit.policies.spec import Spec, parse_spec, policy_name, write_spec
-from bandit.studies.counts import MOST_SEEDS, REPEATS, SEEDS
+from bandit.studies.counts import REPEATS, SEEDS
 from bandit.studies.grid import make_grid, parse_grid, tunable, usual_values
 from bandit.studies.requests import TuneRequest
+from bandit.ui.line_up_picker import parameter_field
 from bandit.ui.log_form import own_log_form
 from bandit.ui.open_study import busy, start_study
 from bandit.ui.page import this_tab
-from bandit.ui.pickers import parameter_field, scenario_picker
+from bandit.ui.scenario_picker import scenario_picker
 from bandit.ui.study_fields import count_field, rare_settings
-from bandit.world.scenario import MOST_VISITS, Scenario, load_scenario
+from bandit.ui.study_form import Form
+from bandit.world.scenario import Scenario, load_scenario
 
 _SCENARIO, _LOG = "A scenario", "Your own log"
 
@@ -31,7 +33,9 @@ def first_sweep() -> TuneRequest:
     )
 
 
-def tune_form(key: str, base: TuneRequest) -> None:
+def tune_form(form: Form) -> None:
+    key, base = form.key, form.base
+    assert isinstance(base, TuneRequest)
     kinds, fields, last = st.columns([5, 12, 3], vertical_alignment="bottom")
     kind = kinds.segmented_control(
         "Tune on",
@@ -56,6 +60,7 @@ def tune_form(key: str, base: TuneRequest) -> None:
         )
     if kind == _LOG:
         options = {**options, "repeats": rare.pop("repeats")}
+    form.holds(source, options, policy, grid, rare)
     if last.button("Run sweep", type="primary", width="stretch", disabled=busy("tune")):
         try:
             if not source:
@@ -79,11 +84,11 @@ def _scenario_form(key: str, base: TuneRequest) -> tuple[Scenario, dict[str, Any
         usual = base.options.get("visits", scenario.visits) if same else scenario.visits
         about = "The best setting depends on how long the policy has to learn."
         visits = count_field(
-            f"{key}-{scenario.visits}", "Visits", usual, MOST_VISITS, about, scenario.visits_per_day
+            f"{key}-{scenario.visits}", "Visits", usual, about, scenario.visits_per_day
         )
     with third:
         about = "As many again, all new, confirm the winner."
-        seeds = count_field(key, "Seeds", base.options.get("seeds", SEEDS), MOST_SEEDS, about)
+        seeds = count_field(key, "Seeds", base.options.get("seeds", SEEDS), about)
     return scenario, {"visits": visits, "seeds": seeds}
 
 

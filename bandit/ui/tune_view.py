@@ -53,9 +53,11 @@ def recipe(result: Tuning, request: TuneRequest) -> None:
     with st.expander("Every setting's figures", icon=":material/table:"):
         markup.table(*result.readable_table())
     st.subheader("Repeat this study", anchor=False)
-    if isinstance(request.source, Scenario) and tune_recipe.needs_file(request):
+    if isinstance(source := request.source, Scenario) and tune_recipe.needs_file(request):
         name = tune_recipe.SCENARIO_FILE
-        scenario_download(f"First save {name}", name.removesuffix(".toml"), request.source)
+        scenario_download(
+            f"First save {name}", name.removesuffix(".toml"), "recipe", lambda: source
+        )
     left, right = st.columns(2, gap="medium")
     left.code(tune_recipe.command(request), "bash", wrap_lines=True)
     right.code(tune_recipe.python(request), "python", wrap_lines=True)

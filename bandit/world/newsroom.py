@@ -157,7 +157,7 @@ class Newsroom:
 
         mix = rng.dirichlet(np.full(len(topics), scenario.topic_blend))
         strongest = int(mix.argmax())
-        main = strongest if topic is None else topics.index(topic)
+        main = self._topic_for(seat, mix) if topic is None else topics.index(topic)
         mix[[main, strongest]] = mix[[strongest, main]]
 
         base, appeal = self._appeal(rng, mix)
@@ -167,7 +167,7 @@ class Newsroom:
         life = self._lifetime(rng)
         # The first stories are already part way through their time, or all would leave together.
         arrived = visit - int(life * rng.random()) if generation == 0 and life != NEVER else visit
-        words = given if given is not None and generation == 0 else self._deal(topics[main])
+        words = given if given is not None and generation == 0 else self._deal(topics[main], seat)
         ideals = self._audience.draw(rng, _IDEAL_READERS if scenario.niche else 0)
         self._written += 1
         return Story(
@@ -201,19 +201,33 @@ class Newsroom:
         hours = np.interp(rng.random(), np.linspace(0, 1, len(quantiles)), quantiles)
         return max(1, round(hours * self._scenario.visits_per_day / 24))
 
-    def _deal(self, topic: str) -> Headline:
-        """The next of this topic's shuffled headlines, passing over those that are out."""
+    def _topic_for(self, seat: int, mix: Floats) -> int:
+        """The strongest in `mix` that has a headline to spare, as a user's short list may not."""
+        out, topics = self._out(seat), self._scenario.topics
+        ranked = np.argsort(-mix, kind="stable").tolist()
+        spare = (at for at in ranked if any(w.headline not in out for w in self._deck(topics[at])))
+        return next(spare, ranked[0])
+
+    def _deal(self, topic: str, seat: int) -> Headline:
+        """The next of this topic's headlines that is not out, or else the one leaving `seat`."""
+        deck = self._deck(topic)
+        for out in (self._out(), self._out(seat)):
+            for _ in deck:
+                self._dealt[topic] += 1
+                if (words := deck[self._dealt[topic] % len(deck)]).headline not in out:
+                    return words
+        self._dealt[topic] += 1
+        return deck[self._dealt[topic] % len(deck)]
+
+    def _deck(self, topic: str) -> list[Headline]:
         if topic not in self._decks:
             deck = [headline for headline in self._scenario.headlines if headline.topic == topic]
             rng = self._luck.of(Purpose.HEADLINES, self._scenario.topics.index(topic))
             self._decks[topic] = [deck[at] for at in rng.permutation(len(deck))]
-        deck = self._decks[topic]
-        # A pool larger than all the decks together has to repeat headlines.
-        crowded = self._scenario.articles > len(self._scenario.headlines)
-        out = set() if crowded else {story.headline for story in self._seats.values()}
-        for _ in range(len(deck) + 1):  # one more than a lap, so that a spent deck still moves on
-            self._dealt[topic] += 1
-            words = deck[self._dealt[topic] % len(deck)]
-            if words.headline not in out:
-                break
-        return words
+        return self._decks[topic]
+
+    def _out(self, but_seat: int | None = None) -> set[str]:
+        """A pool larger than all the decks together has to repeat headlines, so none counts."""
+        if self._scenario.articles > len(self._scenario.headlines):
+            return set()
+        return {story.headline for story in self._seats.values() if story.seat != but_seat}

@@ -103,11 +103,10 @@ class Audience:
             more = f" and {len(had) - 3} more" if len(had) > 3 else ""
             return f"a reader with {', '.join(had[:3]) or 'no trait'}{more}"
         strongest = np.argsort(-context[: len(self.names)], kind="stable")[:3]
-        return ", ".join(
-            f"{context[at]:.0%} {self.names[at]}"
-            for at in strongest
-            if context[at] >= 0.05 or at == strongest[0]
-        )
+        named = [at for at in strongest if context[at] >= 0.05 or at == strongest[0]]
+        rest = 1 - context[named].sum()
+        parts = [f"{context[at]:.0%} {self.names[at]}" for at in named]
+        return ", ".join(parts + [f"{rest:.0%} others"] * bool(rest >= 0.05))
 
 
 def sparse_effects(rng: np.random.Generator, length: int, count: int, size: float) -> Floats:

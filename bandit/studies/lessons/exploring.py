@@ -12,7 +12,7 @@ from bandit.policies.spec import parse_spec
 from bandit.studies import geometry
 from bandit.studies.lessons.classroom import STORIES, draw_visits, serve, true_weights, views_of
 from bandit.visits import Floats, at_places
-from bandit.world.scenario import load_scenario
+from bandit.world.scenario import Scenario, load_scenario
 from bandit.world.world import World
 
 SAME_FOR_ALL = (0.1, 0.2, 0.3)
@@ -30,9 +30,23 @@ class Race(NamedTuple):
     """[story]: the share of runs in which it was the most shown of the last 200 visits."""
 
 
+def site(readers_differ: bool) -> Scenario:
+    classroom = load_scenario("classroom")
+    if readers_differ:
+        return classroom
+    stories = [
+        story.model_dump() | {"appeal": (chance, chance)}
+        for story, chance in zip(classroom.stories, SAME_FOR_ALL, strict=True)
+    ]
+    about = "Three stories, each of which all readers like alike."
+    return load_scenario(
+        classroom, {"name": "same for all", "description": about, "stories": stories}
+    )
+
+
 @lru_cache(64)
 def race(spec: str, readers_differ: bool) -> Race:
-    weights = true_weights() if readers_differ else np.array([SAME_FOR_ALL] * 2).T
+    weights = np.array([story.appeal for story in site(readers_differ).stories])
     earned, best = np.zeros((2, RACE_VISITS))
     favourites = np.zeros(len(STORIES))
     for run in range(RACES):

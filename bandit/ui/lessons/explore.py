@@ -3,10 +3,12 @@ import streamlit as st
 
 from bandit.charts.lessons import Series, bars, lines
 from bandit.charts.style import GREY, titled
+from bandit.runs.saved import SavedRun
 from bandit.studies.lessons.classroom import STORIES
-from bandit.studies.lessons.exploring import RACE_VISITS, RACES, SAME_FOR_ALL, race
+from bandit.studies.lessons.exploring import RACE_VISITS, RACES, SAME_FOR_ALL, race, site
 from bandit.ui.chart import chart
 from bandit.ui.lessons.frame import Kept, Lesson, colour_of
+from bandit.ui.page import store
 
 
 def _show(kept: Kept) -> None:
@@ -54,6 +56,10 @@ def _show(kept: Kept) -> None:
             "sticks with the first story that is clicked, and never gathers the evidence that "
             "would change its mind. Next, let readers differ."
         )
+    if st.button("Watch one such race on Live", icon=":material/monitoring:"):
+        specs = [spec for *_, spec in runners]
+        saved = SavedRun.create(store(), "Greed against exploring", site(differ), specs)
+        st.switch_page("pages/live.py", query_params={"run": str(saved.id)})
 
 
 LESSON = Lesson(

@@ -14,7 +14,7 @@ from bandit.ui.lessons.frame import Kept, Lesson, colour_of
 def _show(kept: Kept) -> None:
     left, right = st.columns(2, gap="medium")
     with left:
-        alpha = st.slider("Alpha", 0.0, 2.0, 0.1, 0.05, **kept("alpha"))
+        alpha = st.slider("Alpha", 0.0, 2.0, 2.0, 0.05, **kept("alpha"))
         agent = three_records(alpha)
         table = agent.explain(MIDDLING_READER, STORIES)
         mean, bonus = table["mean"].to_numpy(), table["bonus"].to_numpy()
@@ -23,7 +23,7 @@ def _show(kept: Kept) -> None:
         chart(
             figure.update_layout(font_size=14, height=200),
             "scores",
-            "Raise alpha and watch the choice change.",
+            "Lower alpha and watch the choice change.",
         )
         rows = [
             [

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from bandit.charts.ellipses import Blob
+from bandit.charts.ellipses import Blob, frame
 from bandit.charts.lessons import weights_chart
 from bandit.studies import geometry
 from bandit.studies.lessons.estimating import fit_rows
@@ -56,8 +56,11 @@ def _show(kept: Kept) -> None:
         )
     with right:
         blob = Blob("plausible weights", colour_of("linucb"), shape.centre, shape.outline())
+        # The axes leave room for a larger alpha, or the ellipse would never seem to grow.
+        limits = frame([blob._replace(edge=shape._replace(radius=max(alpha, 2)).outline())])
+        figure = weights_chart(blob, x, shape.most_hopeful(x), ["θ1", "θ2"], limits)
         chart(
-            weights_chart(blob, x, shape.most_hopeful(x), ["θ1", "θ2"]),
+            figure.update_layout(yaxis_scaleanchor="x"),
             "weights",
             "The weights that the visits leave plausible. Along each dotted line the next reader's "
             "click chance is the same: the estimate on one, and the estimate plus bonus on the "

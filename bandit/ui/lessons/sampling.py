@@ -28,7 +28,7 @@ def _show(kept: Kept) -> None:
         blob = Blob("plausible weights", colour_of("linucb"), shape.centre, shape.outline())
         clouds = {"Thompson's draws": (colour_of("lints"), draws)}
         axes = ["Click chance: sports fans", "Click chance: investors"]
-        figure = weights_chart(blob, x, shape.most_hopeful(x), axes, clouds, _LIMITS)
+        figure = weights_chart(blob, x, shape.most_hopeful(x), axes, _LIMITS, clouds)
         chart(
             figure.update_layout(height=400, xaxis_tickformat=".0%", yaxis_tickformat=".0%"),
             "draws",

@@ -1,9 +1,8 @@
-"""Choosing a scenario and a line-up of policies."""
+"""Choosing a line-up of policies, and their parameters."""
 
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cache
 from html import escape
 from itertools import count
 from typing import Any
@@ -15,45 +14,8 @@ from bandit.policies.catalogue import CATALOGUE
 from bandit.policies.policy import Parameter
 from bandit.policies.spec import MOST_POLICIES, parse_spec, write_spec
 from bandit.ui import markup
-from bandit.ui.page import this_tab
-from bandit.ui.scenario_editor import scenario_editor
-from bandit.world.scenario import Scenario, built_in_scenarios, load_scenario
 
-_built_in = cache(load_scenario)
 _row_numbers = count()
-
-
-def scenario_picker(key: str, current: Scenario) -> Scenario:
-    """The built-in scenarios, `current` if it is none of them, and the user's latest edit."""
-    scenarios = {name: _built_in(name) for name in built_in_scenarios()}
-    name = current.name
-    if name in scenarios and scenarios[name].model_dump() != current.model_dump():
-        name = f"{name} (as saved)"
-    scenarios[name] = current
-    tab = this_tab()
-    if tab.own_scenario:
-        scenarios[_own_label(tab.own_scenario)] = tab.own_scenario
-    choice = f"{key}-scenario"
-    if st.session_state.get(choice) not in scenarios:
-        st.session_state[choice] = name
-
-    def adopt(scenario: Scenario) -> None:
-        tab.own_scenario, st.session_state[choice] = scenario, _own_label(scenario)
-
-    with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
-        about = "\n\n".join(f"**{n}**: {_built_in(n).description}" for n in built_in_scenarios())
-        chosen = st.selectbox(
-            "Scenario", scenarios, key=choice, help=about, persist_state="session"
-        )
-        editor = st.popover("Edit", key=f"{key}-edit", on_change="rerun")
-        if editor.open:
-            with editor:
-                scenario_editor(key, scenarios[chosen], adopt)
-    return scenarios[chosen]
-
-
-def _own_label(scenario: Scenario) -> str:
-    return f"Yours: {scenario.name}"
 
 
 @dataclass
@@ -83,12 +45,22 @@ def _first_rows(specs: Sequence[str]) -> list[_Row]:
     return rows or _first_rows(["linucb"])
 
 
-def line_up_picker(key: str, initial: Sequence[str]) -> list[str]:
-    """A row of parameters for each policy. One policy can be there with several settings."""
+def line_up_picker(key: str, initial: Sequence[str], usual: Sequence[str] = ()) -> list[str]:
+    """A row of parameters for each policy. One policy can be there with several settings.
+
+    `usual` is the chosen scenario's line-up, which is followed until the user makes their own.
+    """
     key = f"{key}-line-up"
     if key not in st.session_state:
         st.session_state[key] = _first_rows(initial)
     rows: list[_Row] = st.session_state[key]
+
+    def follow() -> None:
+        rows[:] = _first_rows(usual)
+
+    earlier, st.session_state[f"{key}-usual"] = st.session_state.get(f"{key}-usual", usual), usual
+    if earlier != usual and [row.spec for row in rows] == list(earlier):
+        follow()
     full = len(rows) >= MOST_POLICIES
 
     def add(name: str, values: dict[str, float | str], at: int) -> None:
@@ -139,18 +111,25 @@ def line_up_picker(key: str, initial: Sequence[str]) -> list[str]:
             add(name, CATALOGUE[name].defaults, len(rows))
         st.session_state[f"{key}-add"] = None
 
-    st.selectbox(
+    foot = st.container(horizontal=True, vertical_alignment="center", wrap=False)
+    foot.selectbox(
         "Add a policy",
         sorted(CATALOGUE, key=lambda name: not CATALOGUE[name].usual),
         index=None,
+        format_func=lambda name: f"{name} · {CATALOGUE[name].summary}",
+        filter_mode="contains",
         placeholder="Add a policy",
         label_visibility="collapsed",
         key=f"{key}-add",
         on_change=add_chosen,
         disabled=full,
-        width=260,
     )
-    return [row.spec for row in rows]
+    specs = [row.spec for row in rows]
+    if usual and specs != list(usual):
+        foot.button(
+            "Use the scenario's line-up", key=f"{key}-follow", type="tertiary", on_click=follow
+        )
+    return specs
 
 
 def parameter_field(parameter: Parameter, value: float | str, key: str) -> float | str:
@@ -159,9 +138,7 @@ def parameter_field(parameter: Parameter, value: float | str, key: str) -> float
         return st.text_input(parameter.name, str(value), key=key, **common).strip()
     return st.number_input(
         parameter.name,
-        float(parameter.low),
-        float(parameter.high),
-        value,
+        value=value,  # with bounds, Streamlit would go on with the last value within them
         step=1.0 if parameter.whole or parameter.default >= 1 else 0.05,
         format="%.9g",
         key=key,
