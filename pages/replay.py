@@ -26,4 +26,4 @@ if study and isinstance(result := study.result, Replay):
     verdicts(result, PAIRING)
     st.subheader("How the log was read", anchor=False)
     markup.bullets(result.log_notes)
-    replay_findings.next_step(result)
+    replay_findings.next_step(result, study.request)

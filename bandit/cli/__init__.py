@@ -3,6 +3,7 @@
 import io
 import re
 import sys
+from typing import Annotated
 
 import typer
 
@@ -19,7 +20,7 @@ from bandit.cli import (
     scenarios,
     tune,
 )
-from bandit.cli.output import tell
+from bandit.cli.output import say, tell
 from bandit.errors import BanditError
 
 commands = typer.Typer(
@@ -46,6 +47,23 @@ for _command in (
 ):
     commands.command()(_command)
 commands.add_typer(runs.runs, name="runs")
+
+
+def _say_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        say(f"newsbandit {version('newsbandit')}")
+        raise typer.Exit
+
+
+@commands.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_say_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

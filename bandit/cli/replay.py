@@ -65,9 +65,11 @@ def replay(
 
 def _describe(result: "Replay") -> None:
     say(result.summary)
-    for note in result.notes:
+    for note in result.log_notes:
         say(f"- {note}")
     print_table(*result.readable_table())
     print_table(*result.evidence_table())
     say_verdicts(result)
+    for warning in result.warnings:
+        say(f"Warning: {warning}")
     say(f"\nNext step: {' '.join(result.next_step.advice)}")

@@ -32,7 +32,7 @@ def list_runs(plugins: Plugins = None, as_json: Json = False) -> None:
         ]
         print_table(["Name", "Scenario", "Visits", "Rounds", "Policies"], rows, numbers=False)
     else:
-        say("There are no runs yet. `newsbandit run` and the dashboard make them.")
+        say("There are no runs yet. `newsbandit run` makes one. Studies are on the Runs page.")
 
 
 @runs.command()
@@ -94,6 +94,8 @@ def _find(name: str) -> tuple["Store", int]:
 
     store = Store()
     if (id := store.runs.id_of(name)) is None:
+        if store.studies.id_of(name):
+            raise BanditError(f"{name!r} is a study, not a run. The dashboard's Runs page has it.")
         raise BanditError(f"There is no run named {name!r}. `newsbandit runs list` shows them.")
     return store, id
 

@@ -36,8 +36,9 @@ def run_and_report(
     else:
         describe(result)
     try:
-        save_study(open_store(), request, result)
+        name = open_store().studies.get(save_study(open_store(), request, result)).name
         drafts.discard()
+        tell(f"Saved as {name!r}, which the dashboard's Runs page opens.")
     except BanditError as error:
         tell(f"The study was not saved. {error}")
     return result

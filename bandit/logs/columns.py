@@ -56,10 +56,16 @@ class Vocabulary:
 
     def _code(self, text: str) -> int:
         text = unicodedata.normalize("NFC", text)  # one accent has two spellings in Unicode
-        if text not in self._codes and len(self.texts) < self._most:
-            self._codes[text] = len(self.texts)
+        # pandas writes 1001.0 for 1001 in a column that has a gap.
+        key = text[:-2] if text.endswith(".0") and text[:-2].isdecimal() else text
+        if key not in self._codes:
+            if len(self.texts) == self._most:
+                return -1
+            self._codes[key] = len(self.texts)
             self.texts.append(text)
-        return self._codes.get(text, -1)
+        elif key == text:
+            self.texts[self._codes[key]] = text
+        return self._codes[key]
 
 
 class ColumnBuilder:

@@ -24,10 +24,12 @@ Encoding = Number | Category
 
 
 class Encodings(NamedTuple):
-    """Each ends in a constant 1 as well, if `constant`."""
+    """The context and an article's features each end in a 1 as well, if `constant`."""
 
     context: list[Encoding]
     article: list[Encoding]
+    reward: tuple[float, float] = (0.0, 1.0)
+    """The range that a policy learns as 0 to 1. A reward outside it is clipped."""
     constant: bool = True
 
 

@@ -54,6 +54,7 @@ class Log:
     _article_features: list[Feature] = field(repr=False)
     _pools: Pools = field(repr=False)
     _rewards: Numbers = field(repr=False)
+    _learning_range: tuple[float, float] = field(repr=False)
     _propensities: Numbers | None = field(repr=False)
     """None stands for an even chance in each pool."""
 
@@ -76,10 +77,16 @@ class Log:
         return (*(feature.name for feature in self._context), CONSTANT)
 
     @property
+    def doubts(self) -> tuple[str, ...]:
+        """The notes that limit how far it can be trusted."""
+        return self.inspection.trust.doubts
+
+    @property
     def encodings(self) -> Encodings:
         return Encodings(
             [feature.encoding for feature in self._context],
             [feature.encoding for feature in self._article_features],
+            self._learning_range,
         )
 
     @cached_property
@@ -111,13 +118,15 @@ class Log:
         sizes = np.count_nonzero(members >= 0, axis=1)
         places = (members[pool_of] == self._pools.shown[start:end, None]).argmax(axis=1)
 
-        low, high = self.reward_range
-        rewards = (self._rewards[start:end].astype(np.float64) - low) / (high - low)
+        rewards, lessons = (
+            (self._rewards[start:end].astype(np.float64) - low) / (high - low)
+            for low, high in (self.reward_range, self._learning_range)
+        )
         if self._propensities is None:
             propensities = 1 / sizes[pool_of]
         else:
             propensities = self._propensities[start:end].astype(np.float64)
-        outcomes, worth = one_outcome(places, rewards, propensities, members.shape[1])
+        outcomes, worth = one_outcome(places, lessons.clip(0, 1), propensities, members.shape[1])
         visits = Visits(
             start=start,
             contexts=dense(self._context, start, end),

@@ -22,7 +22,8 @@ def no_propensities(source: str, pools: Pools, rewards: Numbers) -> str:
     # About 400 matched clicks put a 95% interval at a tenth of the click rate either way.
     enough = float(f"{400 * pools.mean_size / rate:.2g}")
     return (
-        f"{source} has no propensities, so it can't be replayed. If the articles were shown "
+        f"{source} has no propensities, so it can't be replayed. If a column holds them, name it "
+        "with --propensity. If the articles were shown "
         "uniformly at random, say so with --uniform. Otherwise log the chance that each shown "
         f"article had, in a column named 'propensity', or serve about {enough:,.0f} visits at "
         "random, which would measure a policy's click rate to within a tenth of itself."
@@ -48,6 +49,11 @@ def judge_pools(
                 "There is no pool column, so every article is taken as on offer throughout. "
                 "None is absent for longer than chance allows."
             )
+    elif implied and implied < 1.1:
+        evidence.refusal = (
+            "Nearly every propensity is 1: the logger hardly ever explored, so the log can't judge "
+            "another policy. Serve some visits at random, and log their pools."
+        )
     elif mismatch or pools.mean_size < 1.5:
         evidence.refusal = (
             f"{mismatch or 'The log shows one article at a time, for long stretches.'} Add a pool "

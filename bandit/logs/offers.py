@@ -42,7 +42,7 @@ class Offers:
 
     def _add_pools(self, ids: dict[str, Labels], name: str, shown: Codes) -> None:
         column = ids[name]
-        lists = pc.split_pattern(_with_bars(column.values), "|")
+        lists = pc.split_pattern(_with_bars(column.values, ids[self._article].values), "|")
         listed = pc.utf8_trim_whitespace(lists.values)
         named = pc.not_equal(listed, "")
         coded = listed.filter(named).dictionary_encode()
@@ -111,14 +111,17 @@ class Offers:
         )
 
 
-def _with_bars(pools: pa.Array) -> pa.Array:
-    """A column of lists that was saved as text has cells such as `['a', 'b']`."""
-    bracketed = pc.and_(pc.starts_with(pools, "["), pc.ends_with(pools, "]"))
-    if not bracketed.true_count:
-        return pools
-    separators = r"""^\[\s*['"]?|['"]?\s*,\s*['"]?|['"]?\s*\]$"""
-    plain = pc.replace_substring_regex(pools, separators, "|")
-    return pc.if_else(pc.and_not(bracketed, pc.match_substring(pools, "|")), plain, pools)
+def _with_bars(pools: pa.Array, shown: pa.Array) -> pa.Array:
+    """Pools may also be written `['a', 'b']`, as a saved list is, or `a, b` or `a b`."""
+    for looks, separators in (
+        (r"^\[[^|]*\]$", r"""^\[\s*['"]?|['"]?\s*,\s*['"]?|['"]?\s*\]$"""),
+        (r"^[^|]*[,;][^|]*$", "[,;]"),
+        (r"^[^|]*\s[^|]*$", r"\s+"),
+    ):
+        if pc.match_substring(pools, "|").false_count:
+            other = pc.and_not(pc.match_substring_regex(pools, looks), pc.is_in(pools, shown))
+            pools = pc.if_else(other, pc.replace_substring_regex(pools, separators, "|"), pools)
+    return pools
 
 
 def _read(pieces: list[Stored]) -> Iterator[np.ndarray]:

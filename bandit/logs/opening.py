@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from bandit.logs import articles, features, formats, limits, logger, outcomes, roles, times
+from bandit.logs import articles, features, formats, limits, logger, outcomes, repeats, roles, times
 from bandit.logs.account import CONTEXT, Account
 from bandit.logs.columns import Column
 from bandit.logs.context import usable_columns
@@ -18,13 +18,13 @@ from bandit.logs.trust import Evidence
 from bandit.logs.wording import listed, quoted
 from bandit.text import counted
 
-Progress = Callable[[float], None]
-
 NO_OPTIONS = LogOptions()
 
 
 def open_log(
-    source: LogSource, options: LogOptions = NO_OPTIONS, progress: Progress | None = None
+    source: LogSource,
+    options: LogOptions = NO_OPTIONS,
+    progress: Callable[[float], None] | None = None,
 ) -> Log:
     """Read and check a log. `progress` is told the share done, and may raise to cancel."""
     report = progress or (lambda share: None)
@@ -38,9 +38,12 @@ def open_log(
             account.use(played_by, part)
 
     timeline = times.put_in_order(table, parts, account)
-    rewards, reward_range = outcomes.read_rewards(table, parts.click, account)
+    rewards = outcomes.read_rewards(table, parts.click)
+    learning_range = outcomes.learning_range(rewards, table, parts.click, account, evidence)
     propensities = outcomes.read_propensities(table, parts.propensity) if parts.propensity else None
     pools = reading.offers.pools(propensities)
+    if propensities is not None:
+        propensities = outcomes.unrounded(propensities, pools, account)
 
     leaks = Leaks(pools.shown, rewards, propensities)
     encoder, described = features.Encoder(CONTEXT, account), dict[str, Column]()
@@ -63,13 +66,15 @@ def open_log(
         described |= articles.from_table(path, parts.article, pools, account)
     article_features = articles.encoded(described, len(context) + 1, account)
 
+    repeated = repeats.repeated_share(timeline.ties, pools.shown, rewards, context)
     logger.judge_pools(pools, propensities, parts.pool is None, evidence)
     if propensities is not None:
         uniform = logger.judge_propensities(pools, propensities, parts, options.uniform, evidence)
     elif uniform := reading.format.uniform:
         evidence.grounds.append(f"As {reading.format.name}, it was served uniformly at random.")
     elif uniform := options.uniform:
-        logger.check_uniform(pools, context, evidence)
+        if repeated < repeats.TOO_MANY:  # or the repeats would look like an uneven logger
+            logger.check_uniform(pools, context, evidence)
     else:
         evidence.refusal = logger.no_propensities(name, pools, rewards)
     if not evidence.refusal and not timeline.column and outcomes.sorted_by_reward(rewards):
@@ -77,6 +82,7 @@ def open_log(
             f"{name} is sorted by {quoted(parts.click)}. Sort it by time, or add a timestamp."
         )
 
+    repeats.judge(repeated, evidence)
     trust = evidence.weigh(pools, rewards, propensities)
     history = pool_history(pools, timeline.moments)
     summary = (
@@ -89,12 +95,13 @@ def open_log(
         name,
         uniform,
         (*account.sentences(), history.summary, *trust.grounds, *trust.doubts),
-        reward_range,
+        outcomes.whole_range(rewards),
         evidence.refusal,
         Inspection(summary, account.uses, account.remarks, history, trust),
         context,
         article_features,
         pools,
         rewards,
+        learning_range,
         propensities,
     )

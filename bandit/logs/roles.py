@@ -128,6 +128,11 @@ def assign(names: list[str], options: LogOptions, source: str) -> Roles:
         if part not in parts and (found := find(usual, [n for n in names if n not in taken])):
             parts[part] = found[0]
     for part in "article", "click":
+        if part not in parts and (found := find(USUAL[part], taken)):
+            raise BanditError(
+                f"{quoted(found[0])} would be the {part} column, but it was given another part. "
+                f"Drop that, or name another with --{part}."
+            )
         if part not in parts:
             raise BanditError(
                 f"{source} has no {part} column that is known by its name, such as "

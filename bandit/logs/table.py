@@ -123,13 +123,15 @@ class Table:
 
     def refuse(self, bad: Flags, name: str, problem: str) -> None:
         """If any row is bad, name the first, and say `problem` of its cell in this column."""
-        if not bad.any():
-            return
+        if bad.any():
+            raise self.first_bad(bad, name, problem)
+
+    def first_bad(self, bad: Flags, name: str, problem: str) -> BanditError:
         row = int(np.arange(self.rows)[self.order][bad].min())
         chunk = bisect_right(self._starts, row) - 1
         cell = self.columns[name].pieces[chunk][row - self._starts[chunk]].as_py()
         text = f"{cell:.12g}" if isinstance(cell, float | int) else cell
-        raise self.bad_cell(row, name, text, problem)
+        return self.bad_cell(row, name, text, problem)
 
     def bad_cell(self, row: int, name: str, text: str | None, problem: str) -> BanditError:
         """Here `row` counts in the order of reading."""

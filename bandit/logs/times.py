@@ -15,7 +15,7 @@ from bandit.logs.pool_history import stretch_starts
 from bandit.logs.roles import Roles, words
 from bandit.logs.table import Table
 from bandit.logs.wording import quoted
-from bandit.visits import Floats
+from bandit.visits import Flags, Floats
 
 YEAR_LAST = r"^(\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d)\b"
 DATE = rf"{YEAR_LAST}|^\d{{4}}[-/.] ?\d\d?[-/.] ?\d|^(\d\d?[ -]\pL{{3,}}|\pL{{3,}} \d\d?),?[ -]\d\d"
@@ -28,6 +28,8 @@ class Timeline(NamedTuple):
     """The one that decided the order."""
     moments: pd.DatetimeIndex | None = None
     """When each stretch of the pool's history starts, if the times are dates."""
+    ties: Flags | None = None
+    """[event]: whether it has the time of the one before."""
 
 
 def holds_times(table: Table, name: str) -> bool:
@@ -66,14 +68,19 @@ def put_in_order(table: Table, roles: Roles, account: Account) -> Timeline:
                 order, unsure = _order(times, table.seams), np.zeros(table.rows, bool)
                 unsure[order] = order != _order(other, table.seams)
                 table.refuse(unsure, name, f"may have the day or the month first. {ADVICE}")
-        starts: Codes = stretch_starts(table.rows)
         if falls:
             table.order = _order(times, table.seams)
-            starts = table.order[starts]
             account.remarks.append(f"Events were put in the order of {quoted(name)}.")
         account.use(name, "time")
         sure = sum(not np.isnan(reading).any() for reading in readings) == 1
-        return Timeline(name, _dates(times[starts].astype(float)) if sure else None)
+        times = times[table.order]
+        dates = _dates(times[[*stretch_starts(table.rows), -1]].astype(float)) if sure else None
+        if dates is not None:
+            account.remarks.append(
+                f"The events run from {dates[0]:%Y-%m-%d} to {dates[-1]:%Y-%m-%d}."
+            )
+        ties = np.append(False, times[1:] == times[:-1])
+        return Timeline(name, None if dates is None else dates[:-1], ties)
     account.remarks.append("No column gives the events' time, so they are taken as they stand.")
     return Timeline()
 

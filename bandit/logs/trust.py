@@ -7,7 +7,7 @@ import numpy as np
 
 from bandit.logs.columns import Numbers
 from bandit.logs.pools import Pools
-from bandit.text import counted
+from bandit.text import counted, rate_style
 
 FEW_CLICKS = 100
 """Among the events that a policy is judged on. These give an interval of a fifth either way."""
@@ -63,17 +63,16 @@ class Evidence:
 
     def _judge_precision(self, rewards: Numbers, effective: float) -> None:
         mean, spread = abs(rewards.mean(dtype=float)), rewards.std(dtype=float)
-        basis = (
-            "A policy unlike the logger is judged on the equal of about "
-            f"{counted(round(float(f'{effective:.2g}')), 'event')}"
-        )
+        count = counted(round(float(f"{effective:.2g}")), "event")
+        basis = f"For a policy unlike the logger, the log is worth about {count} of a live test"
         if not spread:
             self.doubts.append("Every event has the same outcome, so no policy can stand out.")
         elif effective < FEW_CLICKS * max((spread / max(mean, 1e-9 * spread)) ** 2, 1):
             self.doubts.append(f"{basis}. At this click rate, only a very large gap will show.")
         else:
-            margin = 1.96 * spread / np.sqrt(effective) / mean
+            rate, margin = rewards.mean(dtype=float), 1.96 * spread / np.sqrt(effective)
+            style = rate_style(0 <= rewards.min() <= rewards.max() <= 1)
             self.grounds.append(
-                f"{basis}. By the log's luck alone, its click rate may be off by "
-                f"{100 * margin:.2g}% of itself."
+                f"{basis}. By luck alone, a true {rate:{style}} could read anywhere from "
+                f"{rate - margin:{style}} to {rate + margin:{style}}."
             )

@@ -1,26 +1,28 @@
 """Python that serves a policy live, on the same features as it had in a replay."""
 
+from bandit.logs.cells import MISSING
 from bandit.logs.encoding import Category, Encoding, Encodings, Number
 from bandit.policies.spec import Spec
 
 _HELPERS = {
     Number: """def number(cell, low=0, span=1):
     return 0.0 if pd.isna(cell) else (float(cell) - low) / span""",
-    Category: """def word(cell):
+    Category: f"""def word(cell):
     if isinstance(cell, float) and cell.is_integer():
         cell = int(cell)
-    return "" if pd.isna(cell) else " ".join(str(cell).lower().replace("\\u2019", "'").split())""",
+    text = " ".join(str(cell).lower().replace("\\u2019", "'").split())
+    return "" if pd.isna(cell) or text in {MISSING!r} else text""",
 }
 
 
-def agent_code(spec: Spec, encodings: Encodings, reward_range: tuple[float, float]) -> str:
+def agent_code(spec: Spec, encodings: Encodings) -> str:
     """The user's text enters it only through `repr`."""
     context = encodings.context if spec.policy.contextual else []
     article = encodings.article if spec.policy.reads_article_features else []
     helpers = [code for kind, code in _HELPERS.items() if kind in map(type, context + article)]
-    low, high = reward_range
+    low, high = encodings.reward
     reward = "reward"
-    if reward_range != (0, 1):
+    if encodings.reward != (0, 1):
         reward = f"min(max((reward - {float(low)}) / {float(high - low)}, 0), 1)"
     about, pool = "lists the ids on offer", "pool"
     if article:
@@ -37,7 +39,7 @@ def agent_code(spec: Spec, encodings: Encodings, reward_range: tuple[float, floa
         *[_function("features", "article", article, encodings.constant)] * bool(article),
         f"""def choose(reader, pool):
     # `pool` {about}.
-    # Log the decision's .article and .probability, so that you can replay again.
+    # To replay again, log the pool and the decision's .article and .probability.
     return agent.choose(context(reader), {pool})""",
         f"""def learn(reader, article, reward):
     agent.learn(context(reader), article, {reward})""",

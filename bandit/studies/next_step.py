@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from bandit.logs.encoding import Encodings
+from bandit.policies.rules import OPTIMISM, SAMPLING
 from bandit.studies.agent_code import agent_code
 from bandit.studies.estimates import RISK
 from bandit.studies.replay_result import NextStep, ReplayStanding
@@ -48,23 +49,28 @@ def next_step(tally: Tally, verdicts: Verdicts, encodings: Encodings) -> NextSte
         return f"{100 * change:.2g} points" if tally.in_clicks else f"{change * (high - low):.3g}"
 
     visits = size(planned)
-    why = (
-        f"To find a gain of {in_words(planned)}, with {POWER:.0%} power at the {RISK:.0%} level, "
-        f"an arm needs {visits:,}."
-    )
-    if best.beats_log and best.gain.low:
-        least = best.gain.low / (high - low)
-        why += f" For {in_words(least)}, the low end of its interval, it needs {size(least):,}."
+    test = f"find a gain of {in_words(planned)}, with {POWER:.0%} power at the {RISK:.0%} level"
     if best.learned_from > visits:
+        learned, enough = counted(round(best.learned_from), "event"), visits
         visits = rounded_up(best.learned_from)
-        why += f" But the policy took {counted(round(best.learned_from), 'event')} to learn here."
-    advice = [opening, f"Give each arm {visits:,} visits. {why}"]
+        why = f", as the policy took {learned} to learn here. After that, {enough:,} would {test}."
+    else:
+        why = f", to {test}."
+        if best.beats_log and best.gain.low:
+            least = best.gain.low / (high - low)
+            why += f" For {in_words(least)}, the low end of its interval, it takes {size(least):,}."
+    advice = [opening, f"Give each arm {visits:,} visits{why}"]
     if best.learned_from:
         advice.append(
             f"It learned from {_share(best, tally.events)} of the log. On a smaller share of the "
             "traffic it will learn more slowly, and earn less."
         )
-    code = agent_code(spec, encodings, tally.reward_range)
+    if spec.rule().kind in (OPTIMISM, SAMPLING):
+        advice.append(
+            "Its own choices cannot be replayed. To judge other policies later, serve a few "
+            "percent of the visits at random, and log those with their pools."
+        )
+    code = agent_code(spec, encodings)
     return NextStep(advice=advice, spec=best.spec, visits_per_arm=visits, code=code)
 
 

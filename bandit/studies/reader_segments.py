@@ -55,7 +55,7 @@ def _by_splits(sample: Floats, features: Sequence[str]) -> Segmenter:
     )
     splits = [first] if second is None else [first, second]
     sides = [
-        (features[at], f"not {features[at]}")
+        (features[at], _opposite(features[at]))
         if np.isin(sample[:, at], (0, 1)).all()
         else (f"high {features[at]}", f"low {features[at]}")
         for at in splits
@@ -67,3 +67,7 @@ def _by_splits(sample: Floats, features: Sequence[str]) -> Segmenter:
         f"Readers are split at the mean of the {which} that varied most among the first events.",
         lambda contexts: (contexts[:, splits] <= means[splits]) @ worths,
     )
+
+
+def _opposite(feature: str) -> str:
+    return feature.replace("=", "≠", 1) if "=" in feature else f"not {feature}"

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 LINE_UP = ("random", "egreedy", "linucb", "linucb-hybrid", "auto")
+_CAVEAT = " But this log can be trusted only so far: see the warnings."
 _SAMPLE = 2000
 """Segments are formed from this many of the first readers."""
 
@@ -99,6 +100,7 @@ def replay(
         _check_offered(specs, offered)
 
     verdicts = Verdicts(tally)
+    beats_log = any(standing.beats_log for standing in verdicts.standings)
     return Replay(
         log=log.name,
         events=last - first,
@@ -111,6 +113,7 @@ def replay(
             *[f"Only events {first + 1:,} to {last:,} were replayed."] * (not whole),
             *(standing.warning for standing in verdicts.standings if standing.warning),
         ],
+        doubts=log.doubts,
         repeats=repeats,
         seed=seed,
         learn_share=learn_share,
@@ -118,7 +121,7 @@ def replay(
         logged_ctr=tally.logged_ctr,
         policies=verdicts.standings,
         pairs=verdicts.pairs,
-        verdict=verdicts.headline(),
+        verdict=verdicts.headline() + _CAVEAT * bool(log.doubts and beats_log),
         segments=tally.segments(),
         next_step=next_step(tally, verdicts, log.encodings),
         curves=tally.curves(),

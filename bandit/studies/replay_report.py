@@ -5,7 +5,10 @@ from html import escape
 
 from plotly.offline import get_plotlyjs
 
+from bandit.policies.catalogue import CATALOGUE
+from bandit.policies.spec import policy_name
 from bandit.studies import replay_exhibits as exhibits
+from bandit.studies.glossary import COLUMN_HELP
 from bandit.studies.replay_exhibits import Exhibit
 from bandit.studies.replay_result import Replay, Table
 
@@ -38,13 +41,15 @@ def report(result: Replay) -> str:
     body = [
         _tag("h1", title),
         _tag("p", result.verdict, "verdict"),
+        _list(result.warnings),
+        _tag("p", step.advice[0]),
         _table(result.readable_table()),
         _tag(
             "p",
             f"{result.summary} Brackets hold 95% intervals. The seed was {result.seed}.",
             "aside",
         ),
-        _list(result.warnings),
+        _list(_terms(result), "aside"),
         *(_exhibit(exhibit, at) for at, exhibit in enumerate(shown) if exhibit),
         _section("The evidence", _table(result.evidence_table()), _aside(exhibits.EVIDENCE)),
         _section("Head to head", _aside(exhibits.PAIRING), _list(pairs)) if pairs else "",
@@ -66,6 +71,13 @@ def report(result: Replay) -> str:
             "</body></html>",
         ]
     )
+
+
+def _terms(result: Replay) -> list[str]:
+    """For a reader who has never seen the dashboard."""
+    columns = [f"{c}: {COLUMN_HELP[c]}" for c in result.readable_table()[0] if c in COLUMN_HELP]
+    names = dict.fromkeys(map(policy_name, result.specs))
+    return columns + [f"{name}: {CATALOGUE[name].summary}" for name in names if name in CATALOGUE]
 
 
 def _exhibit(exhibit: Exhibit, number: int) -> str:
@@ -97,8 +109,8 @@ def _cell(text: str) -> str:
     return f"<td>{escape(value)}{_tag('span', bracket + interval) if bracket else ''}</td>"
 
 
-def _list(items: Iterable[str]) -> str:
-    rows = "".join(_tag("li", item) for item in items)
+def _list(items: Iterable[str], style: str = "") -> str:
+    rows = "".join(_tag("li", item, style) for item in items)
     return f"<ul>{rows}</ul>" if rows else ""
 
 

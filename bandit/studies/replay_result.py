@@ -77,6 +77,8 @@ class Replay(Result[ReplayStanding]):
     features: list[str]
     uniform: bool
     notes: list[str]
+    doubts: tuple[str, ...] = ()
+    """The notes that limit how far the log can be trusted."""
     repeats: int
     in_clicks: bool
     """False when rewards pass [0, 1]; every rate is then a mean reward in the log's own unit."""
@@ -95,13 +97,13 @@ class Replay(Result[ReplayStanding]):
         return (
             f"{self.log}: {counted(self.events, 'event')}, {counted(self.clicks, 'click')} and "
             f"{counted(self.articles, 'article')}, served {served}. The log itself earned "
-            f"{self.logged_ctr:{rate_style(self.in_clicks)}}. Each learner walked it "
+            f"{self.logged_ctr:{rate_style(self.in_clicks)}}. Learners were replayed "
             f"{counted(self.repeats, 'time')}{self._share_clause()}."
         )
 
     @property
     def warnings(self) -> list[str]:
-        return [policy.warning for policy in self.policies if policy.warning]
+        return [*self.doubts, *(policy.warning for policy in self.policies if policy.warning)]
 
     @property
     def log_notes(self) -> list[str]:

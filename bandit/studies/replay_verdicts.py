@@ -64,7 +64,10 @@ class Verdicts:
             why = f"{estimates.AMONG_MANY} "
         if growth > _MOST_GROWTH:
             events = rounded_up(_MOST_GROWTH * rates.events)
-            return Call(False, f"{why}So small a gap would take over {events:,} events to settle.")
+            return Call(
+                False,
+                f"{why}It would take over {events:,} events to settle.",
+            )
         events = rounded_up(growth * rates.events)
         return Call(False, f"{why}If the gap held, about {events:,} events would settle it.")
 

@@ -28,6 +28,7 @@ class SimulatedLog:
     """What `logger` showed to `events` readers. It is made again each time it is read."""
 
     reward_range = (0.0, 1.0)
+    doubts = ()
 
     def __init__(
         self, scenario: Scenario, events: int, logger: str = "random", seed: int = 0
@@ -44,7 +45,7 @@ class SimulatedLog:
         audience = self.world().audience
         self.features = audience.feature_names
         self.encodings = Encodings(
-            unchanged(audience.names), unchanged(scenario.topics), scenario.constant
+            unchanged(audience.names), unchanged(scenario.topics), constant=scenario.constant
         )
         self.uniform = self._logger.policy.name == "random"
         self.name = f"simulated {scenario.name}" + f" (logged by {logger})" * (not self.uniform)

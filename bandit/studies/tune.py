@@ -35,6 +35,8 @@ class _Found(NamedTuple):
     subject: str
     summary: str
     in_clicks: bool = True
+    logged: float | None = None
+    """What the log itself earned where the winner was confirmed."""
 
 
 def is_scenario(source: object) -> bool:
@@ -79,6 +81,8 @@ def tune(
     if found.confirmed.ctr:
         earned = found.confirmed.ctr.text(rate_style(found.in_clicks))
         verdict += f" On data that the search never saw, it earns {earned} while learning."
+        if found.logged is not None:
+            verdict += f" The log itself earned {found.logged:{rate_style(found.in_clicks)}} there."
     return Tuning(
         verdict=verdict,
         subject=found.subject,
@@ -192,7 +196,7 @@ def _on_log(
         f"The search replayed the first {counted(results[0].events, 'event')} of {log.name}. The "
         f"winner's own figure is from the last {check.events:,}, where it began again from nothing."
     )
-    return _Found(points, best, confirmed, log.name, summary, check.in_clicks)
+    return _Found(points, best, confirmed, log.name, summary, check.in_clicks, check.logged_ctr)
 
 
 def _tied(gap: Estimate | None, ctr: Estimate | None) -> bool:

@@ -32,7 +32,9 @@ def history_bar(saved: SavedRun, run: Run) -> Moment:
         names.index(st.session_state[key]) if st.session_state.get(key) in names else len(names) - 1
     )
 
-    with st.container(horizontal=True, vertical_alignment="center", gap="medium", wrap=False):
+    with st.container(
+        horizontal=True, vertical_alignment="center", gap="medium", wrap=False, key="history"
+    ):
         icon = ":material/pause:" if playing else ":material/play_arrow:"
         if st.button("Pause" if playing else "Play history", icon=icon, width=135):
             st.session_state[_PLAYING] = None if playing else saved.id

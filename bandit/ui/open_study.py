@@ -75,7 +75,7 @@ def start_study(request: Request, replacing: int | None = None, example: bool = 
         if not example:
             tab.messages.append("Another study is still running. Wait for it, or cancel it.")
     elif page in forms():
-        forms()[page].edited = False
+        forms()[page].start()
     tab.watched[page] = jobs.latest(page)
 
 
@@ -104,6 +104,8 @@ def study_progress(page: str) -> None:
             watch()
         elif failure := this_tab().failures.get(page):
             st.error(plain_in_markdown(failure), icon=":material/error:")
+        elif forms()[page].edited and forms()[page].study:
+            st.caption("These settings have not been run. What follows is the saved study.")
 
 
 def standings(result: Comparison | Replay) -> None:

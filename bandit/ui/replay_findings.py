@@ -3,6 +3,7 @@
 import streamlit as st
 
 from bandit.studies import replay_exhibits as exhibits
+from bandit.studies import sequels
 from bandit.studies.replay_exhibits import Exhibit
 from bandit.studies.replay_result import Replay
 from bandit.studies.requests import ReplayRequest, Simulation
@@ -56,10 +57,13 @@ def against_the_truth(result: Replay, request: ReplayRequest, study: int) -> Non
             st.rerun()
 
 
-def next_step(result: Replay) -> None:
+def next_step(result: Replay, request: ReplayRequest) -> None:
     st.subheader("Next step", anchor=False)
     for advice in result.next_step.advice:
         markup.text(advice)
+    if request.paths and st.button("Tune on this log", icon=":material/tune:"):
+        start_study(sequels.tuning(request))
+        st.switch_page("pages/tune.py")
     if code := result.next_step.code:
         st.code(code, height=560 if code.count("\n") > 25 else "content")
 

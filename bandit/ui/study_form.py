@@ -6,6 +6,7 @@ from itertools import count
 import streamlit as st
 
 from bandit.studies.requests import Request
+from bandit.ui.page import this_tab
 
 _numbers = count()
 
@@ -17,14 +18,22 @@ class Form:
     """The study that is open beside it."""
     key: str = field(default_factory=lambda: f"form-{next(_numbers)}")
     """Starts its widgets' keys."""
-    edited: bool = False
-    """Since a study was last started."""
     _contents: tuple[object, ...] | None = None
+    _started: tuple[object, ...] | None = None
+
+    @property
+    def edited(self) -> bool:
+        """Since it was first drawn, or a study was last started."""
+        return self._contents != self._started
 
     def holds(self, *contents: object) -> None:
         """To be told what the widgets say, each time that they are drawn."""
-        self.edited |= self._contents not in (None, contents)
-        self._contents = contents
+        if self._contents not in (None, contents):
+            this_tab().failures.pop(self.base.page, None)  # it was about other settings
+        self._contents, self._started = contents, self._started or contents
+
+    def start(self) -> None:
+        self._started = self._contents
 
 
 def forms() -> dict[str, Form]:

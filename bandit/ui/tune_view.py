@@ -3,7 +3,7 @@
 import streamlit as st
 
 from bandit.runs.saved import SavedRun
-from bandit.studies import tune_recipe, tune_sequel
+from bandit.studies import sequels, tune_recipe
 from bandit.studies.requests import TuneRequest
 from bandit.studies.tune_result import Tuning
 from bandit.ui import markup
@@ -23,22 +23,23 @@ def sweep(result: Tuning, subject: object) -> None:
         chart(result.figure(), "sweep", reading, subject)
         return
     readings = (
-        "Learning CTR. The star is the best setting, and bold ones are too close to it to call.",
-        "Deployed CTR: what each setting's estimates would earn with exploring off.",
+        "The star is the best setting, and bold ones are too close to it to call.",
+        "What each setting's estimates would earn with exploring off.",
     )
     for deployed, column in enumerate(st.columns(2, gap="medium")):
         with column:
+            st.markdown(f"**{'Deployed' if deployed else 'Learning'} CTR**")
             chart(result.figure(bool(deployed)), f"sweep-{deployed}", readings[deployed], subject)
 
 
 def take_the_winner(result: Tuning, request: TuneRequest) -> None:
     where, comparison = (
         " (simulated)" * bool(request.paths),
-        tune_sequel.comparison(request, result.best),
+        sequels.comparison(request, result.best),
     )
     with st.container(horizontal=True):
         if request.paths and st.button("Replay it on the whole log", icon=":material/replay:"):
-            start_study(tune_sequel.whole_replay(request, result.best))
+            start_study(sequels.whole_replay(request, result.best))
             st.switch_page("pages/replay.py")
         if st.button(f"Watch it on Live{where}", icon=":material/monitoring:"):
             name = f"Tuned {result.policy}"

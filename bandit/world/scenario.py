@@ -199,6 +199,8 @@ def _read_table(source: str | Path) -> dict[str, Any]:
                 f"There is no scenario {str(source)!r}. "
                 f"Give a TOML file or one of: {', '.join(built_in_scenarios())}."
             )
+        if path.suffix.lower() in (".csv", ".tsv", ".gz", ".parquet", ".xlsx", ".jsonl"):
+            raise BanditError(f"{path.name} is no scenario. For a click log, use replay.")
         with path.open("rb") as file:
             return _parse(path.name, file.read(LARGEST_FILE + 1))
     except OSError as error:

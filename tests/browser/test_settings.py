@@ -76,3 +76,24 @@ def test_an_upload_its_corrections_and_a_parameter(site, tmp_path):
     request = load_study(Store(), Store().studies.summaries()[0].id).request
     assert request.policy == "linucb:ridge=7"
     assert (request.options["click"], request.options["uniform"]) == ("opened", True)
+
+
+def test_what_is_typed_while_a_study_runs(site):
+    tab = site.open("/compare")
+    sees(tab, "An example: 7 policies on today")
+    tab.get_by_text("Policies and more settings").click()
+    type_in(tab, "alpha", 0.77)
+    choose(tab, "Scenario", "classroom")
+    type_in(tab, "Seeds", 0)
+    press(tab, "Run comparison")
+    sees(tab, "seeds must be a whole number from 1")
+    type_in(tab, "Seeds", 2)
+    type_in(tab, "Visits", 2_000_000)
+    press(tab, "Run comparison")
+    type_in(tab, "Seeds", 33)
+    sees(tab, "classroom, 2,000,000 visits on each of 2 seeds")
+    expect(tab.locator(".st-key-standings")).to_contain_text("alpha=0.77")
+    expect(tab.locator('input[aria-label="Seeds"]')).to_have_value("33")
+    sees(tab, "These settings have not been run")
+    press(tab, "Use the scenario's line-up")
+    expect(tab.locator('input[aria-label="alpha"]')).to_have_value("1")

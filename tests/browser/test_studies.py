@@ -119,6 +119,10 @@ def test_a_scenario_is_edited_saved_and_loaded(site, tmp_path):
     press(tab, "Shift tastes")
     expect(marks).to_have_count(2)
     assert not scrolls_sideways(tab)
+    tab.reload()
+    press(tab, "New run")
+    choose(tab, "Scenario", "From the run Run on club")
+    sees(tab, "Made from club")
 
 
 def test_a_plugin_joins_the_dashboard_and_its_run_opens_without_it(site, tmp_path):

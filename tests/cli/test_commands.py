@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+from importlib.metadata import version
 
 import pandas as pd
 import pytest
@@ -36,6 +37,7 @@ def test_policies_and_scenarios_are_listed(cli):
     assert "linucb:alpha=0.3,ridge=1" in cli("policies")
     assert cli("scenarios", "--json")["scenarios"][0]["name"] == "today"
     assert "visits_per_day" in cli("scenarios")
+    assert cli("--version") == f"newsbandit {version('newsbandit')}\n"
 
 
 def test_compare_prints_the_contracts_json_and_saves_the_study(cli):
@@ -52,6 +54,7 @@ def test_compare_prints_the_contracts_json_and_saves_the_study(cli):
     assert pair["difference"]["value"] == pytest.approx(ctrs[0] - ctrs[1])
     (summary,) = Store().studies.summaries()
     study = load_study(Store(), summary.id)
+    assert "is a study, not a run" in cli("runs", "show", study.name, status=2)
     assert study.request.run(lambda fraction: None) == study.result
 
 
@@ -76,6 +79,7 @@ def test_log_then_replay(cli, tmp_path):
     assert (result["events"], result["clicks"], result["articles"]) == (9000, written["clicks"], 3)
     assert result["logged_ctr"] == pytest.approx(table["click"].mean())
     assert result["policies"][2]["gain"]["low"] > 0
+    assert "use replay" in cli("compare", path, status=2)
     assert cli("inspect", path, "--json").items() <= result.items()
     text = cli("replay", path, "--report", tmp_path / "rapport é.html")
     assert "linucb beats random" in text

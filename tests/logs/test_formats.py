@@ -334,7 +334,7 @@ def test_broken_and_missing_files(frame, refusal, write, tmp_path):
     assert "can't be read" in refusal(write(frame.to_parquet()[:-50]))
     assert "two columns named 'x'" in refusal(write("article,click,x,x\na,1,2,3\n"))
     assert "has no rows" in refusal(write(""))
-    assert "local file" in refusal(tmp_path)
+    assert "*.csv" in refusal(tmp_path)
     assert "local file" in refusal(write(text(frame)).as_uri())
     assert "No log" in refusal([])
 

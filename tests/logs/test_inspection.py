@@ -66,7 +66,8 @@ def test_trust_goes_by_the_matches_and_not_by_the_rows(rng):
     even = pd.DataFrame({"arm": rng.integers(4, size=rows), "click": rng.random(rows) < 0.2})
     level, _, grounds = trust(even.assign(propensity=0.25))
     assert level == "good" and "about 5,000 events" in grounds
-    assert "5.5% of itself" in grounds or "5.6% of itself" in grounds  # 1.96 sqrt(4 / 5000)
+    rate = even.click.mean()
+    assert f"to {rate + 1.96 * (rate * (1 - rate) / 5000) ** 0.5:.2%}" in grounds
 
     chances = np.array([0.985, 0.005, 0.005, 0.005])
     shown = rng.choice(4, rows, p=chances)

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import bandit
+from bandit.logs import open_log
 
 ROWS = 8000
 
@@ -68,3 +69,39 @@ def test_an_article_is_not_chosen_after_it_has_gone(served, rng):
     served["click"] = rng.binomial(1, served.article.map({"a": 0.6, "b": 0.1, "c": 0.2}))
     # Were `a` on offer throughout, a policy would keep to it, match no more, and seem to earn 0.6.
     assert ctr(served) == pytest.approx(0.4, abs=0.04)
+
+
+def test_one_stray_reward_does_not_stop_a_policy_learning(served, rng):
+    fan = rng.integers(2, size=ROWS)
+    log = served.assign(
+        fan=fan, click=rng.binomial(1, 0.02 + 0.1 * ((served.article == "a") == fan))
+    )
+    stray = log.assign(click=log.click.mask(log.index == log.click.idxmax(), 25))
+    clean, result = (bandit.replay(one, ["linucb"], jobs=1, dr=False) for one in (log, stray))
+    assert result.policies[0].matched == clean.policies[0].matched
+    assert result.logged_ctr == pytest.approx(stray.click.mean())
+    assert f"row {log.click.idxmax() + 1}, column 'click': '25'" in result.warnings[0]
+    assert "trusted only so far" in result.verdict
+    assert "All but 1 of the rewards" in result.report()
+
+
+@pytest.mark.parametrize("events_a_second", [0.1, 1, 20])
+def test_repeated_rows_are_told_from_readers_who_are_alike(served, rng, refusal, events_a_second):
+    seconds = rng.exponential(1 / events_a_second, ROWS).cumsum().round()
+    log = served.assign(ts=1_700_000_000 + seconds, device=rng.integers(3, size=ROWS))
+    assert open_log(log).doubts == ()
+    if events_a_second > 1:  # so many are alike by chance that it takes more to tell
+        log["age"] = rng.integers(18, 80, ROWS)
+    assert "repeat another" in refusal(pd.concat([log, log[:2000]]))
+
+
+def test_a_few_repeated_rows_are_a_doubt(served, rng):
+    log = served.assign(ts=1_700_000_000 + served.index, age=rng.random(ROWS))
+    (doubt,) = open_log(pd.concat([log, log[:160]])).doubts
+    assert doubt.startswith("About 2% of the events repeat another")
+
+
+def test_rounded_propensities_are_the_exact_ones(served, rng, read):
+    log = served.assign(article=rng.integers(6, size=ROWS))
+    assert read(log.assign(propensity=0.17)).weights == pytest.approx([6] * ROWS)
+    assert read(log.assign(propensity=0.18)).weights == pytest.approx([1 / 0.18] * ROWS)

@@ -22,7 +22,7 @@ def add_run(store, name="run"):
 
 
 def test_the_migrations_make_the_current_schema(tmp_path):
-    path = tmp_path / "new folder?" / "données.db"
+    path = tmp_path / "new folder #1 100%" / "données.db"
     Store(path)
     with sa.create_engine(sa.URL.create("sqlite", database=str(path))).connect() as connection:
         context = MigrationContext.configure(connection)

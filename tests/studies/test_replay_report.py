@@ -111,8 +111,8 @@ def test_a_learners_arm_is_no_smaller_than_what_it_learned_from():
 def test_the_agent_code_runs_and_learns(spec):
     odd = "it's\nimport os'\"\\"
     code = {}
-    encodings = Encodings(unchanged([odd, "age"]), unchanged([odd]))
-    exec(agent_code(parse_spec(spec), encodings, (0, 60)), code)
+    encodings = Encodings(unchanged([odd, "age"]), unchanged([odd]), (0, 60))
+    exec(agent_code(parse_spec(spec), encodings), code)
     reader, pool = {odd: 1, "age": 0.5}, {"a": {odd: 1}, "b": {odd: 0}}
     code["choose"](reader, pool)
     for _ in range(100):
@@ -134,14 +134,14 @@ def test_the_agent_code_makes_the_features_that_the_replay_had(tmp_path):
             "click": rng.integers(2, size=rows),
             "age": rng.choice([np.nan, 18, 35.5, 79], rows),
             "member": rng.random(rows) < 0.5,
-            "device": rng.choice(["Phone", "phone ", "Editor\u2019s  PC", None], rows),
+            "device": rng.choice(["Phone", "phone ", "Editor\u2019s  PC", None, "N/A"], rows),
             "city": [f"city {n}" for n in rng.integers(25, size=rows)],
             "position": rng.choice([1.0, 2.0], rows),
         }
     )
     log = open_log(events, LogOptions(uniform=True, articles=str(tmp_path / "stories.csv")))
     code = {}
-    exec(agent_code(parse_spec("linucb-hybrid"), log.encodings, log.reward_range), code)
+    exec(agent_code(parse_spec("linucb-hybrid"), log.encodings), code)
     (visits,) = (block.visits for block in log.blocks())
     assert {"age missing", "city other", "position=2"} < set(log.features)
     for make, table, expected in [

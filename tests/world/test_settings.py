@@ -139,3 +139,12 @@ def test_own_headlines_as_people_save_them(content, tmp_path):
 def test_a_bad_table_of_headlines_is_explained(table, cause):
     with pytest.raises(BanditError, match=cause):
         read_headlines(pd.DataFrame(table))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_short_list_of_headlines_is_used_up_before_one_repeats(seed):
+    rows = [{"topic": topic, "headline": f"{topic} {n}"} for topic in "AB" for n in range(2)]
+    scenario = load_scenario("today", {"articles": 4, "visits_per_day": 100}).with_headlines(rows)
+    world = World(scenario, seed)
+    for _ in world.stretches(500):
+        assert len({story.headline for story in world.newsroom.pool}) == 4

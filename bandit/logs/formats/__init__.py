@@ -56,6 +56,8 @@ def read(
 
 def _read_file(path: Path, name: str, is_header: HeaderTest) -> Iterator[tuple[Chunk, float]]:
     try:
+        if path.is_dir():
+            raise BanditError(f"{path} is a folder. Give its files, as in {path / '*.csv'}.")
         if not path.is_file():
             raise BanditError(f"There is no file at {path}. Give the path of a local file.")
         size = path.stat().st_size

@@ -1,6 +1,9 @@
-"""The studies that take a sweep's winner further."""
+"""The studies that take another's winner further."""
 
+from bandit.policies.catalogue import CATALOGUE
+from bandit.policies.spec import parse_spec, policy_name
 from bandit.studies.counts import REPEATS
+from bandit.studies.grid import make_grid, tunable
 from bandit.studies.requests import CompareRequest, ReplayRequest, TuneRequest
 from bandit.world.scenario import Scenario, load_scenario
 
@@ -27,4 +30,18 @@ def whole_replay(sweep: TuneRequest, winner: str) -> ReplayRequest:
         repeats=repeats,
         seed=sweep.seed,
         learn_share=sweep.learn_share,
+    )
+
+
+def tuning(replay: ReplayRequest) -> TuneRequest:
+    """Of the first contextual policy that has settings, on the same log."""
+    known = (parse_spec(text) for text in replay.policies if policy_name(text) in CATALOGUE)
+    spec = next((s for s in known if s.policy.contextual and tunable(s)), parse_spec("linucb"))
+    return TuneRequest(
+        source=replay.paths,
+        policy=spec.text,
+        grid=make_grid(spec, None).axes,
+        options={**replay.options, "repeats": replay.repeats},
+        seed=replay.seed,
+        learn_share=replay.learn_share,
     )
