@@ -28,7 +28,7 @@ def sweep_chart(
         | {"marker": star, "name": "Best", "hoverinfo": "skip"}
     )
     x = titled(label(name), **categories([f"{value:g}" for value in values]))
-    y = titled("CTR", tickformat=style.replace("%", "~%"))
+    y = titled("CTR" if "%" in style else "Mean reward", tickformat=style.replace("%", "~%"))
     return figure(traces, x, y, hovermode="x unified", height=380)
 
 

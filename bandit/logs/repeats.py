@@ -51,7 +51,7 @@ def judge(share: float, evidence: Evidence) -> None:
     if share >= TOO_MANY:
         evidence.refusal = (
             f"{found}, far more than chance allows. Remove the repeats, which a join or files that "
-            "overlap may have made."
+            "overlap may have made. If they are separate events, --ignore the time column."
         )
     elif share >= SOME:
         evidence.doubts.append(f"{found}, so the intervals are a little too narrow.")

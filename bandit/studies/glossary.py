@@ -3,6 +3,8 @@
 COLUMN_HELP = {
     "Learning CTR": "Clicks per visit that the policy earned while it explored.",
     "Deployed CTR": "What its estimates would have earned on the same visits, with exploring off.",
+    "Learning reward": "The mean reward that the policy earned while it explored.",
+    "Deployed reward": "The mean reward that its estimates would have earned, with exploring off.",
     "Learning lift": "Learning CTR as a multiple of a random story's.",
     "Deployed lift": "Deployed CTR as a multiple of a random story's.",
     "Regret": "Expected clicks lost against showing each reader their own best story.",

@@ -37,6 +37,7 @@ class _Found(NamedTuple):
     in_clicks: bool = True
     logged: float | None = None
     """What the log itself earned where the winner was confirmed."""
+    doubts: tuple[str, ...] = ()
 
 
 def is_scenario(source: object) -> bool:
@@ -94,7 +95,7 @@ def tune(
         confirmed=found.confirmed.ctr,
         confirmed_deployed=found.confirmed.deployed_ctr,
         in_clicks=found.in_clicks,
-        notes=_shape_notes(spec, settings, found),
+        notes=[*_shape_notes(spec, settings, found), *found.doubts],
     )
 
 
@@ -196,7 +197,9 @@ def _on_log(
         f"The search replayed the first {counted(results[0].events, 'event')} of {log.name}. The "
         f"winner's own figure is from the last {check.events:,}, where it began again from nothing."
     )
-    return _Found(points, best, confirmed, log.name, summary, check.in_clicks, check.logged_ctr)
+    return _Found(
+        points, best, confirmed, log.name, summary, check.in_clicks, check.logged_ctr, log.doubts
+    )
 
 
 def _tied(gap: Estimate | None, ctr: Estimate | None) -> bool:

@@ -15,7 +15,7 @@ QUIET = (
     "--disable-quic"
 )
 
-expect.set_options(timeout=60_000)  # the first page may have to compile
+expect.set_options(timeout=120_000)  # the first page may have to compile
 
 
 @pytest.fixture(scope="session")
@@ -65,7 +65,7 @@ class Site:
         tab = self.browser.new_context(
             viewport=size, device_scale_factor=zoom, color_scheme=scheme
         ).new_page()
-        tab.set_default_timeout(60_000)
+        tab.set_default_timeout(120_000)
         tab.on("pageerror", lambda error: self.faults.append(error))
         tab.route(lambda url: not url.startswith(self.url), self._refuse)
         tab.goto(self.url + path)

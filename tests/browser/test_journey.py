@@ -170,8 +170,12 @@ def test_one_card_moves_on_by_itself(site):
     cards(tab).first.dblclick(delay=60)
     sees(tab, "Round 2 · you opened 1 story")
     settle(tab)
+    choose(tab, "Persona", "Weekend cook")
     tab.keyboard.press("n")
     sees(tab, "Round 3 · you opened 1 story")
+    settle(tab)
+    tab.keyboard.press("1")
+    sees(tab, "Round 4 · you opened 2 stories")
     press(tab, "Start over")
     press(tab, "Erase and start over")
     sees(tab, "Round 1 · you opened 0 stories")
@@ -231,6 +235,9 @@ def test_replay_reads_real_logs(site, shared_data):
     press(tab, "Run replay")
     sees(tab, "dataset.txt: 10,000 events, 1,039 clicks and 10 articles")
     expect(tab.locator(".st-key-standings tbody tr")).to_have_count(5)
+    press(tab, "Tune on this log")
+    sees(tab, "The log itself earned")
+    sees(tab, "events of dataset.txt")
 
 
 def test_a_biased_logger_is_shown_up_and_the_study_exports(site, tmp_path):

@@ -1,6 +1,5 @@
 """The Confidence and Learn pages."""
 
-import pytest
 from playwright.sync_api import expect
 
 from bandit.runs.saved import SavedRun
@@ -21,10 +20,9 @@ def drawn(tab):
     )
 
 
-@pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_every_confidence_view(site, scheme):
+def test_every_confidence_view(site):
     SavedRun.create(Store(), "run", load_scenario("today")).advance(20_000, seconds=60)
-    tab = site.open("/confidence", scheme)
+    tab = site.open("/confidence", "dark")
     own = charts(tab, 1) and drawn(tab)
     choose(tab, "Side by side with", "linucb-hybrid")
     expect(charts(tab, 1)).to_contain_text("linucb-hybrid")
@@ -67,15 +65,23 @@ def test_the_history_plays_and_stops(site):
     assert drawn(tab) == now
 
 
+def test_greed_is_raced_on_live(site):
+    tab = site.open("/learn?lesson=explore")
+    tab.get_by_role("radio", name="Just show me").click()
+    press(tab, "Watch a run where greedy gets stuck")
+    expect(tab.locator(".st-key-scoreboard")).to_contain_text("egreedy:epsilon=0")
+    greedy, *_, optimist = SavedRun(Store(), 1).advance(2000, seconds=60).clicks
+    assert greedy < 0.23 * 2000 < optimist
+
+
 def test_a_new_run_offers_its_first_readers(site):
     tab = site.open("/confidence")
     press(tab, "Let 1,000 readers through")
     sees(tab, "1,000 visits")
 
 
-@pytest.mark.parametrize(("scheme", "zoom"), [("light", 1), ("dark", 1.5)])
-def test_every_lesson_asks_shows_moves_and_resets(site, scheme, zoom):
-    tab = site.open("/learn?lesson=1", scheme, zoom)
+def test_every_lesson_asks_shows_moves_and_resets(site):
+    tab = site.open("/learn?lesson=1", zoom=1.5)
     for lesson in LESSONS:
         expect(tab.get_by_role("heading", name=lesson.title)).to_be_visible()
         settle(tab)

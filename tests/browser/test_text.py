@@ -98,6 +98,8 @@ def test_on_every_page_and_in_every_export(site, tmp_path):
     tab.locator("input[type=file]").set_input_files(files["The whole run"])
     expect(tab.locator(".st-key-run-2")).to_contain_text(f"{TRICKY} 2")
     is_literal(tab)
+    go_to(tab, "Live")
+    assert tab.url.endswith("run=2")
 
     tab.set_content(files["Report as HTML"].read_text(encoding="utf-8"))
     expect(tab.locator("body")).to_contain_text(fixed)

@@ -37,5 +37,5 @@ def test_mistakes_point_the_right_way(frame, refusal, write):
     path = write(frame.to_csv(index=False))
     assert "'click' would be the click column" in refusal(path, features=("click",))
     assert "--propensity" in refusal(frame.rename(columns={"propensity": "Serve Prob"}))
-    greedy = frame.sort_values("article").assign(propensity=1)
+    greedy = frame.assign(propensity=1, article=frame.article.where(frame.index < 300, "e"))
     assert "hardly ever explored" in refusal(greedy)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ from bandit.visits import Floats, at_places
 from bandit.world.scenario import Scenario, load_scenario
 from bandit.world.world import World
 
+GREEDY = "egreedy:epsilon=0"
 SAME_FOR_ALL = (0.1, 0.2, 0.3)
 RACES, RACE_VISITS = 100, 2000
 LONG_RUNS, LONG_VISITS = 20, 30_000
@@ -55,8 +57,19 @@ def race(spec: str, readers_differ: bool) -> Race:
         earned += at_places(visits.worth, chosen)
         best += np.maximum.reduce(list(visits.worth.T))
         favourites[np.bincount(chosen[-200:]).argmax()] += 1
-    count = RACES * np.arange(1, RACE_VISITS + 1)
-    return Race(earned.cumsum() / count, best.cumsum() / count, favourites / RACES)
+    so_far = RACES * np.arange(1, RACE_VISITS + 1)
+    return Race(earned.cumsum() / so_far, best.cumsum() / so_far, favourites / RACES)
+
+
+def stuck_seed(readers_differ: bool) -> int:
+    """The first seed on whose site greedy settles on a story that is not the best."""
+    for seed in count():
+        world = World(site(readers_differ), seed)
+        greedy = Learner(parse_spec(GREEDY), *world.lengths, seed)
+        *_, last = (greedy.walk(visits) for visits, _ in world.stretches(RACE_VISITS))
+        if last.chosen[-1] != np.argmax(SAME_FOR_ALL):
+            break
+    return seed
 
 
 def three_records(alpha: float) -> Agent:

@@ -5,7 +5,15 @@ from bandit.charts.lessons import Series, bars, lines
 from bandit.charts.style import GREY, titled
 from bandit.runs.saved import SavedRun
 from bandit.studies.lessons.classroom import STORIES
-from bandit.studies.lessons.exploring import RACE_VISITS, RACES, SAME_FOR_ALL, race, site
+from bandit.studies.lessons.exploring import (
+    GREEDY,
+    RACE_VISITS,
+    RACES,
+    SAME_FOR_ALL,
+    race,
+    site,
+    stuck_seed,
+)
 from bandit.ui.chart import chart
 from bandit.ui.lessons.frame import Kept, Lesson, colour_of
 from bandit.ui.page import store
@@ -17,7 +25,7 @@ def _show(kept: Kept) -> None:
     alpha = second.slider("Alpha", 0.1, 3.0, 0.7, 0.1, **kept("alpha"))
     differ = third.toggle("Now let readers differ", **kept("differ"))
     runners = [
-        ("greedy", colour_of("beta-ts"), "egreedy:epsilon=0"),
+        ("greedy", colour_of("beta-ts"), GREEDY),
         ("epsilon-greedy", colour_of("egreedy"), f"egreedy:epsilon={epsilon}"),
         ("UCB", colour_of("ucb"), f"ucb:alpha={alpha}"),
         *[("LinUCB", colour_of("linucb"), f"linucb:alpha={alpha}")] * differ,
@@ -56,9 +64,11 @@ def _show(kept: Kept) -> None:
             "sticks with the first story that is clicked, and never gathers the evidence that "
             "would change its mind. Next, let readers differ."
         )
-    if st.button("Watch one such race on Live", icon=":material/monitoring:"):
+    if st.button("Watch a run where greedy gets stuck", icon=":material/monitoring:"):
         specs = [spec for *_, spec in runners]
-        saved = SavedRun.create(store(), "Greed against exploring", site(differ), specs)
+        saved = SavedRun.create(
+            store(), "Greed against exploring", site(differ), specs, stuck_seed(differ)
+        )
         st.switch_page("pages/live.py", query_params={"run": str(saved.id)})
 
 
