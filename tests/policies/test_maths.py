@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 from mabwiser.mab import MAB, LearningPolicy
 
 from bandit import Agent, BanditError
+from bandit.engine.learner import Learner
+from bandit.policies.spec import parse_spec
 
 
 def history(seed, visits, articles, features):
@@ -178,13 +180,17 @@ def test_the_largest_accepted_context_is_still_accurate():
 
 
 def test_the_published_result_on_the_course_data(shared_data):
-    agent, rewards = Agent("linucb:alpha=1,ridge=1"), []
+    learner, rewards, one = (
+        Learner(parse_spec("linucb:alpha=1,ridge=1"), 10, 1),
+        [],
+        np.ones((1, 1)),
+    )
     for arm, reward, *counts in np.loadtxt(shared_data / "course" / "dataset.txt"):
         contexts = np.reshape(counts, (10, 10))
-        scores = [agent.explain(x, [a])["score"].iloc[0] for a, x in enumerate(contexts, 1)]
-        chosen = int(np.argmax(scores)) + 1
+        looks = [learner.peek(x, [str(a)], one) for a, x in enumerate(contexts, 1)]
+        chosen = int(np.argmax([look.mean + look.bonus for look in looks])) + 1
         if chosen == arm:
-            agent.learn(contexts[chosen - 1], chosen, reward)
+            learner.learn(contexts[chosen - 1], str(chosen), one[0], reward)
             rewards.append(reward)
             if len(rewards) == 800:
                 break
