@@ -15,5 +15,5 @@ def check_whole_number(name: str, value: object, low: int, high: int = 2**53) ->
 
 def check_share(name: str, value: object) -> float:
     if not isinstance(value, Real) or not 0 < float(value) <= 1:
-        raise BanditError(f"{name} must be above 0 and at most 1, not {value!r}.")
+        raise BanditError(f"{name} must be above 0 and at most 1 (which is 100%), not {value!r}.")
     return float(value)

@@ -4,5 +4,6 @@ from bandit.logs.log import Inspection, Log
 from bandit.logs.opening import open_log
 from bandit.logs.reading import preview
 from bandit.logs.roles import LogOptions
+from bandit.logs.serving import number, word
 
-__all__ = ["Inspection", "Log", "LogOptions", "open_log", "preview"]
+__all__ = ["Inspection", "Log", "LogOptions", "number", "open_log", "preview", "word"]

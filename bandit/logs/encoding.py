@@ -31,6 +31,8 @@ class Encodings(NamedTuple):
     reward: tuple[float, float] = (0.0, 1.0)
     """The range that a policy learns as 0 to 1. A reward outside it is clipped."""
     constant: bool = True
+    listed: bool = False
+    """Whether a feature that an event does not list is 0."""
 
 
 def unchanged(columns: Iterable[str]) -> list[Encoding]:

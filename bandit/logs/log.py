@@ -55,6 +55,7 @@ class Log:
     _pools: Pools = field(repr=False)
     _rewards: Numbers = field(repr=False)
     _learning_range: tuple[float, float] = field(repr=False)
+    _listed: bool = field(repr=False)
     _propensities: Numbers | None = field(repr=False)
     """None stands for an even chance in each pool."""
 
@@ -87,6 +88,7 @@ class Log:
             [feature.encoding for feature in self._context],
             [feature.encoding for feature in self._article_features],
             self._learning_range,
+            listed=self._listed,
         )
 
     @cached_property

@@ -112,9 +112,10 @@ class Offers:
 
 
 def _with_bars(pools: pa.Array, shown: pa.Array) -> pa.Array:
-    """Pools may also be written `['a', 'b']`, as a saved list is, or `a, b` or `a b`."""
+    """Pools may also be written as Python, NumPy or PostgreSQL save a list, or `a, b` or `a b`."""
     for looks, separators in (
-        (r"^\[[^|]*\]$", r"""^\[\s*['"]?|['"]?\s*,\s*['"]?|['"]?\s*\]$"""),
+        (r"""^[\[{][^|,'"]*[\]}]$""", r"[\[\]{}\s]+"),
+        (r"^[\[{][^|]*[\]}]$", r"""^.\s*['"]?|['"]?\s*,\s*['"]?|'\s+'|['"]?\s*.$"""),
         (r"^[^|]*[,;][^|]*$", "[,;]"),
         (r"^[^|]*\s[^|]*$", r"\s+"),
     ):

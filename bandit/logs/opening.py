@@ -42,7 +42,7 @@ def open_log(
     learning_range = outcomes.learning_range(rewards, table, parts.click, account, evidence)
     propensities = outcomes.read_propensities(table, parts.propensity) if parts.propensity else None
     pools = reading.offers.pools(propensities)
-    if propensities is not None:
+    if propensities is not None and (parts.pool or len(pools.sizes) == 1):  # its sizes are sure
         propensities = outcomes.unrounded(propensities, pools, account)
 
     leaks = Leaks(pools.shown, rewards, propensities)
@@ -66,15 +66,13 @@ def open_log(
         described |= articles.from_table(path, parts.article, pools, account)
     article_features = articles.encoded(described, len(context) + 1, account)
 
-    repeated = repeats.repeated_share(timeline.ties, pools.shown, rewards, context)
     logger.judge_pools(pools, propensities, parts.pool is None, evidence)
     if propensities is not None:
         uniform = logger.judge_propensities(pools, propensities, parts, options.uniform, evidence)
     elif uniform := reading.format.uniform:
         evidence.grounds.append(f"As {reading.format.name}, it was served uniformly at random.")
     elif uniform := options.uniform:
-        if repeated < repeats.TOO_MANY:  # or the repeats would look like an uneven logger
-            logger.check_uniform(pools, context, evidence)
+        logger.check_uniform(pools, context, evidence)
     else:
         evidence.refusal = logger.no_propensities(name, pools, rewards)
     if not evidence.refusal and not timeline.column and outcomes.sorted_by_reward(rewards):
@@ -82,7 +80,8 @@ def open_log(
             f"{name} is sorted by {quoted(parts.click)}. Sort it by time, or add a timestamp."
         )
 
-    repeats.judge(repeated, evidence)
+    if not evidence.refusal and timeline.ties is not None:
+        repeats.judge(timeline.ties, pools, rewards, propensities, context, evidence)
     trust = evidence.weigh(pools, rewards, propensities)
     history = pool_history(pools, timeline.moments)
     summary = (
@@ -103,5 +102,6 @@ def open_log(
         pools,
         rewards,
         learning_range,
+        reading.listed,
         propensities,
     )

@@ -80,8 +80,9 @@ def read_propensities(table: Table, name: str) -> Numbers:
 
 def unrounded(propensities: Numbers, pools: Pools, account: Account) -> Numbers:
     """A uniform logger's 1/6 may be written 0.17, which would leave 2% of traffic unexplained."""
+    some = slice(None, None, 1 + len(propensities) // 10_000)
     for decimals in range(2, 5):
-        if _are_rounded(propensities[:1000], 1 / pools.sizes[pools.pool_of[:1000]], decimals):
+        if _are_rounded(propensities[some], 1 / pools.sizes[pools.pool_of[some]], decimals):
             even = 1 / pools.sizes[pools.pool_of]
             if _are_rounded(propensities, even, decimals):
                 account.remarks.append("The propensities are rounded, and exact ones were used.")

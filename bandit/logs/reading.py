@@ -30,6 +30,8 @@ class Reading:
     offers: Offers
     described: Mapping[str, Mapping[str, float]]
     """The features that the format lists beside each article's id."""
+    listed: bool
+    """Whether the format lists only the features that are not 0."""
 
 
 def preview(source: LogSource) -> pd.DataFrame:
@@ -91,7 +93,7 @@ def read_log(
     parts = roles.assign(table.names, settled, first.source)
     if parts.pool and not early.pool:
         raise table.bad_cell(0, parts.pool, None, "is no pool. Give every event one.")
-    return Reading(first.format, parts, table, offers, described)
+    return Reading(first.format, parts, table, offers, described, first.reader is not None)
 
 
 def _early_roles(first: Chunk, options: LogOptions) -> Roles:

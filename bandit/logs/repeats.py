@@ -1,57 +1,92 @@
 """Finding events that were logged twice, as by a bad join or by exports that overlap.
 
 They would count as independent evidence, and a policy would be tested on what it has just learned.
+
+Events with one time and one context may well be different readers. But the logger drew for each, so
+another has this one's article only as often as its propensity says. If their chances differ, that
+is so even less often on the whole. Any more are twins.
 """
 
 import numpy as np
 import pandas as pd
 
-from bandit.logs.columns import Codes, Numbers
+from bandit.logs.columns import Numbers
 from bandit.logs.features import Feature
+from bandit.logs.pools import Pools
 from bandit.logs.trust import Evidence
 from bandit.visits import Flags
 
 SOME, TOO_MANY = 0.01, 0.05
-_STRETCHES, _STRETCH_EVENTS = 20, 5_000
-_LARGEST_USUAL_TIE = 50  # with coarser times, a file's own sorting could put like rows together
+_STRETCHES, _STRETCH_EVENTS = 10, 20_000
+_STANDARD_ERRORS = 5
 
 
-def repeated_share(
-    ties: Flags | None, shown: Codes, rewards: Numbers, context: list[Feature]
-) -> float:
-    """Of the events that repeat another in time, article, outcome and reader, beyond chance.
-
-    `ties` says which events share the time of the one before. Chance is measured by how often
-    events of neighbouring times are alike.
-    """
-    if ties is None or not ties.any():
-        return 0.0
-    weights = np.random.default_rng(0).random(len(context) + 2)
-    step, parts = max(len(shown) // _STRETCHES, _STRETCH_EVENTS), []
-    for start in range(0, len(shown), step):
-        rows = slice(start, start + _STRETCH_EVENTS)
-        columns = (column[rows] for column in (shown, rewards, *context))
-        looks = sum(w * column for w, column in zip(weights, columns, strict=True))
-        parts.append(pd.DataFrame({"time": start + np.cumsum(~ties[rows]), "looks": looks}))
-    sample = pd.concat(parts)
-    alike, together = sample.value_counts(), sample["time"].value_counts()
-    if together.median() > _LARGEST_USUAL_TIE:
-        return 0.0
-    later = sample.assign(time=sample["time"] + 1)
-    alike_across = (alike * later.value_counts()).sum()
-    chance = (alike_across + 1) / max((together * later["time"].value_counts()).sum(), 1)
-    found, expected = ((counts * (counts - 1) / 2).sum() for counts in (alike, together))
-    if found < 2 * chance * expected + 20:
-        return 0.0
-    return float((1 - len(alike) / len(sample)) * (1 - chance * expected / found))
-
-
-def judge(share: float, evidence: Evidence) -> None:
-    found = f"About {share:.0%} of the events repeat another in time, article, outcome and reader"
+def judge(
+    ties: Flags,
+    pools: Pools,
+    rewards: Numbers,
+    propensities: Numbers | None,
+    context: list[Feature],
+    evidence: Evidence,
+) -> None:
+    """`ties` says which events have the time of the one before."""
+    if not ties.any():
+        return
+    step = max(len(ties) // _STRETCHES, _STRETCH_EVENTS)
+    stretches = (slice(start, start + _STRETCH_EVENTS) for start in range(0, len(ties), step))
+    events = pd.concat(
+        (_events(rows, ties, pools, rewards, propensities, context) for rows in stretches),
+        ignore_index=True,
+    )
+    events["group"] = events.groupby(["time", "reader"]).ngroup()
+    clicks = events["reward"] != 0
+    share, what = max(
+        (_repeated_share(events, ["article"], slice(None)), "events"),
+        (_repeated_share(events, ["article", "reward"], clicks), "clicks"),
+    )
+    found = (
+        f"About {share:.0%} of the {what} repeat another in time, reader and article, beyond what "
+        "the logger's chances allow"
+    )
     if share >= TOO_MANY:
         evidence.refusal = (
-            f"{found}, far more than chance allows. Remove the repeats, which a join or files that "
-            "overlap may have made. If they are separate events, --ignore the time column."
+            f"{found}. Export the log again without the rows that a join or overlapping files "
+            "doubled. If they are separate events, --ignore the time column."
         )
     elif share >= SOME:
         evidence.doubts.append(f"{found}, so the intervals are a little too narrow.")
+
+
+def _events(
+    rows: slice,
+    ties: Flags,
+    pools: Pools,
+    rewards: Numbers,
+    propensities: Numbers | None,
+    context: list[Feature],
+) -> pd.DataFrame:
+    """Without the first and last time, whose events the stretch may have cut in two."""
+    times = rows.start + np.cumsum(~ties[rows])
+    weights = np.random.default_rng(0).random(len(context))
+    even = 1 / pools.sizes[pools.pool_of[rows]]
+    columns = {
+        "time": times,
+        "reader": sum(w * feature[rows] for w, feature in zip(weights, context, strict=True)),
+        "article": pools.shown[rows],
+        "reward": rewards[rows],
+        "chance": even if propensities is None else propensities[rows],
+    }
+    return pd.DataFrame(columns)[(times != times[0]) & (times != times[-1])]
+
+
+def _repeated_share(events: pd.DataFrame, alike_in: list[str], among: pd.Series | slice) -> float:
+    """Or 0, if chance could explain it."""
+    others, alike = (
+        events.groupby(keys)["group"].transform("size") - 1
+        for keys in (["group"], ["group", *alike_in])
+    )
+    excess = (alike - others * events["chance"])[among].groupby(events["group"]).sum()
+    if excess.sum() <= _STANDARD_ERRORS * np.sqrt(np.square(excess).sum()):
+        return 0.0
+    twins = excess.sum() / (1 - events["chance"][among]).sum()  # for each event
+    return float(twins / max(2, 1 + twins))

@@ -43,6 +43,7 @@ def own_log_form(
 
     def remember() -> None:  # an uploader is emptied by a change of page
         state[uploaded] = [_kept(upload) for upload in state[f"{key}-upload"]]
+        state[f"{key}-path"] = ""
 
     left, right = top.columns(2, vertical_alignment="bottom")
     uploads = left.file_uploader(

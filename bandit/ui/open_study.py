@@ -56,7 +56,7 @@ def _follow_job(page: str) -> None:
         if job.result is not None:
             st.query_params["study"] = str(job.result)
             if (form := forms().get(page)) and form.edited:  # what was typed meanwhile stays
-                form.study = job.result
+                form.outlast(job.result)
         elif job.failure:
             tab.failures[page] = job.failure
 
@@ -104,7 +104,7 @@ def study_progress(page: str) -> None:
             watch()
         elif failure := this_tab().failures.get(page):
             st.error(plain_in_markdown(failure), icon=":material/error:")
-        elif forms()[page].edited and forms()[page].study:
+        elif forms()[page].differs_from_study:
             st.caption("These settings have not been run. What follows is the saved study.")
 
 

@@ -74,7 +74,7 @@ def _simulation_form(key: str, base: Simulation) -> Simulation:
             else max(scenario.visits, 100_000)
         )
         about = "With K stories in the pool, a policy matches about one event in K."
-        events = count_field(f"{key}-{scenario.name}", "Events", usual, about, 50_000)
+        events = count_field(f"{key}-{scenario.visits}", "Events", usual, about, 50_000)
     loggers = list(dict.fromkeys([*_LOGGERS, base.logger]))
     logger = third.selectbox(
         "Logged by",

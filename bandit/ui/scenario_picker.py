@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache, partial
+from itertools import chain, count
 
 import streamlit as st
 
@@ -32,8 +33,12 @@ def scenario_picker(key: str, current: Scenario) -> Scenario:
         st.session_state[choice] = name
 
     def adopt(scenario: Scenario) -> None:
-        st.session_state[choice] = label = f"Yours: {scenario.name}"
-        _yours[label] = scenario
+        """Only an edit of one of yours replaces it, since another page may be using it."""
+        label, wish = st.session_state[choice], f"Yours: {scenario.name}"
+        if label not in _yours or _yours[label].name != scenario.name:
+            labels = chain([wish], (f"{wish} {number}" for number in count(2)))
+            label = next(label for label in labels if label not in _yours)
+        st.session_state[choice], _yours[label] = label, scenario
 
     with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
         about = "\n\n".join(f"**{n}**: {_built_in(n).description}" for n in built_in)

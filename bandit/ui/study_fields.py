@@ -36,6 +36,14 @@ def rare_settings(
 
 
 def count_field(key: str, label: str, value: int, help: str, step: int = 1) -> int:
-    return st.number_input(
-        label, value=value, step=step, key=f"{key}-{label}", help=help, persist_state="session"
+    """A field for integers would read 1e6 as 1."""
+    typed = st.number_input(
+        label,
+        value=float(value),
+        step=float(step),
+        format="%.16g",
+        key=f"{key}-{label}",
+        help=help,
+        persist_state="session",
     )
+    return round(typed)

@@ -20,20 +20,32 @@ class Form:
     """Starts its widgets' keys."""
     _contents: tuple[object, ...] | None = None
     _started: tuple[object, ...] | None = None
+    _shown: tuple[object, ...] | None = None
+    """The contents that go with the open study."""
 
     @property
     def edited(self) -> bool:
         """Since it was first drawn, or a study was last started."""
         return self._contents != self._started
 
+    @property
+    def differs_from_study(self) -> bool:
+        return self.study is not None and self._contents != self._shown
+
     def holds(self, *contents: object) -> None:
         """To be told what the widgets say, each time that they are drawn."""
-        if self._contents not in (None, contents):
+        if self._contents is None:
+            self._started = self._shown = contents
+        elif self._contents != contents:
             this_tab().failures.pop(self.base.page, None)  # it was about other settings
-        self._contents, self._started = contents, self._started or contents
+        self._contents = contents
 
     def start(self) -> None:
         self._started = self._contents
+
+    def outlast(self, study: int) -> None:
+        """Stays as it is, beside the study that has just finished."""
+        self.study, self._shown = study, self._started
 
 
 def forms() -> dict[str, Form]:

@@ -88,7 +88,7 @@ def test_what_is_typed_while_a_study_runs(site):
     press(tab, "Run comparison")
     sees(tab, "seeds must be a whole number from 1")
     type_in(tab, "Seeds", 2)
-    type_in(tab, "Visits", 2_000_000)
+    type_in(tab, "Visits", "2e6")
     press(tab, "Run comparison")
     type_in(tab, "Seeds", 33)
     sees(tab, "classroom, 2,000,000 visits on each of 2 seeds")
@@ -97,3 +97,16 @@ def test_what_is_typed_while_a_study_runs(site):
     sees(tab, "These settings have not been run")
     press(tab, "Use the scenario's line-up")
     expect(tab.locator('input[aria-label="alpha"]')).to_have_value("1")
+
+
+def test_two_pages_each_keep_their_own_edit(site):
+    tab = site.open("/compare")
+    for page, field, value in [("Compare", "articles", 30), ("Tune", "delay", 7)]:
+        go_to(tab, page)
+        press(tab, "Edit")
+        type_in(tab, field, value)
+        tab.keyboard.press("Escape")
+    go_to(tab, "Compare")
+    press(tab, "Edit")
+    expect(tab.locator('input[aria-label="articles"]')).to_have_value("30")
+    expect(tab.locator('input[aria-label="delay"]')).to_have_value("0")

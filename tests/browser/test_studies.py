@@ -70,6 +70,7 @@ def test_long_work_outlives_a_change_of_page_and_can_be_cancelled(site):
     go_to(tab, "Compare")
     button(tab, "Cancel").click()
     expect(button(tab, "Run comparison")).to_be_enabled()
+    sees(tab, "These settings have not been run")
     assert len(Store().studies.summaries()) == 1
 
 

@@ -15,9 +15,15 @@ def test_a_feature_of_letters_stays_a_category(frame, read):
     assert "sex=f" in read(frame.assign(sex=["f", "n"] * 300)).columns
 
 
-@pytest.mark.parametrize("between", [",", "; ", " "])
-def test_pools_without_bars(frame, read, between):
-    assert read(frame.assign(pool=between.join("abcd"))).content == read(frame).content
+@pytest.mark.parametrize(
+    "pool", ["a,b,c,d", "a; b; c; d", "a b c d", "{a,b,c,d}", "[a b c d]", "['a' 'b' 'c' 'd']"]
+)
+def test_pools_without_bars(frame, read, pool):
+    assert read(frame.assign(pool=pool)).content == read(frame).content
+
+
+def test_a_log_of_one_day(frame, read):
+    assert read(frame.assign(date="2024-03-01")).content == read(frame).content
 
 
 def test_a_pool_of_one_may_have_a_comma_in_its_id(frame, read):

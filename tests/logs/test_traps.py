@@ -85,23 +85,49 @@ def test_one_stray_reward_does_not_stop_a_policy_learning(served, rng):
     assert "All but 1 of the rewards" in result.report()
 
 
-@pytest.mark.parametrize("events_a_second", [0.1, 1, 20])
+@pytest.mark.parametrize("events_a_second", [0.1, 1, 12])
 def test_repeated_rows_are_told_from_readers_who_are_alike(served, rng, refusal, events_a_second):
     seconds = rng.exponential(1 / events_a_second, ROWS).cumsum().round()
     log = served.assign(ts=1_700_000_000 + seconds, device=rng.integers(3, size=ROWS))
     assert open_log(log).doubts == ()
-    if events_a_second > 1:  # so many are alike by chance that it takes more to tell
-        log["age"] = rng.integers(18, 80, ROWS)
-    assert "repeat another" in refusal(pd.concat([log, log[:2000]]))
+    assert "repeat another" in refusal(pd.concat([log, log[:4000]]))
+
+
+@pytest.mark.parametrize("together", [3, 40, 1000])
+def test_what_is_constant_within_a_time_is_no_repeat(served, rng, together):
+    """Nor is a logger that changes its favourite, or a file that is sorted within each time."""
+    times = served.index // together
+    favoured = rng.random(ROWS) < 0.9
+    log = served.assign(
+        ts=1_700_000_000 + times,
+        hour=times % 24,
+        article=np.where(favoured == (served.index // 700 % 2 == 0), "a", "b"),
+        propensity=np.where(favoured, 0.9, 0.1),
+    )
+    assert "repeat" not in " ".join(open_log(log.sort_values(["ts", "article"])).notes)
+
+
+def test_a_join_that_doubles_only_clicks(served, refusal):
+    log = served.assign(
+        ts=1_700_000_000 + served.index, click=served.click * (served.index % 5 == 0)
+    )
+    assert "of the clicks repeat" in refusal(pd.concat([log, log.query("click == 1")[:60]]))
 
 
 def test_a_few_repeated_rows_are_a_doubt(served, rng):
     log = served.assign(ts=1_700_000_000 + served.index, age=rng.random(ROWS))
     (doubt,) = open_log(pd.concat([log, log[:160]])).doubts
-    assert doubt.startswith("About 2% of the events repeat another")
+    assert doubt.startswith("About 2% of the ")
 
 
 def test_rounded_propensities_are_the_exact_ones(served, rng, read):
     log = served.assign(article=rng.integers(6, size=ROWS))
     assert read(log.assign(propensity=0.17)).weights == pytest.approx([6] * ROWS)
+    late = log.index >= 2000
+    grown = log.assign(
+        article=log.article.where(late, log.article % 5),
+        pool=np.where(late, "0|1|2|3|4|5", "0|1|2|3|4"),
+        propensity=np.where(late, 0.17, 0.2),
+    )
+    assert read(grown).weights == pytest.approx(5 + late)
     assert read(log.assign(propensity=0.18)).weights == pytest.approx([1 / 0.18] * ROWS)

@@ -136,6 +136,9 @@ def test_the_agent_code_makes_the_features_that_the_replay_had(tmp_path):
             "member": rng.random(rows) < 0.5,
             "device": rng.choice(["Phone", "phone ", "Editor\u2019s  PC", None, "N/A"], rows),
             "city": [f"city {n}" for n in rng.integers(25, size=rows)],
+            "plan": rng.choice(["yes", "no", "trial", "lapsed", "\u0130zmir", "Cafe\u0301"], rows),
+            "paid": rng.choice(["Yes", "no", ""], rows),
+            "read": rng.choice(["10%", "85%"], rows),
             "position": rng.choice([1.0, 2.0], rows),
         }
     )
@@ -150,6 +153,14 @@ def test_the_agent_code_makes_the_features_that_the_replay_had(tmp_path):
     ]:
         made = np.array([code[make](row) for row in table.to_dict("records")], float)
         assert made == pytest.approx(expected)
+
+
+def test_the_agent_code_takes_an_unlisted_feature_as_zero(tmp_path):
+    event = "shared |User city={}\n0:-1:0.5 |Story a\n|Story b\n\n"
+    (tmp_path / "log.vw").write_text(event.format("Oslo") + event.format("Rome"))
+    code = {}
+    exec(agent_code(parse_spec("linucb"), open_log(tmp_path / "log.vw").encodings), code)
+    assert code["context"]({"User.city=Rome": 1}) == [0, 1, 1]
 
 
 def test_the_report_stands_alone_keeps_text_as_text_and_ends_with_the_next_step():
