@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from bandit.runs.saved import SavedRun
 from bandit.store import Store
-from bandit.studies.requests import TuneRequest
+from bandit.studies.requests import CompareRequest, TuneRequest
 from bandit.studies.saved import load_study, run_study
 from bandit.studies.work import silent
 from bandit.world.scenario import load_scenario
@@ -100,6 +100,9 @@ def test_what_is_typed_while_a_study_runs(site):
 
 
 def test_two_pages_each_keep_their_own_edit(site):
+    scenario = load_scenario("classroom")
+    run_study(Store(), CompareRequest(scenario=scenario, policies=["linucb"], visits=10), silent)
+    run_study(Store(), TuneRequest(source=scenario, policy="linucb", grid={"alpha": [1]}), silent)
     tab = site.open("/compare")
     for page, field, value in [("Compare", "articles", 30), ("Tune", "delay", 7)]:
         go_to(tab, page)
