@@ -1,7 +1,6 @@
 """Where the program's own files are, and how the user's are placed."""
 
 import os
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,6 +8,7 @@ from pathlib import Path
 import platformdirs
 
 from bandit.errors import BanditError
+from bandit.scratch import draft_folder
 
 _PACKAGE = Path(__file__).resolve().parent
 # A wheel carries app.py, pages/ and data/ in bandit/site/; a checkout has them at its top.
@@ -26,8 +26,8 @@ def database_path() -> Path:
 def replacing(path: Path) -> Iterator[Path]:
     """A draft to write to. It takes the place of `path` only once it is whole."""
     try:
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".draft-") as folder:
-            draft = Path(folder) / path.name
+        with draft_folder(path.parent) as folder:
+            draft = folder / path.name
             yield draft
             draft.replace(path)
     except OSError as error:

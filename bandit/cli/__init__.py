@@ -22,6 +22,8 @@ from bandit.cli import (
 )
 from bandit.cli.output import say, tell
 from bandit.errors import BanditError
+from bandit.scratch import sweep
+from bandit.stopping import stop_on_signals
 
 commands = typer.Typer(
     help="Play with, compare and replay contextual bandits on a simulated news site. "
@@ -74,7 +76,9 @@ def main() -> None:
     if not arguments or re.match(r"--(plugin|.*\.)", arguments[0]):
         arguments = ["app", *arguments]
     try:
-        commands(arguments, prog_name="newsbandit")
+        with stop_on_signals():
+            sweep()
+            commands(arguments, prog_name="newsbandit")
     except BanditError as error:
         tell(f"Error: {error}")
         sys.exit(2)

@@ -13,6 +13,8 @@ from rich.progress import Progress
 from rich.table import Table
 from rich.text import Text
 
+from bandit.stopping import cleaning_up
+
 
 def say(text: str = "") -> None:
     _console().print(_plain(text), soft_wrap=True)
@@ -41,7 +43,9 @@ def print_table(
 def progress_bar(title: str) -> Iterator[Callable[[float], None]]:
     """Yields a function that takes the fraction done."""
     console = _console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+    bar = Progress(console=console, transient=True, disable=not console.is_terminal)
+    with cleaning_up(bar.stop):  # which gives the terminal its cursor back
+        bar.start()
         task = bar.add_task(title, total=1.0)
         yield lambda fraction: bar.update(task, completed=fraction)
 

@@ -18,6 +18,8 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 from streamlit.cli_util import open_browser
 
+from bandit.scratch import sweep
+from bandit.stopping import stop_on_signals
 from bandit.ui import jobs
 
 PLOTLY_PATH = "/newsbandit/plotly.min.js"
@@ -58,8 +60,10 @@ def _plotly(request: Request) -> FileResponse:
 async def _lifespan(app: st.App) -> AsyncIterator[None]:
     from bandit.engine.warm_up import warm_up
 
-    threading.Thread(target=warm_up, daemon=True).start()
-    if not st.get_option("server.headless"):  # an st.App does not open the browser itself
-        open_browser(f"http://127.0.0.1:{st.get_option('server.port')}")
-    yield
+    with stop_on_signals():  # the server's own handlers miss SIGHUP, and wait for no write
+        sweep()
+        threading.Thread(target=warm_up, daemon=True).start()
+        if not st.get_option("server.headless"):  # an st.App does not open the browser itself
+            open_browser(f"http://127.0.0.1:{st.get_option('server.port')}")
+        yield
     jobs.cancel_all()
