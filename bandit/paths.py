@@ -9,11 +9,14 @@ import platformdirs
 
 from bandit.errors import BanditError
 from bandit.scratch import draft_folder
+from bandit.stopping import uninterrupted
 
 _PACKAGE = Path(__file__).resolve().parent
 # A wheel carries app.py, pages/ and data/ in bandit/site/; a checkout has them at its top.
 SITE = _PACKAGE / "site" if (_PACKAGE / "site").is_dir() else _PACKAGE.parent
 DATA = SITE / "data"
+SQLITE_ENDINGS = ("", "-journal", "-wal", "-shm")
+"""After a database's name, they name all of its files."""
 
 
 def database_path() -> Path:
@@ -23,12 +26,17 @@ def database_path() -> Path:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
+def replacing(path: Path, overwrite: bool = True) -> Iterator[Path]:
     """A draft to write to. It takes the place of `path` only once it is whole."""
     try:
         with draft_folder(path.parent) as folder:
             draft = folder / path.name
             yield draft
-            draft.replace(path)
+            with draft.open("r+b") as written:
+                os.fsync(written.fileno())
+            with uninterrupted:
+                if not overwrite:
+                    path.touch(exist_ok=False)  # which fails if anyone else got there first
+                draft.replace(path)
     except OSError as error:
         raise BanditError(f"Cannot write {path}: {error.strerror or error}.") from error

@@ -9,6 +9,7 @@ import typer
 
 from bandit.cli import (
     app,
+    backup,
     compare,
     inspect,
     log,
@@ -46,6 +47,8 @@ for _command in (
     replay.replay,
     tune.tune,
     paper.paper,
+    backup.backup,
+    backup.restore,
 ):
     commands.command()(_command)
 commands.add_typer(runs.runs, name="runs")

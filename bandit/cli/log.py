@@ -3,7 +3,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from bandit.cli.options import Json, Plugins, ScenarioName, Seed, Settings, Visits
+from bandit.cli.destination import check_destination
+from bandit.cli.options import Force, Json, Plugins, ScenarioName, Seed, Settings, Visits
 from bandit.cli.output import print_json, progress_bar, say
 from bandit.errors import BanditError
 
@@ -20,6 +21,7 @@ def log(
         Path | None,
         Option(metavar="FILE", help="Also write each article's topic mix, for replay --articles."),
     ] = None,
+    force: Force = False,
     settings: Settings = None,
     seed: Seed = 0,
     plugins: Plugins = None,
@@ -33,10 +35,12 @@ def log(
     logger, *others = policy or ["random"]
     if others:
         raise BanditError("A log is served by one policy, so give -p once.")
+    for path in filter(None, (out, articles)):
+        check_destination(path, force, [Path(scenario)])
     chosen = load_scenario(scenario, parse_settings(settings or []))
     simulated = SimulatedLog(chosen, chosen.visits if visits is None else visits, logger, seed)
     with progress_bar("Writing") as progress:
-        clicks = write_log(simulated, out, articles, progress)
+        clicks = write_log(simulated, out, articles, progress, force)
     if as_json:
         print_json({"path": str(out), "events": simulated.events, "clicks": clicks})
     else:

@@ -46,4 +46,5 @@ Plugins = Annotated[
         callback=_load_plugins,
     ),
 ]
+Force = Annotated[bool, Option("--force", help="Replace a file that exists.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON document instead of a table.")]

@@ -28,6 +28,13 @@ def print_json(document: Any) -> None:
     print(json.dumps(document, indent=2, allow_nan=False))
 
 
+def report_done(message: str, as_json: bool, **facts: Any) -> None:
+    if as_json:
+        print_json(facts)
+    else:
+        say(message)
+
+
 def print_table(
     headers: Sequence[str], rows: Iterable[Sequence[str]], numbers: bool = True
 ) -> None:

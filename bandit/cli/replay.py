@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Context, Option
 
 from bandit.cli import log_options as read
-from bandit.cli.options import Jobs, Json, LearnShare, Plugins, Policies, Scheduler, Seed
+from bandit.cli.destination import check_destination
+from bandit.cli.options import Force, Jobs, Json, LearnShare, Plugins, Policies, Scheduler, Seed
 from bandit.cli.output import print_table, say, tell
 from bandit.cli.study import run_and_report, say_verdicts
 from bandit.errors import BanditError
@@ -33,6 +34,7 @@ def replay(
     report: Annotated[
         Path | None, Option(metavar="FILE.html", help="Also write a report, with its charts.")
     ] = None,
+    force: Force = False,
     seed: Seed = 0,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
@@ -40,14 +42,14 @@ def replay(
     as_json: Json = False,
 ) -> None:
     """Estimate what policies would have earned on a click log."""
+    from bandit.logs.sources import files_of
     from bandit.studies.replay import LINE_UP
     from bandit.studies.requests import ReplayRequest
 
-    # The ending also keeps a slip from writing over a log.
-    if report and (report.suffix.lower() not in (".html", ".htm") or not report.parent.is_dir()):
-        raise BanditError(
-            f"The report must end in .html, in a folder that exists, unlike {report}."
-        )
+    if report:
+        if report.suffix.lower() not in (".html", ".htm"):
+            raise BanditError(f"The report must end in .html, unlike {report}.")
+        check_destination(report, force, [*files_of(logs), *filter(None, [articles])])
     request = ReplayRequest(
         log=[str(path.absolute()) for path in logs],
         options=read.gather(context),
@@ -58,7 +60,7 @@ def replay(
     )
     result = run_and_report(request, jobs, scheduler, as_json, _describe)
     if report:
-        with replacing(report) as draft:
+        with replacing(report, force) as draft:
             draft.write_text(result.report(), encoding="utf-8")
         tell(f"Wrote the report to {report}.")
 

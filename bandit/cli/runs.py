@@ -1,11 +1,12 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument
 
-from bandit.cli.options import Json, Plugins
-from bandit.cli.output import print_json, print_table, say
+from bandit.cli.destination import check_destination
+from bandit.cli.options import Force, Json, Plugins
+from bandit.cli.output import print_json, print_table, report_done, say
 from bandit.cli.run import report_run
 from bandit.errors import BanditError
 from bandit.paths import replacing
@@ -48,18 +49,18 @@ def show(name: Name, plugins: Plugins = None, as_json: Json = False) -> None:
 def export(
     name: Name,
     out: Annotated[Path, Argument(metavar="OUT", help="The file to write, such as class.nbrun.")],
+    force: Force = False,
     plugins: Plugins = None,
     as_json: Json = False,
 ) -> None:
     """Write a whole run, with its history, to one file."""
     from bandit.runs.parcel import export_run
 
+    check_destination(out, force)
     store, id = _find(name)
-    if out.resolve() == store.path.resolve():
-        raise BanditError(f"{out} is the database itself. Choose another file.")
-    with replacing(out) as draft:
+    with replacing(out, force) as draft:
         draft.write_bytes(export_run(store, id))
-    _done(f"Wrote {name} to {out}.", as_json, name=name, path=str(out))
+    report_done(f"Wrote {name} to {out}.", as_json, name=name, path=str(out))
 
 
 @runs.command("import")
@@ -78,7 +79,7 @@ def import_(
             name = store.runs.get(import_run(store, opened, file.name)).name
     except OSError as error:
         raise BanditError(f"Cannot read {file}: {error.strerror}.") from None
-    _done(f"Imported it as {name}.", as_json, name=name)
+    report_done(f"Imported it as {name}.", as_json, name=name)
 
 
 @runs.command()
@@ -86,7 +87,7 @@ def delete(name: Name, plugins: Plugins = None, as_json: Json = False) -> None:
     """Delete a run for good."""
     store, id = _find(name)
     store.runs.delete(id)
-    _done(f"Deleted {name}.", as_json, name=name)
+    report_done(f"Deleted {name}.", as_json, name=name)
 
 
 def _find(name: str) -> tuple["Store", int]:
@@ -98,10 +99,3 @@ def _find(name: str) -> tuple["Store", int]:
             raise BanditError(f"{name!r} is a study, not a run. The dashboard's Runs page has it.")
         raise BanditError(f"There is no run named {name!r}. `newsbandit runs list` shows them.")
     return store, id
-
-
-def _done(message: str, as_json: bool, **facts: Any) -> None:
-    if as_json:
-        print_json(facts)
-    else:
-        say(message)

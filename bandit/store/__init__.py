@@ -1,8 +1,10 @@
 """The SQLite database: plain records in, plain records out."""
 
+from contextlib import closing
 from pathlib import Path
 
-from bandit.paths import database_path
+from bandit.paths import database_path, replacing
+from bandit.store import file
 from bandit.store.database import Database
 from bandit.store.pieces import Pieces
 from bandit.store.runs import Runs
@@ -18,3 +20,16 @@ class Store:
         self.runs = Runs(database)
         self.pieces = Pieces(database)
         self.studies = Studies(database)
+        self.pieces.trim()
+        database.compact()
+
+    def back_up(self, out: Path, overwrite: bool = False) -> None:
+        """Writes the whole database to `out`, as it is at one moment."""
+        with replacing(out, overwrite) as draft:
+            file.copy(self.path, draft)
+
+    def backup_bytes(self) -> bytes:
+        """The content of a backup."""
+        with file.explaining(self.path), closing(file.connect(self.path, "ro")) as connection:
+            connection.execute("BEGIN")
+            return connection.serialize()

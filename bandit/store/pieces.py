@@ -1,20 +1,24 @@
 """Finished pieces of unfinished studies."""
 
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from datetime import timedelta
 
 import sqlalchemy as sa
 
+from bandit.errors import BanditError
 from bandit.store.database import Database
 from bandit.store.shelf import now
 from bandit.store.tables import pieces
 
+MOST_BYTES = 50_000_000
 _ABANDONED_AFTER = timedelta(days=30)
 
 
 class Pieces:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._bytes_since_trim = 0
 
     def get(self, keys: Collection[str]) -> dict[str, bytes]:
         query = sa.select(pieces.c.content).where(pieces.c.key == sa.bindparam("key"))
@@ -26,10 +30,26 @@ class Pieces:
         rows = [{"key": k, "created": now(), "content": c} for k, c in contents.items()]
         with self._database.writing() as connection:
             connection.execute(pieces.insert().prefix_with("OR REPLACE"), rows)
+        self._bytes_since_trim += sum(map(len, contents.values()))
+        if self._bytes_since_trim > MOST_BYTES / 10:  # trimming looks at every piece
+            self.trim()
 
     def drop(self, keys: Collection[str]) -> None:
-        """Also those of studies that nobody came back to."""
         with self._database.writing() as connection:
-            connection.execute(pieces.delete().where(pieces.c.created < now() - _ABANDONED_AFTER))
             for key in keys:
                 connection.execute(pieces.delete().where(pieces.c.key == key))
+
+    def trim(self) -> None:
+        """Keeps the latest pieces that fit in MOST_BYTES, if the database can be changed."""
+        c, self._bytes_since_trim = pieces.c, 0
+        query = sa.select(c.key, c.created, sa.func.length(c.content)).order_by(c.created.desc())
+        oldest, total, surplus = now() - _ABANDONED_AFTER, 0, []
+        with suppress(BanditError):
+            with self._database.reading() as connection:
+                for key, created, size in connection.execute(query):
+                    if created < oldest or total + size > MOST_BYTES:
+                        surplus.append(key)
+                    else:
+                        total += size
+            if surplus:
+                self.drop(surplus)

@@ -21,7 +21,11 @@ _COLUMNS = {"article", "click", "propensity", "pool"}
 
 
 def write_log(
-    log: SimulatedLog, path: Path, articles: Path | None = None, progress: Progress = silent
+    log: SimulatedLog,
+    path: Path,
+    articles: Path | None = None,
+    progress: Progress = silent,
+    overwrite: bool = True,
 ) -> int:
     """Writes the log, and its articles' topic mixes if asked. Returns how many clicks it has."""
     if clash := _COLUMNS.intersection(name.lower() for name in log.features):
@@ -31,8 +35,8 @@ def write_log(
     clicks = 0
     pool: tuple[str, ...] = ()
     with ExitStack() as files:
-        add_events = files.enter_context(_table_file(path))
-        add_articles = files.enter_context(_table_file(articles)) if articles else None
+        add_events = files.enter_context(_table_file(path, overwrite))
+        add_articles = files.enter_context(_table_file(articles, overwrite)) if articles else None
         for events, choices in log.logged():
             visits = events.visits
             ids = np.array(visits.articles)
@@ -56,13 +60,13 @@ def write_log(
 
 
 @contextmanager
-def _table_file(path: Path) -> Iterator[Callable[[Mapping[str, Any]], None]]:
+def _table_file(path: Path, overwrite: bool) -> Iterator[Callable[[Mapping[str, Any]], None]]:
     """Yields a function that appends columns to `path`, in the format that its name gives."""
     name = path.name.lower()
     if not name.endswith((".csv", ".csv.gz", ".parquet")):
         raise BanditError(f"{path.name} must end in .csv, .csv.gz or .parquet.")
     writer = None
-    with replacing(path) as draft, ExitStack() as stack:
+    with replacing(path, overwrite) as draft, ExitStack() as stack:
         file: Any = stack.enter_context(draft.open("wb"))
         if name.endswith(".gz"):
             file = stack.enter_context(

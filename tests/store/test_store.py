@@ -28,7 +28,7 @@ def test_the_migrations_make_the_current_schema(tmp_path):
         context = MigrationContext.configure(connection)
         assert compare_metadata(context, tables.metadata) == []
         assert context.get_current_revision() == tables.REVISION
-    assert sql(path, "PRAGMA journal_mode") == [("wal",)]
+    assert sql(path, "PRAGMA journal_mode") == [("delete",)]
 
 
 def test_concurrent_first_use_and_writes_lose_nothing():
