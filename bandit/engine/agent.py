@@ -1,11 +1,13 @@
 """The library's policy object: checks what callers pass, then uses the loop's own kernels."""
 
 import os
-from collections.abc import Iterable, Mapping
+import threading
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import wraps
 from numbers import Integral, Real
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -27,6 +29,8 @@ Pool = Iterable[Id] | Mapping[Id, ArrayLike] | Mapping[str, ArrayLike] | Mapping
 FORMAT = 1
 MOST_FEATURES = 2048
 _NO_FEATURES = np.ones(1)
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
 
 
 @dataclass(frozen=True)
@@ -38,11 +42,22 @@ class Decision:
     """What `dr-lasso` must know of this choice in order to learn from it."""
 
 
+def _locked(
+    method: Callable[Concatenate["Agent", _P], _T],
+) -> Callable[Concatenate["Agent", _P], _T]:
+    @wraps(method)
+    def locked(self: "Agent", /, *args: _P.args, **kwargs: _P.kwargs) -> _T:
+        with self._lock:
+            return method(self, *args, **kwargs)
+
+    return locked
+
+
 class Agent:
     """One policy, serving one visit at a time.
 
     Contexts are used as given, and the first fixes their length. A call that raises `BanditError`
-    changes nothing. An agent is for one thread at a time.
+    changes nothing. Threads may share an agent: their calls take turns.
     """
 
     def __init__(self, spec: str = "linucb", seed: int = 0) -> None:
@@ -50,10 +65,21 @@ class Agent:
         self._seed = check_whole_number("seed", seed, 0)
         self._learner: Learner | None = None  # made when the lengths are known
         self._features: dict[str, Floats] = {}
+        self._lock = threading.RLock()
+
+    @_locked
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy, since other threads may go on while it is pickled."""
+        learner = self._learner and Learner.restore(self._learner.snapshot())
+        return vars(self) | {"_learner": learner, "_features": dict(self._features), "_lock": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _lock=threading.RLock())
 
     def __repr__(self) -> str:
         return f"Agent({self._spec.text!r}, seed={self._seed})"
 
+    @_locked
     def choose(self, context: ArrayLike, pool: Pool) -> Decision:
         """Picks an article from `pool`: a list of ids, or a mapping from id to features."""
         learner, x, given, ids, features = self._prepare(context, pool)
@@ -61,6 +87,7 @@ class Agent:
         self._keep(learner, ids, features)
         return Decision(given[look.chosen], look.probability, look.occasion)
 
+    @_locked
     def learn(
         self,
         context: ArrayLike,
@@ -87,6 +114,7 @@ class Agent:
         learner.learn(x, key, table[0], float(reward), occasion)
         self._keep(learner, ids, table)
 
+    @_locked
     def explain(self, context: ArrayLike, pool: Pool) -> "pd.DataFrame":
         """Each article's mean, width, bonus and score. Looking changes nothing."""
         import pandas as pd
@@ -96,6 +124,7 @@ class Agent:
         columns = {"mean": mean, "width": width, "bonus": bonus, "score": mean + bonus}
         return pd.DataFrame(columns, index=pd.Index(given, name="article"))
 
+    @_locked
     def fit(self, article: Id, features: ArrayLike | None = None) -> Fit:
         """An article's regression, for `bandit.geometry`. Looking changes nothing."""
         if self._learner is None:
@@ -104,6 +133,7 @@ class Agent:
         learner, _, _, ids, table = self._prepare(blank, {_key(article): features})
         return learner.fits(ids, table)[0]
 
+    @_locked
     def retire(self, article: Id) -> None:
         """Forgets an article's own state. What it taught about other articles stays."""
         key = _key(article)
@@ -111,6 +141,7 @@ class Agent:
         if self._learner is not None:
             self._learner.retire([key])
 
+    @_locked
     def save(self, path: str | os.PathLike[str]) -> None:
         facts = {
             "format": FORMAT,
@@ -136,8 +167,10 @@ class Agent:
                     raise BanditError(refusal)
         except OSError as error:
             raise BanditError(f"Cannot read {path}: {error.strerror}.") from error
-        except (BanditError, KeyError, ValueError) as error:
+        except BanditError as error:
             raise BanditError(f"Cannot load an agent from {path}: {error}") from error
+        except Exception as error:  # damage can surface as any error, in any layer
+            raise BanditError(f"{path} is not a saved agent, or it is damaged.") from error
         return agent
 
     def _prepare(

@@ -13,6 +13,8 @@ import numpy as np
 from bandit.errors import BanditError
 from bandit.policies.contract import Arrays
 
+_DAMAGE = zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, RecursionError
+
 
 @dataclass(frozen=True)
 class Snapshot:
@@ -52,5 +54,5 @@ class Snapshot:
             if file.zip and sum(part.file_size for part in file.zip.infolist()) > len(content):
                 raise ValueError("ours are never compressed")
             return build(json.loads(file["index"].tobytes()), "state/")
-        except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError) as error:
+        except _DAMAGE as error:
             raise BanditError("This is not newsbandit's saved state, or it is damaged.") from error

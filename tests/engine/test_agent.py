@@ -1,4 +1,7 @@
+import copy
 import pickle
+import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -61,3 +64,40 @@ def test_loading_refuses_what_is_not_a_saved_agent(tmp_path):
             Agent.load(path)
     with pytest.raises(BanditError, match="Cannot read"):
         Agent.load(tmp_path / "absent")
+
+
+def test_every_call_counts_when_threads_share_an_agent():
+    agent, calls = Agent("linucb"), 400
+
+    def serve(thread):
+        for call in range(calls):
+            agent.choose([1], ["old", f"{thread}-{call}"])  # new ids make the model grow
+            agent.learn([1], "old", 1)
+            if call % 100 == 0:
+                assert pickle.loads(pickle.dumps(agent)).fit("old").views > call
+
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-6)
+    try:
+        with ThreadPoolExecutor(4) as threads:
+            list(threads.map(serve, range(4)))
+    finally:
+        sys.setswitchinterval(interval)
+    assert agent.fit("old").views == agent.fit("old").b[0] == 4 * calls
+
+
+def test_a_copy_of_an_agent_goes_its_own_way():
+    agent = Agent("linucb")
+    agent.learn([1], "a", 1)
+    twin = copy.deepcopy(agent)
+    twin.learn([1], "a", 1)
+    assert (agent.fit("a").views, twin.fit("a").views) == (1, 2)
+
+
+@pytest.mark.parametrize(
+    "index", [b"[" * 100_000, b'{"facts": 1, "arrays": [], "parts": {}}'], ids=len
+)
+def test_loading_refuses_an_odd_index(index, tmp_path):
+    np.savez(tmp_path / "agent.npz", index=np.frombuffer(index, np.uint8))
+    with pytest.raises(BanditError, match="damaged"):
+        Agent.load(tmp_path / "agent.npz")
