@@ -2,6 +2,7 @@
 
 EVENTS = 100_000_000
 LINE_LENGTH = 1_000_000
+EMPTY_LINES = 2**20  # as many as a spreadsheet has rows, besides 3 for each other line
 COLUMNS = 2_000
 WORKBOOK_BYTES = 500 * 10**6  # unpacked
 ARTICLES = 100_000

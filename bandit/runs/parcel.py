@@ -7,12 +7,12 @@ import io
 import zipfile
 from dataclasses import asdict
 from itertools import chain
-from typing import Any, BinaryIO, Literal
+from typing import Annotated, Any, BinaryIO, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from bandit.engine.snapshot import Snapshot
-from bandit.errors import BanditError
+from bandit.errors import BanditError, check_whole_number
 from bandit.runs import play, views
 from bandit.runs.moment import Moment
 from bandit.runs.run import Run
@@ -24,9 +24,11 @@ FORMAT = 1
 SUFFIX = ".nbrun"
 MOST_BYTES = 2**31
 
+_Count = Annotated[int, Field(ge=0, le=2**53)]
+
 
 class _Entry(BaseModel):
-    visit: int
+    visit: _Count
     kind: Literal["answer", "crowd", "publish", "pull", "shift"]
     detail: dict[str, Any]
     undoable: bool
@@ -39,9 +41,9 @@ class _Heading(BaseModel):
 class _Contents(_Heading):
     name: str
     scenario: Scenario
-    seed: int
+    seed: _Count
     journal: list[_Entry]
-    moments: list[tuple[int, int, bool]]
+    moments: list[tuple[_Count, _Count, bool]]
     """The visit, the turn, and whether a person's turn led to it."""
 
 
@@ -106,8 +108,8 @@ def _unpack(parcel: zipfile.ZipFile) -> WholeRun:
         scenario=scenario.model_dump(mode="json"),
         seed=seed,
         specs=run.names,
-        visits=run.visits,
-        turns=run.desk.turns,
+        visits=check_whole_number("Its visits", run.visits, 0),
+        turns=check_whole_number("Its rounds", run.desk.turns, 0),
         snapshot=now,
         journal=journal,
         moments=moments,

@@ -19,6 +19,8 @@ from bandit.paths import DATA
 MOST_VISITS = 10**12
 LARGEST_FILE = 2**22
 _MOST_NUMBERS_WAITING = 2_000_000
+# tomllib takes quadratic time over a key of many parts.
+_LONG_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){30}""")
 
 Chance = Annotated[float, Field(ge=0, le=1)]
 Spread = Annotated[float, Field(ge=0, le=3)]
@@ -184,7 +186,7 @@ def parse_settings(texts: Iterable[str]) -> dict[str, Any]:
         if not equals:
             raise BanditError(f"A setting is written KEY=VALUE, as in articles=50, not {text!r}.")
         try:
-            settings[key.lower()] = tomllib.loads(f"value = {value}")["value"]
+            settings[key.lower()] = _toml(f"value = {value}", f"The setting {key}")["value"]
         except tomllib.TOMLDecodeError:
             settings[key.lower()] = value
     return settings
@@ -212,7 +214,7 @@ def _parse(name: str, content: bytes) -> dict[str, Any]:
         raise BanditError(f"{name} is over {LARGEST_FILE >> 20} MB, too large for a scenario.")
     try:
         text = content.decode("utf-8-sig")
-        table = tomllib.loads(text)
+        table = _toml(text, name)
     except UnicodeDecodeError:
         raise BanditError(f"{name} is not UTF-8, as TOML must be. Save it as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
@@ -229,6 +231,19 @@ def _parse(name: str, content: bytes) -> dict[str, Any]:
     if len(set(keys)) < len(keys):
         raise BanditError(f"{name} sets {Counter(keys).most_common(1)[0][0]} twice.")
     return {"name": Path(name).stem, **dict(zip(keys, table.values(), strict=True))}
+
+
+def _toml(text: str, name: str) -> dict[str, Any]:
+    try:
+        if not _LONG_KEY.search(text):
+            return tomllib.loads(text)
+    except tomllib.TOMLDecodeError:
+        raise
+    except ValueError:
+        raise BanditError(f"{name} has a number with too many digits.") from None
+    except RecursionError:
+        pass
+    raise BanditError(f"{name} is nested too deeply for a scenario.")
 
 
 def _validated(table: Mapping[str, Any]) -> Scenario:

@@ -384,3 +384,21 @@ def tables(draw):
 @given(content=tables() | st.binary(max_size=60), uniform=st.booleans())
 def test_any_file_gives_finite_events_or_a_refusal(content, uniform, sound_or_refused):
     sound_or_refused(content, uniform=uniform)
+
+
+@pytest.mark.parametrize(
+    ("start", "empty"),
+    [
+        ("article,click,propensity\na,1,0.5\n", "\n"),
+        ("article,click,propensity\na,1,0.5\n", ", ,\r\n"),
+        ('{"article": "a", "click": 1}\n', "\n"),
+        ("shared |u a\n0:1:0.5 |a x\n|a y\n", " \n"),
+    ],
+)
+def test_a_flood_of_empty_lines_is_refused(start, empty, write, refusal):
+    assert "empty lines" in refusal(write(gzip.compress((start + empty * 2_000_000).encode(), 1)))
+
+
+def test_a_spreadsheets_worth_of_empty_rows_is_read(frame, write, read):
+    content = frame.to_csv(index=False) + ",,,\n" * (2**20 - len(frame) - 1)
+    assert read(write(content)).log.events == len(frame)

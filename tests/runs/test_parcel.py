@@ -90,6 +90,8 @@ def test_a_file_that_was_tampered_with_runs_nothing(played, store, other, tmp_pa
         ("now.npz", with_array(np.ones((3, 1))), "damaged"),
         ("moments/2.npz", lambda _: b"", "damaged"),
         ("run.json", with_facts(scenario={"name": "x", "segments": 9}), "not imported"),
+        ("run.json", with_facts(seed=10**400), "damaged"),
+        ("run.json", with_facts(moments=[[10**30, 0, False]]), "damaged"),
         ("run.json", with_facts(format=2, seed="later"), "newer"),
     ]:
         with pytest.raises(BanditError, match=cause):

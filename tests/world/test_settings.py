@@ -148,3 +148,18 @@ def test_a_short_list_of_headlines_is_used_up_before_one_repeats(seed):
     world = World(scenario, seed)
     for _ in world.stretches(500):
         assert len({story.headline for story in world.newsroom.pool}) == 4
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("articles = " + "[" * 5000, "nested too deeply"),
+        ("articles = " + "{a = " * 5000, "nested too deeply"),
+        ("a.'b'." * 1000 + "c = 1", "nested too deeply"),
+        ("articles = " + "9" * 5000, "too many digits"),
+    ],
+    ids=["lists", "tables", "key", "number"],
+)
+def test_endless_toml_is_refused(text, cause):
+    with pytest.raises(BanditError, match=cause):
+        scenario_from_file("odd.toml", text.encode())

@@ -94,14 +94,19 @@ def _split(
 def _chunk(rows: pa.ListArray, lines: Ints, names: list[str], name: str) -> Chunk:
     width = len(names)
     sizes = pc.list_value_length(rows).to_numpy()
-    for at in np.flatnonzero(sizes != width):
-        cells = rows[at].as_py()
-        # Blank lines, and empty cells past the last column, do no harm.
-        if "".join(cells[width:] if len(cells) > width else cells).strip():
-            raise BanditError(
-                f"{name}, line {lines[at]}: {width} columns were expected, not {len(cells)}. "
-                "Complete or remove the line, or quote a cell that holds the separator."
-            )
+    # Blank lines, and empty cells past the last column, do no harm.
+    wrong = np.zeros(len(rows), np.bool_)
+    for odd, first in (sizes < width, 0), (sizes > width, width):
+        extra = pc.binary_join(
+            pc.list_slice(rows.filter(odd), first), pa.scalar("", pa.large_string())
+        )
+        wrong[odd] = pc.binary_length(pc.utf8_trim_whitespace(extra)).to_numpy() > 0
+    if wrong.any():
+        at = wrong.argmax()
+        raise BanditError(
+            f"{name}, line {lines[at]}: {width} columns were expected, not {sizes[at]}. "
+            "Complete or remove the line, or quote a cell that holds the separator."
+        )
     full = sizes >= width
     starts = rows.offsets.to_numpy()[:-1][full]
     return Chunk(FORMAT, names, [rows.values.take(starts + at) for at in range(width)], lines[full])

@@ -15,6 +15,7 @@ ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "cp949"]
 SAMPLE_BYTES = 2**20
 SEARCHED_BYTES = 2**26  # for a sample that is not all ASCII
 READ_CHARACTERS = 2**18  # fewer than a line may have
+_BEFORE_EMPTY_LINE = re.compile(r'\n(?=[ \t,;|"{}]*+\n)')
 
 
 def decoded(file: BinaryIO, name: str) -> TextIO:
@@ -34,7 +35,7 @@ def decoded(file: BinaryIO, name: str) -> TextIO:
 
 def lines(text: TextIO, name: str) -> Iterator[str]:
     """Without their ends. On long lines, this is faster than `readline` or `split`."""
-    done, rest = 0, ""
+    done, empty, rest = 0, 0, ""
     while block := _block(text, name, done):
         block, start = rest + block, 0
         if len(block) > limits.LINE_LENGTH and "\n" not in block[: limits.LINE_LENGTH + 1]:
@@ -47,6 +48,12 @@ def lines(text: TextIO, name: str) -> Iterator[str]:
             start = end + 1
             done += 1
         rest = block[start:]
+        empty += len(_BEFORE_EMPTY_LINE.findall(block))
+        if empty > limits.EMPTY_LINES + 3 * (done - empty):
+            raise BanditError(
+                f"{name} has over {limits.EMPTY_LINES:,} empty lines, and little else. "
+                "Remove them, or export it again."
+            )
     if rest:
         yield rest
 
