@@ -40,10 +40,11 @@ def judge(
     )
     events["group"] = events.groupby(["time", "reader"]).ngroup()
     clicks = events["reward"] != 0
-    share, what = max(
-        (_repeated_share(events, ["article"], slice(None)), "events"),
-        (_repeated_share(events, ["article", "reward"], clicks), "clicks"),
-    )
+    of_events = _repeated_share(events, ["article"], slice(None))
+    of_clicks = _repeated_share(events, ["article", "reward"], clicks)
+    # The clicks are fewer, so their share is less sure. It is told only if it changes the verdict.
+    worse = any(of_events < limit <= of_clicks for limit in (SOME, TOO_MANY))
+    share, what = (of_clicks, "clicks") if worse else (of_events, "events")
     found = (
         f"About {share:.0%} of the {what} repeat another in time, reader and article, beyond what "
         "the logger's chances allow"

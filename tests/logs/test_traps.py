@@ -85,12 +85,15 @@ def test_one_stray_reward_does_not_stop_a_policy_learning(served, rng):
     assert "All but 1 of the rewards" in result.report()
 
 
-@pytest.mark.parametrize("events_a_second", [0.1, 1, 12])
+@pytest.mark.parametrize("events_a_second", [0.1, 1, 12, 20])
 def test_repeated_rows_are_told_from_readers_who_are_alike(served, rng, refusal, events_a_second):
     seconds = rng.exponential(1 / events_a_second, ROWS).cumsum().round()
     log = served.assign(ts=1_700_000_000 + seconds, device=rng.integers(3, size=ROWS))
     assert open_log(log).doubts == ()
     assert "repeat another" in refusal(pd.concat([log, log[:4000]]))
+    if events_a_second > 1:  # so many are alike by chance that it takes more to tell
+        log["age"] = rng.integers(18, 80, ROWS)
+    assert "repeat another" in refusal(pd.concat([log, log[:2000]]))
 
 
 @pytest.mark.parametrize("together", [3, 40, 1000])
@@ -117,7 +120,7 @@ def test_a_join_that_doubles_only_clicks(served, refusal):
 def test_a_few_repeated_rows_are_a_doubt(served, rng):
     log = served.assign(ts=1_700_000_000 + served.index, age=rng.random(ROWS))
     (doubt,) = open_log(pd.concat([log, log[:160]])).doubts
-    assert doubt.startswith("About 2% of the ")
+    assert doubt.startswith("About 2% of the events repeat another")
 
 
 def test_rounded_propensities_are_the_exact_ones(served, rng, read):
