@@ -1,5 +1,7 @@
 """Which column plays which part, going by the options and the columns' names."""
 
+import csv
+import io
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -43,8 +45,16 @@ class LogOptions:
 
 def _names(given: Names) -> tuple[str, ...]:
     if isinstance(given, str):
-        return tuple(filter(None, map(str.strip, given.split(","))))
+        rows = csv.reader(io.StringIO(given, newline=""), skipinitialspace=True)
+        return tuple(filter(None, (name.strip() for row in rows for name in row)))
     return () if given is None else tuple(map(str, given))
+
+
+def joined_names(names: Iterable[str]) -> str:
+    """As `--features` and `--ignore` take them: a row of CSV, so a name with a comma is quoted."""
+    row = io.StringIO()
+    csv.writer(row).writerow(names)
+    return row.getvalue().removesuffix("\r\n")
 
 
 # Where a log has several of a part's names, the first in this list plays it.

@@ -50,6 +50,19 @@ def parse_grid(texts: Iterable[str]) -> dict[str, list[str]]:
     return grid
 
 
+def parse_grid_fields(fields: Mapping[str, str]) -> dict[str, list[str]]:
+    """Reads a form's text for each parameter. There, unlike in a command, 0,5 may be a half."""
+    for key, text in fields.items():
+        for word in re.split(r"[\s;]+", text):
+            if pair := re.fullmatch(r"(\d+),(\d+),?", word):
+                first, second = pair.groups()
+                raise BanditError(
+                    f"In the values of {key}, {first},{second} could be one number or two. Write "
+                    f"{first}.{second} for a decimal, or put a space after the comma."
+                )
+    return parse_grid(map("=".join, fields.items()))
+
+
 def make_grid(spec: Spec, asked: Asked | None) -> Grid:
     """With nothing asked, it sweeps the policy's first parameter."""
     name, parameters = spec.policy.name, tunable(spec)

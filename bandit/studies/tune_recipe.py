@@ -4,6 +4,7 @@ import json
 import shlex
 from typing import Any
 
+from bandit.logs.roles import joined_names
 from bandit.policies.catalogue import CATALOGUE
 from bandit.policies.spec import policy_name
 from bandit.studies.requests import TuneRequest
@@ -26,7 +27,7 @@ def command(request: TuneRequest) -> str:
     for key, value in settings.items():
         words += ["--set", f"{key}={json.dumps(value)}"]
     for key, value in _options(request).items():
-        text = ",".join(value) if isinstance(value, list | tuple) else str(value)
+        text = joined_names(value) if isinstance(value, list | tuple) else str(value)
         words += [f"--{key.replace('_', '-')}", *[text] * (value is not True)]
     plugin = _plugin(request)
     return shlex.join(words + (["--plugin", plugin] if plugin else []))
@@ -62,7 +63,9 @@ def _source(request: TuneRequest) -> tuple[list[str], dict[str, Any]]:
 
 def _options(request: TuneRequest) -> dict[str, Any]:
     share = {} if request.learn_share == 1 else {"learn_share": request.learn_share}
-    return {k: v for k, v in {**request.options, **share, "seed": request.seed}.items() if v}
+    given = {**request.options, **share, "seed": request.seed}
+    # No features at all is a choice, unlike any other empty option.
+    return {k: v for k, v in given.items() if v or (k == "features" and v is not None)}
 
 
 def _plugin(request: TuneRequest) -> str | None:

@@ -11,7 +11,7 @@ from bandit.policies.catalogue import CATALOGUE
 from bandit.policies.spec import parse_spec
 from bandit.store import Store
 from bandit.studies import tune_recipe
-from bandit.studies.grid import make_grid, parse_grid
+from bandit.studies.grid import make_grid, parse_grid, parse_grid_fields
 from bandit.studies.log_file import write_log
 from bandit.studies.requests import TuneRequest
 from bandit.studies.saved import load_study
@@ -122,3 +122,30 @@ def test_the_command_and_the_python_repeat_the_study(source, log, tmp_path, monk
     with pytest.raises(SystemExit, match="0"):
         main()
     assert names["result"] == load_study(Store(), 1).result == expected
+
+
+@pytest.mark.parametrize(
+    "options", [{"features": ['fans, "keen"']}, {"features": []}, {"ignore": ["a,b"]}]
+)
+def test_the_command_names_the_same_columns(options, log, tmp_path, monkeypatch):
+    table = pd.read_csv(log, nrows=1000)
+    table.columns = [*table.columns[:-2], 'fans, "keen"', "a,b"]
+    table.to_csv(path := tmp_path / "commas.csv", index=False)
+    request = TuneRequest(
+        source=[str(path)], policy="linucb", grid={"alpha": [1]}, options=options | {"repeats": 1}
+    )
+    monkeypatch.setattr(sys, "argv", shlex.split(tune_recipe.command(request)))
+    with pytest.raises(SystemExit, match="0"):
+        main()
+    assert load_study(Store(), 1).result == request.run(silent)
+
+
+def test_a_decimal_comma_in_a_field_is_not_two_values():
+    for text in "0,5", " 1,5 ", "0.1, 0,5":
+        with pytest.raises(BanditError, match="one number or two"):
+            parse_grid_fields({"alpha": text})
+    for text in "0, 5", "0 5":
+        assert (
+            parse_grid_fields({"alpha": text}) == parse_grid(["alpha=0,5"]) == {"alpha": ["0", "5"]}
+        )
+    assert parse_grid_fields({"alpha": "0.1,1,2"}) == {"alpha": ["0.1", "1", "2"]}
