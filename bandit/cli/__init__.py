@@ -85,3 +85,6 @@ def main() -> None:
     except BanditError as error:
         tell(f"Error: {error}")
         sys.exit(2)
+    except MemoryError:
+        tell("Error: The memory ran out. Close other programs, or ask for less at once.")
+        sys.exit(2)

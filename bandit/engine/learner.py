@@ -161,6 +161,13 @@ class Learner:
         """The size that the model would have in memory."""
         return self._roster.bytes_for(articles, with_past=not for_looking)
 
+    def saved_bytes_for(self, articles: int) -> int:
+        return self._roster.saved_bytes_for(articles)
+
+    def check_room(self, articles: int) -> None:
+        """Refuses now a model that would be refused once it has this many articles."""
+        self._roster.check_room(articles)
+
     def snapshot(self, for_looking: bool = False) -> Snapshot:
         """`for_looking` leaves out what only further learning needs."""
         plugin, held = self.spec.policy.plugin, self._roster.held()

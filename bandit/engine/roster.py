@@ -1,11 +1,12 @@
 """A model, and which article has which of its slots."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 
+from bandit.engine.memory import gigabytes, memory_limit
 from bandit.errors import BanditError
 from bandit.policies.contract import Arrays, Shape
 from bandit.policies.past import Past
@@ -22,7 +23,7 @@ class Roster:
         self.model: Any = spec.model(self.shape)
         self.slots: dict[str, int] = {}
         self._free = [0]
-        self._check_room(_size(self.model, True), 1)
+        self._check_size(_size(self.model, True), 1)
 
     def held(self) -> Ints:
         return np.fromiter(self.slots.values(), np.int64)
@@ -59,29 +60,57 @@ class Roster:
 
     def bytes_for(self, articles: int, with_past: bool = True) -> int:
         """The size that the model would have in memory."""
-        one, two = (
-            _size(self._spec.model(self.shape._replace(slots=n)), with_past) for n in (1, 2)
+        return _extrapolated(
+            lambda n: _size(self._spec.model(self.shape._replace(slots=n)), with_past), articles
         )
-        return one + (articles - 1) * (two - one)
+
+    def saved_bytes_for(self, articles: int) -> int:
+        """The size that its snapshot would have, once any window of past outcomes is full."""
+
+        if self._spec.policy.plugin:  # whose state is its own affair, as in `bytes_for`
+            return 0
+
+        def saved(count: int) -> int:
+            model = self._spec.model(self.shape._replace(slots=count))
+            for slot in range(count):
+                model.admit(slot, str(slot), np.zeros(self.shape.features))
+            arrays = model.snapshot(np.arange(count)).values()
+            return sum(a.nbytes for a in arrays) + _size(model, True) - _size(model, False)
+
+        return _extrapolated(saved, articles)
+
+    def check_room(self, articles: int) -> None:
+        self._check_size(self.bytes_for(articles), articles)
 
     def _make_room(self, arrivals: int) -> None:
         if arrivals <= len(self._free):
             return
         before, wanted = self.shape.slots, len(self.slots) + arrivals
-        shape = self.shape._replace(slots=max(wanted, before + before // 2))
-        self._check_room(self.bytes_for(shape.slots), wanted)
+        self.check_room(wanted)
+        roomy = before + before // 2
+        fitting = roomy * _most_bytes() // max(self.bytes_for(roomy), 1)
+        shape = self.shape._replace(slots=max(wanted, min(roomy, fitting)))
         larger = self._spec.model(shape)
         larger.restore(self.held(), self.model.snapshot(self.held()))
         self.model, self.shape = larger, shape
         self._free.extend(range(before, shape.slots))
 
-    def _check_room(self, size: int, articles: int) -> None:
-        if size > MOST_MODEL_BYTES:
+    def _check_size(self, size: int, articles: int) -> None:
+        if size > _most_bytes():
             raise BanditError(
-                f"{self._spec.text} would need over {MOST_MODEL_BYTES >> 30} GB for "
-                f"{articles:,} articles and {self.shape.context} features. "
-                "Use fewer of either, or smaller settings."
+                f"{self._spec.text} would need {gigabytes(size)} of memory for {articles:,} "
+                f"articles and {self.shape.context} features, and a model may have "
+                f"{gigabytes(_most_bytes())}. Use fewer of either, or smaller settings."
             )
+
+
+def _most_bytes() -> int:
+    return min(MOST_MODEL_BYTES, memory_limit() // 3)
+
+
+def _extrapolated(size: Callable[[int], int], articles: int) -> int:
+    one = size(1)
+    return one + (articles - 1) * (size(2) - one)
 
 
 def _size(part: Any, with_past: bool) -> int:

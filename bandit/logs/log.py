@@ -101,11 +101,21 @@ class Log:
             raise BanditError(self.refusal)
         return self._blocks()
 
-    def _blocks(self) -> Iterator[Events]:
-        pools = self._pools
+    def most_articles(self, start: int, end: int) -> int:
+        """How many a policy holds at once, at worst, over these events."""
+        pools, size = self._pools, self._block_size
+        arrive, leave = np.sort(pools.first_offered // size), np.sort(pools.last_offered // size)
+        blocks = np.arange(start // size, (end - 1) // size + 1)
+        return int((arrive.searchsorted(blocks, "right") - leave.searchsorted(blocks)).max())
+
+    @property
+    def _block_size(self) -> int:
         # An event has a context, and at worst a pool of its own beside its outcomes and worth.
-        numbers = len(self.features) + 3 * int(pools.sizes.max())
-        size = min(BLOCK_EVENTS, BLOCK_NUMBERS // numbers)
+        numbers = len(self.features) + 3 * int(self._pools.sizes.max())
+        return min(BLOCK_EVENTS, BLOCK_NUMBERS // numbers)
+
+    def _blocks(self) -> Iterator[Events]:
+        pools, size = self._pools, self._block_size
         last_block = pools.last_offered // size
         for block, start in enumerate(range(0, self.events, size)):
             retired = tuple(self.articles[at] for at in np.flatnonzero(last_block == block - 1))

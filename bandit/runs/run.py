@@ -8,8 +8,9 @@ from pydantic import BaseModel
 
 from bandit.engine.learner import Learner
 from bandit.engine.loop import Choices
+from bandit.engine.memory import gigabytes, memory_limit
 from bandit.engine.snapshot import Snapshot
-from bandit.errors import check_whole_number
+from bandit.errors import BanditError, check_whole_number
 from bandit.policies.spec import Spec
 from bandit.runs.desk import Desk
 from bandit.runs.history import Totals, Trails
@@ -20,6 +21,8 @@ from bandit.world.scenario import Scenario
 from bandit.world.world import World
 
 FORMAT = 1
+MOST_BYTES = 950_000_000  # of a run's models as saved. SQLite holds 1 GB in a row
+_COPIES = 7  # of those bytes, in memory while a run is loaded and saved
 
 
 class LatestVisit(BaseModel):
@@ -46,7 +49,9 @@ class Run(Moment):
     @classmethod
     def start(cls, scenario: Scenario, seed: int, specs: Sequence[Spec]) -> Self:
         world = World(scenario, check_whole_number("seed", seed, 0))
-        run = cls(Moment(world, [Learner(spec, *world.lengths, seed) for spec in specs]))
+        learners = [Learner(spec, *world.lengths, seed) for spec in specs]
+        _check_size(scenario, learners)
+        run = cls(Moment(world, learners))
         run.keep_moment(by_person=False)
         return run
 
@@ -126,4 +131,14 @@ class Run(Moment):
             context=visits.contexts[-1].tolist(),
             headlines=[self.trails.titles[article][1] for article in shown],
             clicked=[bool(visits.outcomes[-1, place]) for place in places],
+        )
+
+
+def _check_size(scenario: Scenario, learners: Sequence[Learner]) -> None:
+    size = sum(learner.saved_bytes_for(scenario.articles) for learner in learners)
+    if size > (most := min(MOST_BYTES, memory_limit() // _COPIES)):
+        raise BanditError(
+            f"With {scenario.articles:,} articles and {scenario.segments} segments, these "
+            f"policies' models would take {gigabytes(size)}, and a saved run may have "
+            f"{gigabytes(most)}. Use fewer articles, segments or policies, or compare them instead."
         )

@@ -26,11 +26,16 @@ class Pieces:
             found = {key: connection.scalar(query, {"key": key}) for key in keys}
         return {key: content for key, content in found.items() if content is not None}
 
+    def can_keep(self, size: int) -> bool:
+        return size <= MOST_BYTES
+
     def put(self, contents: Mapping[str, bytes]) -> None:
+        if not self.can_keep(size := sum(map(len, contents.values()))):
+            return
         rows = [{"key": k, "created": now(), "content": c} for k, c in contents.items()]
         with self._database.writing() as connection:
             connection.execute(pieces.insert().prefix_with("OR REPLACE"), rows)
-        self._bytes_since_trim += sum(map(len, contents.values()))
+        self._bytes_since_trim += size
         if self._bytes_since_trim > MOST_BYTES / 10:  # trimming looks at every piece
             self.trim()
 

@@ -21,13 +21,15 @@ SECONDS_BETWEEN_SAVES = 10.0
 class Bookmark:
     """`workers` are the objects that change as the log goes by, all as yet untouched.
 
-    A checksum of the events so far tells whether the log is still the same one.
+    A checksum of the events so far tells whether the log is still the same one. `size` is about
+    how many bytes the workers would take as saved; if that is too many, they never are.
     """
 
-    def __init__(self, drafts: Drafts, key: str, workers: Sequence[object]) -> None:
+    def __init__(self, drafts: Drafts, key: str, workers: Sequence[object], size: int) -> None:
         self._drafts, self._key, self._workers = drafts, key, workers
         self._events = self._checksum = 0
         self._saved_at = time.monotonic()
+        self._kept = drafts.can_keep(size)
 
     def resume(
         self, unread: Iterator[Events], reread: Callable[[], Iterator[Events]]
@@ -44,7 +46,7 @@ class Bookmark:
         return unread
 
     def move_past(self, leg: Sequence[Events]) -> None:
-        if not self._drafts.kept:
+        if not self._kept:
             return
         for events in leg:
             self._pass(events)

@@ -19,6 +19,12 @@ class Crew(NamedTuple):
     """`do(work, common, pieces, progress, finished)` calls `work(common, piece, report)` for each
     piece, in any order, and `finished` with its number and result."""
     drafts: Drafts
+    local: bool = True
+
+    def at_most(self, pieces: int) -> "Crew":
+        """With no more than this many pieces in this machine's memory at once."""
+        size = min(self.size, pieces)
+        return self._replace(size=size, do=partial(in_threads, size)) if self.local else self
 
 
 @contextmanager
@@ -28,6 +34,5 @@ def hired(jobs: int | None, scheduler: str | None, drafts: Drafts | None) -> Ite
         yield Crew(count, partial(in_threads, count), drafts)
         return
     with cluster.connected(scheduler) as client:
-        yield Crew(
-            max(sum(client.nthreads().values()), 1), partial(cluster.on_cluster, client), drafts
-        )
+        size = max(sum(client.nthreads().values()), 1)
+        yield Crew(size, partial(cluster.on_cluster, client), drafts, local=False)

@@ -47,12 +47,11 @@ class Drafts:
     """
 
     def __init__(self, store: "Store | None" = None) -> None:
-        self._pieces = store and store.pieces
+        self._pieces = store.pieces if store else None
         self._used: set[str] = set()
 
-    @property
-    def kept(self) -> bool:
-        return self._pieces is not None
+    def can_keep(self, size: int) -> bool:
+        return self._pieces is not None and self._pieces.can_keep(size)
 
     def get(self, keys: Collection[str]) -> dict[str, Snapshot]:
         if self._pieces:

@@ -75,6 +75,8 @@ def replay(
     opening = _opening(blocks)
     sample = np.concatenate([events.visits.contexts for events in opening])[:_SAMPLE]
     walks = Walks(specs, opening[0].visits, last - first, repeats, seed, learn_share)
+    articles = log.most_articles(first, last) if isinstance(log, Log) else log.scenario.articles
+    walks.check_memory(articles)
     tally = Tally(
         specs, repeats, last - first, log.reward_range, segmenter(sample, log.features), dr
     )
@@ -86,7 +88,9 @@ def replay(
     with hired(jobs, scheduler, drafts) as crew:
         asked = list(map(identity, specs)), repeats, seed, learn_share, first, last, dr
         key = digest(log.name, log.features, log.reward_range, *asked)
-        bookmark = Bookmark(crew.drafts, key, [walks, tally, model])
+        bookmark = Bookmark(
+            crew.drafts, key, [walks, tally, model], walks.saved_bytes_for(articles)
+        )
         unread = bookmark.resume(chain(opening, blocks), lambda: between(log.blocks(), first, last))
         for leg in walks.legs(unread):
             ends = tally.events, tally.events + sum(len(events.visits) for events in leg)

@@ -1,6 +1,7 @@
 """Taking policies through a log's blocks, all together, so that the log is read once."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -8,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bandit.engine.learner import Learner, teaching_visits
+from bandit.engine.memory import gigabytes, memory_limit
 from bandit.errors import BanditError
 from bandit.policies.spec import Spec
 from bandit.studies.crew import Crew
@@ -52,8 +54,6 @@ class Walks:
         self._missed = np.random.default_rng(seed).random((opening, repeats)).T < 0.5
         self._missed[0] = False
         self._start = first.start
-        self._held: set[str] = set()
-        self._room = 0
 
     def legs(self, blocks: Iterable[Events]) -> Iterator[list[Events]]:
         """Enough blocks at a time to be worth handing to another core or machine."""
@@ -72,7 +72,6 @@ class Walks:
     def walk(self, leg: Sequence[Events], crew: Crew, progress: Progress) -> list[Steps]:
         blocks, keys, found = [events.visits for events in leg], list(self._learners), []
         for visits in blocks:
-            self._check_memory(visits)
             shape = (*self._shape, len(visits))
             tables = (np.empty(shape, kind) for kind in (np.int64, float, float, np.bool_))
             found.append(Steps(visits.worth.argmax(axis=1), *tables))
@@ -89,21 +88,26 @@ class Walks:
         crew.do(_walk_leg, (blocks, self._share), pieces, progress, finished)
         return found
 
-    def _check_memory(self, visits: Visits) -> None:
+    def saved_bytes_for(self, articles: int) -> int:
+        return sum(count * one.saved_bytes_for(articles) for one, count in self._kinds())
+
+    def check_memory(self, articles: int) -> None:
         """Each learner guards its own size, but a replay has many."""
-        self._held.difference_update(visits.retired)
-        self._held.update(visits.articles)
-        if len(self._held) <= self._room:
-            return
-        self._room = len(self._held)
-        count, repeats = self._shape
-        each = sum(self._learners[p, 0].bytes_for(self._room) for p in range(count))
-        if each * repeats > MOST_BYTES:
+        size, repeats = 0, self._shape[1]
+        for learner, count in self._kinds():
+            learner.check_room(articles)
+            size += count * learner.bytes_for(articles)
+        if size > (most := min(MOST_BYTES, memory_limit() // 2)):
             raise BanditError(
-                f"These policies, each walked {counted(repeats, 'time')}, would need over "
-                f"{MOST_BYTES >> 30} GB for {self._room:,} articles. Use fewer policies, repeats "
-                "or features."
+                f"These policies, each walked {counted(repeats, 'time')}, would need "
+                f"{gigabytes(size)} of memory for {articles:,} articles, and may have "
+                f"{gigabytes(most)}. Use fewer policies, repeats or features."
             )
+
+    def _kinds(self) -> list[tuple[Learner, int]]:
+        """One of each policy's learners, and how many it has."""
+        counts = Counter(policy for policy, _ in self._learners)
+        return [(self._learners[policy, 0], count) for policy, count in counts.items()]
 
 
 def _walk_leg(

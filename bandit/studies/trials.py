@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bandit.engine.learner import Learner
+from bandit.engine.memory import memory_limit
 from bandit.engine.snapshot import Snapshot
 from bandit.errors import BanditError
 from bandit.policies.spec import MOST_POLICIES, Spec
@@ -22,6 +23,8 @@ from bandit.world.scenario import Scenario
 from bandit.world.world import World
 
 _MOST_TRIALS = 500_000
+MOST_BYTES = 2**31
+"""For the models in memory at once. The others wait their turn."""
 
 
 class Setting(NamedTuple):
@@ -56,7 +59,9 @@ def run_trials(
     done = crew.drafts.get([key for row in keys for key in row])
     resumed = len(done) / (len(entrants) * len(worlds))
     missing = {w: [e for e, key in enumerate(row) if key not in done] for w, row in enumerate(keys)}
-    groups = _groups({w: places for w, places in missing.items() if places}, crew.size)
+    fitting = _models_fitting(setting, entrants)
+    most = min(max(fitting // crew.size, 1), MOST_POLICIES)
+    groups = _groups({w: places for w, places in missing.items() if places}, crew.size, most)
 
     def finished(number: int, results: list[Snapshot]) -> None:
         world, places = groups[number]
@@ -65,7 +70,7 @@ def run_trials(
         done.update(new)
 
     pieces = [(worlds[w], [entrants[e] for e in places]) for w, places in groups]
-    crew.do(_run_world, setting, pieces, part_of(progress, resumed, 1), finished)
+    crew.at_most(fitting).do(_run_world, setting, pieces, part_of(progress, resumed, 1), finished)
     _check_fixed(entrants, max(result.facts["stories"] for result in done.values()))
     return Totals(
         np.array([done[row[0]].arrays["yardsticks"] for row in keys]),
@@ -74,13 +79,25 @@ def run_trials(
     )
 
 
-def _groups(missing: dict[int, list[int]], cores: int) -> list[tuple[int, list[int]]]:
-    """A world is drawn once for each group, so it is split only to keep the last cores busy."""
+def _models_fitting(setting: Setting, entrants: Sequence[Entrant]) -> int:
+    """How many of the largest fit in memory together. One that cannot fit alone is refused."""
+    lengths, articles = World(setting.scenario, setting.seed).lengths, setting.scenario.articles
+    largest = 1
+    for spec in {spec.canonical: spec for spec, _ in entrants}.values():
+        learner = Learner(spec, *lengths)
+        learner.check_room(articles)
+        largest = max(largest, learner.bytes_for(articles))
+    return max(min(MOST_BYTES, memory_limit() // 4) // largest, 1)
+
+
+def _groups(missing: dict[int, list[int]], cores: int, most: int) -> list[tuple[int, list[int]]]:
+    """A world is drawn once for each group, so it is split only into groups of `most`, or to keep
+    the last cores busy."""
     whole, rest = len(missing) - len(missing) % cores, len(missing) % cores
     groups = []
     for number, (world, places) in enumerate(missing.items()):
         parts = 1 if number < whole else cores // math.gcd(rest, cores)
-        parts = min(max(parts, -(-len(places) // MOST_POLICIES)), len(places))
+        parts = min(max(parts, -(-len(places) // most)), len(places))
         groups += [(world, places[part::parts]) for part in range(parts)]
     return groups
 
