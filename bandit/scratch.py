@@ -98,10 +98,16 @@ def _is_own(folder: Path) -> bool:
 
 
 def _remove(folder: Path, lock: "BaseFileLock") -> None:
-    for note in folder.glob(f"{_DRAFT}*"):
-        with suppress(OSError):
-            shutil.rmtree(Path(os.fsdecode(note.read_bytes())) / note.name)
-    shutil.rmtree(folder, ignore_errors=True)
-    lock.release()
+    """What cannot be removed now, as an open file on Windows, is left for the next sweep."""
+    drafts = []
     with suppress(OSError):
-        Path(lock.lock_file).unlink()
+        notes = folder.glob(f"{_DRAFT}*")
+        drafts = [Path(os.fsdecode(note.read_bytes())) / note.name for note in notes]
+    for draft in drafts:
+        shutil.rmtree(draft, ignore_errors=True)
+    if not any(map(os.path.exists, drafts)):
+        shutil.rmtree(folder, ignore_errors=True)
+    lock.release()
+    if not folder.exists():
+        with suppress(OSError):
+            Path(lock.lock_file).unlink()

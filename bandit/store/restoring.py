@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,7 +12,7 @@ import sqlalchemy as sa
 
 from bandit.errors import BanditError
 from bandit.paths import SQLITE_ENDINGS, replacing
-from bandit.scratch import draft_folder, scratch_folder
+from bandit.scratch import scratch_folder
 from bandit.stopping import uninterrupted
 from bandit.store import file
 from bandit.store.database import Database
@@ -52,8 +53,8 @@ def restore(backup: Path, path: Path, overwrite: bool) -> Path | None:
 @contextmanager
 def _checked_copy(backup: Path) -> Iterator[Database]:
     """A copy can be recovered and migrated, and the backup is never written to."""
-    with draft_folder(scratch_folder()) as folder:
-        copy = folder / "backup"
+    with tempfile.TemporaryDirectory(dir=scratch_folder()) as folder:
+        copy = Path(folder) / "backup"
         try:
             if not backup.is_file():
                 raise BanditError(f"There is no file at {backup}.")

@@ -1,4 +1,3 @@
-import json
 import os
 import subprocess
 import sys
@@ -7,29 +6,12 @@ from importlib.metadata import version
 import pandas as pd
 import pytest
 
-from bandit.cli import main
 from bandit.policies.catalogue import CATALOGUE
 from bandit.store import Store
 from bandit.studies.saved import load_study
 from tests.benchmarks.kills import killed_and_straight_run, killed_and_straight_study
 
 COMMAND = [sys.executable, "-m", "bandit.cli"]
-
-
-@pytest.fixture
-def cli(monkeypatch, capsys):
-    def call(*arguments, status=0):
-        monkeypatch.setattr(sys, "argv", ["newsbandit", *map(str, arguments)])
-        with pytest.raises(SystemExit) as exit:
-            main()
-        out, err = capsys.readouterr()
-        assert exit.value.code == status, err
-        if status:
-            assert out == ""
-            return err
-        return json.loads(out, parse_constant=pytest.fail) if "--json" in arguments else out
-
-    return call
 
 
 def test_policies_and_scenarios_are_listed(cli):
@@ -165,6 +147,10 @@ def test_runs_are_listed_shown_moved_and_deleted(cli, tmp_path, monkeypatch):
         ("log classroom out.csv -p lints", "no exact propensities"),
         ("runs show nothing", "no run named"),
         ("runs import missing.nbrun", "Cannot read"),
+        ("backup copy", "nothing to back up"),
+        ("restore missing.db", "no file at missing.db"),
+        ("run sparse -p linucb --set articles=1000 --set segments=256 --name x --visits 0", "GB"),
+        pytest.param("compare --set articles=" + "[" * 5000, "nested too deeply", id="nested"),
     ],
 )
 def test_bad_input_is_one_plain_message(cli, arguments, cause, tmp_path, monkeypatch):

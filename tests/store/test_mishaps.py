@@ -1,10 +1,10 @@
 """Whatever is wrong with the file, the message names it and the file is left as it was."""
 
-import gc
 import os
 import shutil
+import sqlite3
 import tempfile
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pytest
@@ -22,7 +22,19 @@ NOBODY = 65534
 
 def with_a_run(path):
     SavedRun.create(Store(path), "mine", load_scenario("classroom"), ["linucb"]).advance(50)
-    gc.collect()  # which closes the connections, and so moves the write-ahead log into the file
+
+
+def left_in_a_wal(path):
+    """As when a program that used WAL mode was killed."""
+    with tempfile.TemporaryDirectory() as folder:
+        with_a_run(live := Path(folder) / "live.db")
+        with closing(sqlite3.connect(live)) as connection:
+            connection.executescript(
+                "PRAGMA journal_mode = WAL; UPDATE runs SET name = 'in the WAL'"
+            )
+            connection.executescript("INSERT INTO pieces VALUES ('a', datetime(), zeroblob(9000))")
+            for ending in "", "-wal":
+                shutil.copy(f"{live}{ending}", f"{path}{ending}")
 
 
 def damage(path):
@@ -57,7 +69,6 @@ def test_a_file_that_cannot_be_trusted_is_not_opened(prepare, cause, database):
     before = database.read_bytes()
     with pytest.raises(BanditError, match=cause):
         Store()
-    gc.collect()
     assert database.read_bytes() == before
 
 
@@ -70,12 +81,10 @@ def test_a_full_disk_loses_nothing(database):
     with_a_run(database)
     before, store = database.read_bytes(), Store()
     saved, engine = SavedRun(store, 1), store.runs._database._engine
-    engine.dispose()
     sa.event.listen(engine, "connect", lambda c, _: c.execute("PRAGMA max_page_count = 1"))
     with pytest.raises(BanditError, match="disk is full"):
         saved.advance(5000, seconds=60)
     assert saved.load()[1].visits == 50
-    engine.dispose()
     assert database.read_bytes() == before
 
 
@@ -101,8 +110,49 @@ def test_a_read_only_file_is_left_alone(folder_mode):
         path.parent.chmod(folder_mode)
         with without_roots_rights(), pytest.raises(BanditError, match="read-only"):
             Store(path).runs.rename(1, "other")
-        gc.collect()
         assert path.read_bytes() == before
+
+
+def in_wal_mode(path):
+    with_a_run(path)
+    sql(path, "PRAGMA journal_mode = WAL")
+
+
+@contextmanager
+def read_only(folder):
+    folder.chmod(0o555)
+    with without_roots_rights():
+        yield
+
+
+@contextmanager
+def no_room(folder):
+    """No file can be written to, as on a full disk."""
+    resource = pytest.importorskip("resource")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (0, limits[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+
+
+@pytest.mark.parametrize("mishap", [read_only, no_room])
+@pytest.mark.parametrize(
+    ("prepare", "name"),
+    [(with_a_run, "mine"), (in_wal_mode, "mine"), (left_in_a_wal, "in the WAL")],
+)
+def test_all_can_be_read_where_nothing_can_be_written(mishap, prepare, name, database):
+    with tempfile.TemporaryDirectory() as folder:
+        prepare(path := Path(folder) / "stuck.db")
+        with mishap(path.parent):
+            store = Store(path)
+            run, backup = store.runs.whole(1), store.backup_bytes()
+            with pytest.raises(BanditError, match="full"):
+                store.runs.rename(1, "other")
+        assert (run.name, run.visits) == (name, 50)
+        database.write_bytes(backup)
+        assert Store().runs.whole(1) == Store(path).runs.whole(1) == run
 
 
 @pytest.mark.parametrize("last_step", ["pass", "op.execute('SELECT * FROM nowhere')"])
