@@ -29,7 +29,8 @@ def finish(database, *arguments):
 
 
 def ask(database, query):
-    with closing(sqlite3.connect(f"{database.as_uri()}?mode=ro", 30, uri=True)) as connection:
+    """Not read-only, since a write that was killed has to be rolled back."""
+    with closing(sqlite3.connect(database, 30)) as connection:
         return connection.execute(query).fetchone()[0]
 
 
