@@ -153,7 +153,9 @@ class Newsroom:
         if given is not None:
             topic = given.topic
         elif topic is None and scenario.every_topic:
-            topic = topics[seat % len(topics)]
+            # With fewer seats than topics, the topics take turns.
+            turn = generation * scenario.articles if scenario.articles < len(topics) else 0
+            topic = topics[(seat + turn) % len(topics)]
 
         mix = rng.dirichlet(np.full(len(topics), scenario.topic_blend))
         strongest = int(mix.argmax())

@@ -83,6 +83,13 @@ def test_steady_neither_turns_over_nor_fades():
     assert np.array_equal(world.chances_now(reader), before)
 
 
+def test_topics_take_turns_in_a_pool_that_is_too_small_for_them():
+    headlines = [{"topic": f"Topic {n}", "headline": f"Story {n}"} for n in range(14)]
+    world = World(load_scenario("front-page").with_headlines(headlines), 0)
+    seen = {story.topic for _ in world.stretches(12_000) for story in world.newsroom.pool}
+    assert len(seen) == 14
+
+
 def test_the_front_page_always_has_every_topic():
     world = World(load_scenario("front-page"), 0)
     assert all(len({s.topic for s in world.newsroom.pool}) == 5 for _ in world.stretches(20_000))
