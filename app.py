@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from bandit.ui import server
-from bandit.ui.page import dress, refusals_shown
+from bandit.ui import progress, server
+from bandit.ui.page import dress, errors_shown, show_page
 from bandit.ui.plugins import load_plugins
 
 
@@ -19,14 +19,15 @@ def main() -> None:
         st.Page("pages/learn.py", title="Learn", icon=":material/school:"),
         st.Page("pages/runs.py", title="Runs", icon=":material/folder_open:"),
     ]
-    with refusals_shown():
+    with errors_shown():
         load_plugins()
-    with refusals_shown():
-        st.navigation(pages, position="top").run()
+    show_page(st.navigation(pages, position="top"))
 
 
 # As an st.App, a deep link after a cold start goes through main() like any other.
-app = st.App(main, **server.settings())
+settings = server.settings()
+settings["routes"].append(progress.ROUTE)
+app = st.App(main, **settings)
 
 if __name__ == "__main__":
     main()

@@ -4,14 +4,15 @@ from bandit.studies.compare_result import Comparison
 from bandit.studies.paper_result import Paper
 from bandit.ui.chart import chart
 from bandit.ui.compare_form import compare_form, first_comparison
-from bandit.ui.open_study import open_study, standings, study_progress, verdicts
+from bandit.ui.open_study import open_study, study_status
 from bandit.ui.paper_view import offer_paper, show_paper
+from bandit.ui.study_results import standings, verdicts
 
 study, form = open_study(
     "Compare", "Which policy is better, by how much, and is that beyond chance?", first_comparison()
 )
 compare_form(form)
-study_progress("compare")
+study_status(form, study)
 
 if study and isinstance(result := study.result, Comparison):
     standings(result)
@@ -35,4 +36,4 @@ if study and isinstance(result := study.result, Comparison):
 if study and isinstance(study.result, Paper):
     show_paper(study.result, study.id)
 else:
-    offer_paper()
+    offer_paper(form.busy)

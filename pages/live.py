@@ -5,7 +5,7 @@ from bandit.runs.views import EDITS
 from bandit.ui import live_board
 from bandit.ui.live_controls import Pace, controls, next_update
 from bandit.ui.open_run import open_run, read_only_notice
-from bandit.ui.page import COMPILING, store
+from bandit.ui.page import COMPILING, errors_shown, store
 
 SECONDS_A_TICK = 0.4
 SECONDS_A_VISIT = 1.0  # one visit at a time is for reading along
@@ -22,6 +22,7 @@ tick = SECONDS_A_VISIT if pace.visits == 1 else SECONDS_A_TICK
 
 
 @st.fragment(run_every=tick if pace.running else None)
+@errors_shown()
 def board() -> None:
     run = next_update(saved, pace) or opened
     live_board.scoreboard(run, visit_by_visit=pace.visits == 1)

@@ -15,20 +15,20 @@ record, run = saved.load()
 read_only_notice(run)
 if run.refusal:
     st.page_link("pages/live.py", label="See what its policies earned, on Live")
-    st.stop()
-with st.spinner(COMPILING):
-    shown = offer_round(run)
+else:
+    with st.spinner(COMPILING):
+        shown = offer_round(run)
 
-play_round.reader_bar(saved, run, shown)
-play_round.cards(saved, run, shown)
-play_round.controls(saved, record, run, shown)
-play_insight.why(run, shown)
-play_insight.what_they_learned(run, shown)
-play_insight.ellipses_moved(run)
-st.page_link(
-    "pages/learn.py",
-    label="New to this? Learn explains it in short lessons.",
-    icon=":material/school:",
-)
-with st.spinner(COMPILING):  # or the first answer would wait for it, with nothing to say why
-    warm_up([run.specs[policy] for policy in shown.looks], with_loop=False)
+    play_round.reader_bar(saved, run, shown)
+    play_round.cards(saved, run, shown)
+    play_round.controls(saved, record, run, shown)
+    play_insight.why(run, shown)
+    play_insight.what_they_learned(run, shown)
+    play_insight.ellipses_moved(run)
+    st.page_link(
+        "pages/learn.py",
+        label="New to this? Learn explains it in short lessons.",
+        icon=":material/school:",
+    )
+    with st.spinner(COMPILING):  # or the first answer would wait for it, with nothing to say why
+        warm_up([run.specs[policy] for policy in shown.looks], with_loop=False)

@@ -4,8 +4,9 @@ from bandit.studies.replay_exhibits import PAIRING
 from bandit.studies.replay_result import Replay
 from bandit.studies.requests import ReplayRequest
 from bandit.ui import markup, replay_findings
-from bandit.ui.open_study import open_study, standings, study_progress, verdicts
+from bandit.ui.open_study import open_study, study_status
 from bandit.ui.replay_form import first_replay, replay_form
+from bandit.ui.study_results import standings, verdicts
 
 study, form = open_study(
     "Replay",
@@ -13,7 +14,7 @@ study, form = open_study(
     first_replay(),
 )
 replay_form(form)
-study_progress("replay")
+study_status(form, study)
 
 if study and isinstance(result := study.result, Replay):
     assert isinstance(study.request, ReplayRequest)
@@ -22,8 +23,8 @@ if study and isinstance(result := study.result, Replay):
         markup.bullets(result.warnings)
     replay_findings.charts(result, study.id)
     replay_findings.evidence(result)
-    replay_findings.against_the_truth(result, study.request, study.id)
+    replay_findings.against_the_truth(result, study.request, study.id, form.busy)
     verdicts(result, PAIRING)
     st.subheader("How the log was read", anchor=False)
     markup.bullets(result.log_notes)
-    replay_findings.next_step(result, study.request)
+    replay_findings.next_step(result, study.request, study.id)

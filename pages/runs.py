@@ -11,14 +11,14 @@ if heading("Runs", "Everything is saved as you go.").button(
 
 st.subheader("Runs", anchor=False)
 runs = store().runs.summaries()
-for run in one_page(runs, "runs"):
+for run in one_page(runs, "run"):
     run_row(run)
 if not runs:
     st.page_link("pages/play.py", label="None yet. Click a story on Play to begin one.")
 
 st.subheader("Studies", anchor=False)
 studies = store().studies.summaries()
-for study in one_page(studies, "studies"):
+for study in one_page(studies, "study"):
     study_row(study)
 if not studies:
     st.page_link("pages/compare.py", label="None yet. Compare, Tune and Replay make them.")

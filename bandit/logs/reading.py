@@ -1,6 +1,7 @@
 """The one pass over a log's files."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
@@ -34,9 +35,10 @@ class Reading:
     """Whether the format lists only the features that are not 0."""
 
 
-def preview(source: LogSource) -> pd.DataFrame:
+def preview(source: LogSource, options: LogOptions | None = None) -> pd.DataFrame:
     """The first rows as text, under the names that `LogOptions` takes."""
-    chunks = formats.read(sources_of(source)[:1], partial(roles.is_log_header, LogOptions()))
+    is_header = partial(roles.is_log_header, options or LogOptions())
+    chunks = formats.read(sources_of(source)[:1], is_header)
     chunk = next(chunk for chunk in chunks if len(chunk.lines))
     shown = {
         name: cells.as_text(column[:PREVIEW_ROWS]).fill_null("").to_pylist()
@@ -50,6 +52,15 @@ def preview(source: LogSource) -> pd.DataFrame:
             if code < MOST_COLUMNS:
                 shown[reader.names[code]][row] = f"{value:g}"
     return pd.DataFrame(shown)
+
+
+def opening_words(source: LogSource) -> list[str]:
+    """The words of the first lines: the names to choose from where no header was recognised."""
+    rows: dict[tuple[str, ...], bool] = {}
+    with suppress(BanditError):
+        next(formats.read(sources_of(source)[:1], lambda row: rows.setdefault(tuple(row), False)))
+    words = (cell.strip('" ') for row in list(rows)[:4] for cell in row)
+    return list(dict.fromkeys(word for word in words if word and not cells.is_value(word)))
 
 
 def read_log(

@@ -3,10 +3,10 @@
 import streamlit as st
 
 from bandit.studies.requests import CompareRequest
+from bandit.ui.fields import count_field, rare_settings
 from bandit.ui.line_up_picker import line_up_picker
-from bandit.ui.open_study import busy, start_study
+from bandit.ui.open_study import run_button
 from bandit.ui.scenario_picker import scenario_picker
-from bandit.ui.study_fields import count_field, rare_settings
 from bandit.ui.study_form import Form
 from bandit.world.scenario import load_scenario
 
@@ -19,26 +19,22 @@ def first_comparison() -> CompareRequest:
 
 def compare_form(form: Form) -> None:
     """Another scenario brings its own length."""
-    key, base = form.key, form.base
+    fields, base = form.fields, form.base
     assert isinstance(base, CompareRequest)
     first, second, third, last = st.columns([4, 2, 2, 2], vertical_alignment="bottom")
     with first:
-        scenario = scenario_picker(key, base.scenario)
+        scenario = scenario_picker(fields, base.scenario)
     with second:
         usual = base.visits if scenario.visits == base.scenario.visits else scenario.visits
         day = scenario.visits_per_day
-        visits = count_field(
-            f"{key}-{scenario.visits}", "Visits", usual, f"A day has {day:,}.", day
-        )
+        visits = count_field(fields, "Visits", usual, f"A day has {day:,}.", day, scenario.visits)
     with third:
         about = "Each seed is a new world. More seeds make narrower intervals."
-        seeds = count_field(key, "Seeds", base.seeds, about)
+        seeds = count_field(fields, "Seeds", base.seeds, about)
     with st.expander("Policies and more settings", icon=":material/tune:"):
-        policies = line_up_picker(key, base.policies, scenario.line_up)
-        rare = rare_settings(key, base)
-    form.holds(scenario, visits, seeds, policies, rare)
-    if last.button("Run comparison", type="primary", width="stretch", disabled=busy("compare")):
-        start_study(
-            CompareRequest(scenario=scenario, policies=policies, visits=visits, seeds=seeds, **rare)
-        )
-        st.rerun()
+        policies = line_up_picker(fields.key, base.policies, scenario.line_up)
+        rare = rare_settings(fields, base)
+    request = CompareRequest(
+        scenario=scenario, policies=policies, visits=visits, seeds=seeds, **rare
+    )
+    run_button(last, "Run comparison", form, lambda: request)

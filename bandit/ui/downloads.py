@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from bandit.runs.parcel import SUFFIX, export_run
 from bandit.studies.replay_result import Replay
@@ -30,7 +31,13 @@ def run_download(id: int, name: str) -> None:
     )
 
 
-def study_export(id: int, name: str, kind: str) -> None:
+def export_menu(key: str) -> DeltaGenerator | None:
+    """None while it is closed. Opening it redraws the page, which finds what has been deleted."""
+    menu = st.popover("Export", icon=":material/download:", key=f"{key}-export", on_change="rerun")
+    return menu if menu.open else None
+
+
+def study_export(id: int, name: str) -> None:
     database, key = store(), f"study-{id}"
 
     def report() -> bytes:
@@ -38,8 +45,10 @@ def study_export(id: int, name: str, kind: str) -> None:
         assert isinstance(result, Replay)
         return result.report().encode()
 
-    with st.popover("Export", icon=":material/download:", key=f"{key}-export"):
-        if kind == ReplayRequest.kind:
+    if not (menu := export_menu(key)):
+        return
+    with menu:
+        if database.studies.get(id).kind == ReplayRequest.kind:
             _download("Report as HTML", name, "html", f"{key}-report", report)
         csv_download(
             "Table as CSV",

@@ -1,12 +1,14 @@
 """Long work in the background, so that a page can show its progress and cancel it."""
 
-import logging
 import threading
 from collections.abc import Callable
+from typing import Any
+from uuid import uuid4
+from weakref import WeakValueDictionary
 
-from bandit.errors import BanditError
+from bandit.ui.page import explain
 
-Work = Callable[[Callable[[float], None]], int]
+Work = Callable[[Callable[[float], None]], Any]
 
 
 class _Cancelled(Exception):
@@ -14,18 +16,25 @@ class _Cancelled(Exception):
 
 
 class Job:
-    def __init__(self, title: str, work: Work, gives_way: bool = False) -> None:
-        self.title, self.gives_way = title, gives_way
+    """`subject` is what it was asked to do. Once done, it has a result, a failure, or neither if
+    it was cancelled."""
+
+    def __init__(self, title: str, subject: Any, work: Work, gives_way: bool = False) -> None:
+        self.id, self.title, self.subject, self.gives_way = uuid4().hex, title, subject, gives_way
         self.fraction = 0.0
-        self.result: int | None = None
+        self.result: Any = None
         self.failure: str | None = None
         self._cancelled = False
         self._thread = threading.Thread(target=self._run, args=(work,), daemon=True)
         self._thread.start()
+        _by_id[self.id] = self
 
     @property
     def done(self) -> bool:
         return not self._thread.is_alive()
+
+    def wait(self, seconds: float) -> None:
+        self._thread.join(seconds)
 
     def cancel(self) -> None:
         self._cancelled = True
@@ -40,33 +49,36 @@ class Job:
             self.result = work(self._report)
         except _Cancelled:
             pass
-        except BanditError as error:
-            self.failure = str(error)
         except Exception as error:
-            logging.getLogger(__name__).exception("A study failed")
-            self.failure = f"The study failed ({error!r}). The terminal has the details."
+            self.failure = explain(error)
 
 
-# One job for each page, shared by all tabs, so that it outlives a reload or a change of page.
-_jobs: dict[str, Job] = {}
+_by_id: WeakValueDictionary[str, Job] = WeakValueDictionary()
+# One study for each page, shared by all tabs, so that it outlives a reload or a change of page.
+_by_page: dict[str, Job] = {}
 _lock = threading.Lock()
 
 
-def start(kind: str, title: str, work: Work, gives_way: bool = False) -> bool:
-    """Starts `work`, unless a job of this kind is under way and does not give way to it."""
+def start(page: str, title: str, subject: Any, work: Work, gives_way: bool = False) -> Job | None:
+    """Starts `work`, unless this page has a job under way that does not give way to it."""
     with _lock:
-        if kind in _jobs and not _jobs[kind].done:
-            if gives_way or not _jobs[kind].gives_way:
-                return False
-            _jobs[kind].cancel()
-        _jobs[kind] = Job(title, work, gives_way)
-        return True
+        if other := running(page):
+            if gives_way or not other.gives_way:
+                return None
+            other.cancel()
+        _by_page[page] = Job(title, subject, work, gives_way)
+        return _by_page[page]
 
 
-def latest(kind: str) -> Job | None:
-    return _jobs.get(kind)
+def running(page: str) -> Job | None:
+    job = _by_page.get(page)
+    return None if job is None or job.done else job
+
+
+def find(id: str) -> Job | None:
+    return _by_id.get(id)
 
 
 def cancel_all() -> None:
-    for job in list(_jobs.values()):
+    for job in list(_by_id.values()):
         job.cancel()

@@ -14,6 +14,8 @@ from bandit.policies.catalogue import CATALOGUE
 from bandit.policies.policy import Parameter
 from bandit.policies.spec import MOST_POLICIES, parse_spec, write_spec
 from bandit.ui import markup
+from bandit.ui.page import tab_memory
+from bandit.ui.picker import Picker
 
 _row_numbers = count()
 
@@ -51,16 +53,17 @@ def line_up_picker(key: str, initial: Sequence[str], usual: Sequence[str] = ()) 
     `usual` is the chosen scenario's line-up, which is followed until the user makes their own.
     """
     key = f"{key}-line-up"
-    if key not in st.session_state:
-        st.session_state[key] = _first_rows(initial)
-    rows: list[_Row] = st.session_state[key]
+    rows, adder = tab_memory(key, lambda: (_first_rows(initial), Picker()))
+    if name := adder.picked():
+        rows.append(_Row(name, dict(CATALOGUE[name].defaults)))
 
     def follow() -> None:
         rows[:] = _first_rows(usual)
 
-    earlier, st.session_state[f"{key}-usual"] = st.session_state.get(f"{key}-usual", usual), usual
-    if earlier != usual and [row.spec for row in rows] == list(earlier):
+    earlier = tab_memory(f"{key}-usual", lambda: list(usual))
+    if [row.spec for row in rows] == earlier != list(usual):
         follow()
+    earlier[:] = usual
     full = len(rows) >= MOST_POLICIES
 
     def add(name: str, values: dict[str, float | str], at: int) -> None:
@@ -106,24 +109,18 @@ def line_up_picker(key: str, initial: Sequence[str], usual: Sequence[str] = ()) 
                 args=(row,),
             )
 
-    def add_chosen() -> None:
-        if name := st.session_state[f"{key}-add"]:
-            add(name, CATALOGUE[name].defaults, len(rows))
-        st.session_state[f"{key}-add"] = None
-
     foot = st.container(horizontal=True, vertical_alignment="center", wrap=False)
-    foot.selectbox(
-        "Add a policy",
-        sorted(CATALOGUE, key=lambda name: not CATALOGUE[name].usual),
-        index=None,
-        format_func=lambda name: f"{name} · {CATALOGUE[name].summary}",
-        filter_mode="contains",
-        placeholder="Add a policy",
-        label_visibility="collapsed",
-        key=f"{key}-add",
-        on_change=add_chosen,
-        disabled=full,
-    )
+    policies = sorted(CATALOGUE.values(), key=lambda policy: not policy.usual)
+    with foot:
+        adder.draw(
+            "Add a policy",
+            {policy.name: f"{policy.name} · {policy.summary}" for policy in policies},
+            None,
+            filter_mode="contains",
+            placeholder="Add a policy",
+            label_visibility="collapsed",
+            disabled=full,
+        )
     specs = [row.spec for row in rows]
     if usual and specs != list(usual):
         foot.button(

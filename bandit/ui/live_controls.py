@@ -36,13 +36,11 @@ def controls(saved: SavedRun, name: str, run: Run) -> Pace:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button(
             "Pause" if running else "Start",
-            key=f"running-{running}",
+            key=f"running-{saved.id}-{running}",
             icon=":material/pause:" if running else ":material/play_arrow:",
             type="primary",
             width=100,
-            on_click=tab.once,
-            args=(switch,),
-            kwargs={"toggle": "start"},
+            on_click=switch,
         )
         step = st.container(width="content")
         st.markdown("Visits a step", width="content")
@@ -61,22 +59,36 @@ def controls(saved: SavedRun, name: str, run: Run) -> Pace:
         seconds = _SECONDS_OF_WORK if visits == MOST_VISITS else _LONGEST_STEP_SECONDS
         step.button(
             "Step",
+            key=f"step-{saved.id}",
             icon=":material/skip_next:",
             disabled=running,
             on_click=tab.attempt,
             args=(saved.advance, visits, seconds),
         )
         st.space("stretch")
-        publish = st.button("Publish", icon=":material/campaign:", help="Add a breaking story.")
-        pull = st.button("Pull", icon=":material/block:", help="Take a story out of the pool.")
+        publish = st.button(
+            "Publish",
+            key=f"publish-{saved.id}",
+            icon=":material/campaign:",
+            help="Add a breaking story.",
+        )
+        pull = st.button(
+            "Pull",
+            key=f"pull-{saved.id}",
+            icon=":material/block:",
+            help="Take a story out of the pool.",
+        )
         st.button(
             "Shift tastes",
+            key=f"shift-{saved.id}",
             icon=":material/shuffle:",
             help="Each segment takes over another's tastes. The policies are not told.",
-            on_click=tab.once,
+            on_click=tab.attempt,
             args=(saved.shift_tastes,),
         )
-        restart = st.button("Start over", icon=":material/restart_alt:", type="tertiary")
+        restart = st.button(
+            "Start over", key=f"restart-{saved.id}", icon=":material/restart_alt:", type="tertiary"
+        )
     if publish:
         _publish(saved, run)
     elif pull:
@@ -116,7 +128,7 @@ def _publish(saved: SavedRun, run: Run) -> None:
             help="Against an ordinary story on its topic. The policies are not told.",
         )
         if st.form_submit_button("Publish", type="primary"):
-            this_tab().once(saved.publish, topic, headline, _APPEALS[appeal])
+            this_tab().attempt(saved.publish, topic, headline, _APPEALS[appeal])
             st.rerun()
 
 
@@ -128,5 +140,5 @@ def _pull(saved: SavedRun, run: Run) -> None:
         f"It leaves the pool for good. There are {counted(len(titles), 'story', 'stories')}."
     )
     if st.button("Pull", type="primary"):
-        this_tab().once(saved.pull, story)
+        this_tab().attempt(saved.pull, story)
         st.rerun()

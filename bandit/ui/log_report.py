@@ -1,8 +1,6 @@
 """What was understood of a log, shown before it is replayed."""
 
-from collections.abc import Callable
 from pathlib import Path
-from time import monotonic, sleep
 from typing import Any
 
 import streamlit as st
@@ -14,6 +12,7 @@ from bandit.text import plain_in_markdown
 from bandit.ui import markup
 from bandit.ui.chart import chart
 from bandit.ui.jobs import Job
+from bandit.ui.progress import progress_bar
 
 QUICK_BYTES = 20 * 10**6
 _ALERTS = {
@@ -23,55 +22,33 @@ _ALERTS = {
 }
 
 
-class _Reading:
-    """Reads a log in the background, and keeps only the account of it."""
-
-    def __init__(self, subject: object, paths: list[str], options: LogOptions) -> None:
-        self.subject = subject
-        self.found: Inspection | None = None
-
-        def work(report: Callable[[float], None]) -> int:
-            self.found = open_log(paths, options, report).inspection
-            return 0
-
-        self.job = Job(f"Reading {Path(paths[0]).name}", work)
-        # A small log is read before a progress bar could be looked at.
-        deadline = monotonic() + 1
-        while not self.job.done and monotonic() < deadline:
-            sleep(0.02)
-
-
 def log_report(paths: list[str], options: dict[str, Any], is_new: bool) -> None:
     """A large log that was already replayed is read again only on request."""
     typed, files = LogOptions.typed(**options), stamps(paths)
     subject = paths, files, typed, typed.articles and stamps([typed.articles])
-    reading = st.session_state.get("log-reading")
-    if reading and reading.subject != subject:
-        reading.job.cancel()
-        reading = st.session_state["log-reading"] = None
-    cancelled = reading and reading.job.done and not (reading.found or reading.job.failure)
-    if cancelled or not reading:
+    job = st.session_state.get("log-reading")
+    if job and job.subject != subject:
+        job.cancel()
+        job = st.session_state["log-reading"] = None
+    cancelled = job and job.done and not (job.result or job.failure)
+    if cancelled or not job:
         unasked = not cancelled and (is_new or sum(size for _, size, _ in files) < QUICK_BYTES)
         place = st.empty()
         if not (unasked or place.button("Read the log", icon=":material/search:")):
             return
         place.empty()
-        reading = st.session_state["log-reading"] = _Reading(subject, paths, typed)
-    if not reading.job.done:
-        _watch(reading.job)
-    elif reading.found:
-        _show(reading.found)
-    else:
-        st.warning(plain_in_markdown(reading.job.failure or ""), icon=":material/block:")
-
-
-@st.fragment(run_every=0.4)
-def _watch(job: Job) -> None:
-    if job.done:
-        st.rerun()
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.progress(job.fraction, plain_in_markdown(f"{job.title}: {job.fraction:.0%} done"))
-        st.button("Stop reading", icon=":material/close:", on_click=job.cancel)
+        job = st.session_state["log-reading"] = Job(
+            f"Reading {Path(paths[0]).name}",
+            subject,
+            lambda progress: open_log(paths, typed, progress).inspection,
+        )
+        job.wait(seconds=0.5)  # a small log is read before a progress bar could be looked at
+    if not job.done:
+        progress_bar(job, "Stop reading")
+    elif job.result:
+        _show(job.result)
+    elif job.failure:
+        st.warning(plain_in_markdown(job.failure), icon=":material/block:")
 
 
 def _show(found: Inspection) -> None:

@@ -2,14 +2,16 @@
 
 import streamlit as st
 
+from bandit.errors import BanditError
 from bandit.runs.run import Run
 from bandit.runs.saved import SavedRun
 from bandit.text import plain_in_markdown
 from bandit.ui import markup
+from bandit.ui.fields import Fields, count_field
 from bandit.ui.line_up_picker import line_up_picker
-from bandit.ui.page import heading, id_in_url, refusals_shown, store, this_tab
+from bandit.ui.page import errors_shown, heading, show_error, store, this_tab
 from bandit.ui.scenario_picker import scenario_picker
-from bandit.ui.study_fields import count_field
+from bandit.ui.selection import selected_run
 from bandit.world.scenario import load_scenario
 
 _FIRST_RUN = "My front page"
@@ -17,30 +19,25 @@ _FIRST_RUN = "My front page"
 
 def open_run(title: str, tagline: str, suggested: str) -> SavedRun:
     """Draws the page's heading, with the choice of run. The first visit makes one."""
-    tab = this_tab()
+    tab, selection = this_tab(), selected_run()
     names = {summary.id: summary.name for summary in store().runs.summaries()}
-    if not names:
-        scenario = load_scenario("front-page")
-        names[SavedRun.create(store(), _FIRST_RUN, scenario, number_if_taken=False).id] = _FIRST_RUN
-    tab.run = id_in_url("run", list(names), tab.run)
-    assert tab.run is not None
+    if selection.follow_user(names):
+        tab.live_run = None
+    if selection.id is None:
+        if not names:
+            scenario = load_scenario("front-page")
+            first = SavedRun.create(store(), _FIRST_RUN, scenario, number_if_taken=False)
+            names[first.id] = _FIRST_RUN
+        selection.id = next(iter(names))
 
     with heading(title, tagline):
-        st.session_state["open-run"] = tab.run
-        st.selectbox(
-            "Open run",
-            sorted(names, reverse=True),
-            format_func=names.__getitem__,
-            key="open-run",
-            on_change=lambda: _switch_to(st.session_state["open-run"]),
-            label_visibility="collapsed",
-            icon=":material/folder_open:",
-            width=260,
-        )
+        selection.draw(names, width=260)
         if st.button("New run", key="new-run", icon=":material/add:"):
             tab.live_run = None
-            _new_run(suggested, max(names))
-    return SavedRun(store(), tab.run)
+            _new_run(suggested, max(names, default=0))
+    if selection.id not in names:
+        raise BanditError(f"{selection.deletion_notice} Choose another run, or make a new one.")
+    return SavedRun(store(), selection.id)
 
 
 def read_only_notice(run: Run) -> None:
@@ -57,39 +54,39 @@ def offer_readers(saved: SavedRun, run: Run) -> None:
     crowd = min(max(run.world.scenario.visits_per_day // 4, 1000), 20_000)
     if st.button(
         f"Let {crowd:,} readers through",
+        key=f"readers-{saved.id}",
         type="secondary" if run.visits else "primary",
         icon=":material/groups:",
         help="Simulated readers teach every policy. Play can undo this.",
     ):
-        this_tab().once(saved.let_crowd_through, crowd)
+        this_tab().attempt(saved.let_crowd_through, crowd)
         st.rerun()
 
 
-def _switch_to(run: int) -> None:
-    this_tab().live_run = None
-    st.query_params["run"] = str(run)
-
-
 @st.dialog("New run", width="large", on_dismiss="rerun")
+@errors_shown()
 def _new_run(suggested: str, made: int) -> None:
     """`made` is the latest run's id, so that a name that has been used is not offered again."""
+    fields, selection = Fields(f"new-run-{suggested}"), selected_run()
     first, second, third, last = st.columns([8, 5, 3, 3], vertical_alignment="bottom")
     with first:
-        scenario = scenario_picker(f"new-run-{suggested}", load_scenario(suggested))
+        scenario = scenario_picker(fields, load_scenario(suggested))
     unnamed = f"Run on {scenario.name}"
     name = second.text_input(
         "Name", placeholder=unnamed, max_chars=100, key=f"name-{made}", persist_state="session"
     )
     with third:
-        seed = count_field("new-run", "Seed", 0, "Decides the readers and the stories.")
-    above = st.container()
+        seed = count_field(fields, "Seed", 0, "Decides the readers and the stories.")
+    above = st.container(key="status")
     markup.text(scenario.description, "nb-muted")
-    policies = line_up_picker(f"new-run-{suggested}", scenario.line_up, scenario.line_up)
-    if last.button("Create run", type="primary", width="stretch"):
-        with above, refusals_shown():
-            _switch_to(
-                SavedRun.create(store(), name.strip() or unnamed, scenario, policies, seed).id
-            )
+    policies = line_up_picker(fields.key, scenario.line_up, scenario.line_up)
+    create = last.button("Create run", type="primary", width="stretch")
+    with above, errors_shown():
+        if fields.problems:
+            show_error(f"No run can be made yet. {fields.problems[0]}")
+        elif create:
+            saved = SavedRun.create(store(), name.strip() or unnamed, scenario, policies, seed)
+            selection.id = saved.id
             st.rerun()
 
 

@@ -1,131 +1,125 @@
-"""What Compare, Tune and Replay share: the open study, running a new one, and its verdicts."""
+"""What Compare, Tune and Replay share: the open study, and running a new one."""
 
+from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
-from bandit.studies.compare_result import Comparison
-from bandit.studies.replay_result import Replay
+from bandit.errors import BanditError
 from bandit.studies.requests import KINDS, Request
 from bandit.studies.saved import Study, load_study, run_study
-from bandit.text import plain_in_markdown
-from bandit.ui import jobs, markup
+from bandit.ui import jobs
 from bandit.ui.downloads import study_export
-from bandit.ui.page import heading, id_in_url, store, this_tab
+from bandit.ui.fields import Fields
+from bandit.ui.page import errors_shown, heading, show_error, store, this_tab
+from bandit.ui.progress import progress_bar
+from bandit.ui.selection import selected_study
 from bandit.ui.study_form import Form, forms
+
+_STARTING = "Starting. The first time, the policies are compiled for this computer."
 
 
 def open_study(title: str, tagline: str, first: Request) -> tuple[Study | None, Form]:
     """Draws the page's heading, with the choice of study. With none saved, `first` is started."""
-    tab, page = this_tab(), first.page
-    _follow_job(page)
+    tab, page, all_forms = this_tab(), first.page, forms()
+    selection, form = selected_study(page), all_forms.get(page)
+    # In this order, a job that ends meanwhile is either still watched or among the saved.
+    running = jobs.running(page)
+    if form and (made := form.take_result()):
+        selection.id = made
     names = {s.id: s.name for s in store().studies.summaries() if KINDS[s.kind].page == page}
-    id = id_in_url("study", list(names), tab.studies.get(page))
-    if id is None and page not in tab.started_by_itself:
-        tab.started_by_itself.add(page)
-        start_study(first, example=True)
 
-    study = None if id is None else load_study(store(), id)
+    # A reload is no choice: it goes on waiting for the study under way.
+    if selection.follow_user(names) and tab.page:
+        all_forms.pop(page, None)
+        form = None
+    elif form is None and running:
+        form = all_forms[page] = Form(running.subject if _fits(running.subject, first) else first)
+        form.follow(running)
+    if selection.id is None and not (form and form.job):
+        selection.id = next(iter(names), None)
+
+    study = None
     with heading(title, tagline):
-        if study:
-            tab.studies[page] = st.session_state["open-study"] = study.id
-            st.selectbox(
-                "Open study",
-                sorted(names, reverse=True),
-                format_func=names.__getitem__,
-                key="open-study",
-                on_change=_switch,
-                label_visibility="collapsed",
-                icon=":material/folder_open:",
-                width=320,
-            )
-            study_export(study.id, study.name, study.request.kind)
-    if page not in forms() or forms()[page].study != id:
-        base = study.request if study and study.request.kind == first.kind else first
-        forms()[page] = Form(base, id)
-    return study, forms()[page]
+        selection.draw(names, width=320)
+        if selection.id in names:
+            study_export(selection.id, names[selection.id])
+    with st.container(key="notice"), errors_shown():
+        if selection.id in names:
+            study = load_study(store(), selection.id)
+        elif selection.id:
+            raise BanditError(selection.deletion_notice)
+
+    if form is None:
+        base = study.request if study and _fits(study.request, first) else first
+        form = all_forms[page] = Form(base, selection.id)
+        if not names:
+            _start(form, first, example=True)
+    form.fields = Fields(form.fields.key)
+    form.running = jobs.running(page) or running or form.job
+    return study, form
 
 
-def _follow_job(page: str) -> None:
-    """Opens the study that this tab has been waiting for, once it is done."""
-    tab, job = this_tab(), jobs.latest(page)
-    if job and not job.done:
-        tab.watched[page] = job
-    elif job and tab.watched.pop(page, None) is job:
-        tab.failures.pop(page, None)
-        if job.result is not None:
-            st.query_params["study"] = str(job.result)
-            if (form := forms().get(page)) and form.edited:  # what was typed meanwhile stays
-                form.outlast(job.result)
-        elif job.failure:
-            tab.failures[page] = job.failure
+def _fits(request: Request, first: Request) -> bool:
+    """The paper's experiment is shown on Compare, and has no form."""
+    return request.kind == first.kind
 
 
-def _switch() -> None:
-    this_tab().failures.clear()
-    st.query_params["study"] = str(st.session_state["open-study"])
+def run_button(place: DeltaGenerator, label: str, form: Form, make: Callable[[], Request]) -> None:
+    """Ends a form. `make` turns what its widgets say into a request, or refuses."""
+    fields, contents = form.fields, None
+    try:
+        fields.check()
+        form.holds(contents := make())
+    except BanditError as error:
+        form.holds(refusal := str(error))
+    if form.submitted:
+        form.submitted = False
+        if contents:
+            _start(form, contents)
+        else:
+            form.failure = f"Nothing was run. {refusal}"
+    place.button(
+        label,
+        key=f"{fields.key}-run",
+        type="primary",
+        width="stretch",
+        disabled=form.busy,
+        on_click=form.submit,
+    )
 
 
-def start_study(request: Request, replacing: int | None = None, example: bool = False) -> None:
+def start_study(request: Request, replacing: int | None = None) -> None:
+    """For a request that no form made. Its page's form takes it over, if it can hold it."""
+    page, all_forms, selection = request.page, forms(), selected_study(request.page)
+    elsewhere = this_tab().page != page.capitalize()
+    form = Form(request, replacing) if request.kind == page else all_forms[page]
+    if _start(form, request, replacing):
+        all_forms[page] = form
+        if elsewhere:  # an older study there would look like the answer
+            selection.id = replacing
+
+
+def _start(
+    form: Form, request: Request, replacing: int | None = None, example: bool = False
+) -> bool:
     """An `example` gives way to any study that is asked for."""
-    database, tab, page = store(), this_tab(), request.page
-    tab.failures.pop(page, None)
-    title = f"{'An example: ' * example}{request.title}"
-    if not jobs.start(page, title, partial(run_study, database, request, id=replacing), example):
-        if not example:
-            tab.messages.append("Another study is still running. Wait for it, or cancel it.")
-    elif page in forms():
-        forms()[page].start()
-    tab.watched[page] = jobs.latest(page)
+    tab, work = this_tab(), partial(run_study, store(), request, id=replacing)
+    title = f"An example: {request.title}" if example else request.title
+    if job := jobs.start(request.page, title, request, work, gives_way=example):
+        form.follow(job)
+    elif not example:
+        tab.messages.append("Another study is still running. Wait for it, or cancel it.")
+    return job is not None
 
 
-def busy(page: str) -> bool:
-    """Whether another study has to wait."""
-    job = jobs.latest(page)
-    return page in this_tab().watched and not (job and job.gives_way)
-
-
-def study_progress(page: str) -> None:
-    """The bar of the study that is under way, or why the last one failed."""
-
-    @st.fragment(run_every=0.4)
-    def watch() -> None:
-        job = jobs.latest(page)
-        if job is None or job.done:
-            st.rerun()
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            starting = "Starting. The first time, the policies are compiled for this computer."
-            state = f"{job.fraction:.0%} done" if job.fraction else starting
-            st.progress(job.fraction, plain_in_markdown(f"{job.title}. {state}"))
-            st.button("Cancel", icon=":material/close:", on_click=job.cancel)
-
-    with st.container():
-        if page in this_tab().watched:
-            watch()
-        elif failure := this_tab().failures.get(page):
-            st.error(plain_in_markdown(failure), icon=":material/error:")
-        elif forms()[page].differs_from_study:
+def study_status(form: Form, study: Study | None) -> None:
+    """Under a form: the job under way, what is wrong, or that it is not the open study's."""
+    with st.container(key="status"):
+        if problem := form.failure or next(iter(form.fields.problems), None):
+            show_error(problem)
+        elif study and not form.running and form.differs_from(study.id):
             st.caption("These settings have not been run. What follows is the saved study.")
-
-
-def standings(result: Comparison | Replay) -> None:
-    markup.verdict(result.verdict)
-    with st.container(gap="xsmall", key="standings"):
-        markup.policy_table(*result.readable_table())
-        brackets = any(policy.ctr and policy.ctr.low is not None for policy in result.policies)
-        markup.text(
-            result.summary + " Brackets hold 95% intervals." * brackets, "nb-muted nb-small"
-        )
-
-
-def verdicts(result: Comparison | Replay, method: str) -> None:
-    if not result.pairs:
-        return
-    st.subheader("Head to head", anchor=False)
-    in_points = not isinstance(result, Replay) or result.in_clicks
-    st.caption(method + " A point is one click in a hundred visits." * in_points)
-    neighbours = result.neighbours()
-    markup.bullets(pair.verdict for pair in neighbours)
-    if others := [pair for pair in result.pairs if pair not in neighbours]:
-        with st.expander(f"The other pairs ({len(others)})"):
-            markup.bullets(pair.verdict for pair in others)
+        if form.running:
+            progress_bar(form.running, "Cancel", _STARTING)

@@ -1,12 +1,13 @@
-"""What every page uses: the look, the database, and a tab's own memory."""
+"""What every page uses: the look, the database, errors, and a tab's own memory."""
 
-import time
+import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import streamlit as st
 
@@ -14,10 +15,16 @@ from bandit.errors import BanditError
 from bandit.paths import database_path
 from bandit.store import Store
 from bandit.text import plain_in_markdown
+from bandit.ui.workarounds import draw_from_the_top, went_back_or_forward
 
 ASSETS = Path(__file__).parent / "assets"
 COMPILING = "Compiling the policies for this computer. That takes a few seconds, once."
-_DOUBLE_CLICK_SECONDS = 0.35
+
+T = TypeVar("T")
+_numbers = count()
+_page_script = st.components.v2.component(
+    "newsbandit_page", js=(ASSETS / "page.js").read_text(encoding="utf-8")
+)
 
 
 @dataclass
@@ -25,44 +32,37 @@ class Tab:
     """One browser tab's memory. Callbacks use this and not `st.session_state`, at each use of
     which Streamlit may stop them halfway."""
 
-    run: int | None = None
-    studies: dict[str, int] = field(default_factory=dict)
-    """The open study of each kind."""
+    page: str | None = None
+    """The last one that was drawn to its end."""
+    arriving: bool = True
+    """Whether a link, a reload or Back has just led here."""
     live_run: int | None = None
     """The run that Live is advancing."""
-    started_by_itself: set[str] = field(default_factory=set)
     messages: list[str] = field(default_factory=list)
-    watched: dict[str, object] = field(default_factory=dict)
-    """The job of each kind whose progress this tab has shown."""
-    failures: dict[str, str] = field(default_factory=dict)
-    """Why the last study of each kind failed."""
-    _last_click: tuple[float, str | None] = (0.0, None)
 
     def attempt(self, action: Callable[..., object], *args: Any, **kwargs: Any) -> None:
-        """Does `action` in a callback, keeping a refusal for the page to show."""
+        """Does `action` in a callback, where an exception would leave the page undrawn."""
         try:
             action(*args, **kwargs)
-        except BanditError as error:
-            self.messages.append(str(error))
-
-    def once(self, action: Callable[..., object], *args: Any, toggle: str | None = None) -> None:
-        """Like `attempt`, but the second half of a double click does nothing.
-
-        Most actions redraw the page, so that half may land on any button. A `toggle` stays where it
-        is, and holds back only itself.
-        """
-        when, last_toggle = self._last_click
-        if time.monotonic() - when < _DOUBLE_CLICK_SECONDS and last_toggle in (None, toggle):
-            return
-        started = time.monotonic()
-        self.attempt(action, *args)
-        # If the action was slow, the other half has been waiting behind it.
-        self._last_click = max(started, time.monotonic() - _DOUBLE_CLICK_SECONDS / 2), toggle
+        except Exception as error:
+            self.messages.append(explain(error))
 
 
 def this_tab() -> Tab:
-    tab: Tab = st.session_state.setdefault("tab", Tab())
-    return tab
+    return tab_memory("tab", Tab)
+
+
+def tab_memory(key: str, make: Callable[[], T]) -> T:
+    """What this tab keeps under `key`, made at its first use."""
+    if key not in st.session_state:
+        st.session_state[key] = make()
+    kept: T = st.session_state[key]
+    return kept
+
+
+def new_key(name: str) -> str:
+    """Widgets under a new key start afresh, and nothing sent for the old ones reaches them."""
+    return f"{name}-{next(_numbers)}"
 
 
 def remembered(key: str, first: Any) -> Any:
@@ -79,22 +79,49 @@ def remembered(key: str, first: Any) -> Any:
 
 
 def dress() -> None:
+    """Before `st.navigation`, which would otherwise fetch the page's icon from Google."""
+    draw_from_the_top()
     icon = str(ASSETS / "icon.svg")
     st.set_page_config(page_title="newsbandit", page_icon=icon, layout="wide")
     st.logo(icon)
     st.html(ASSETS / "style.css")
-    messages = this_tab().messages
-    while messages:
-        st.toast(plain_in_markdown(messages.pop(0)), duration="long")
+    _page_script(key="page-script")
+
+
+def show_page(page: st.Page) -> None:
+    tab = this_tab()
+    tab.arriving = page.title != tab.page or went_back_or_forward()
+    with errors_shown():
+        page.run()
+    tab.page, tab.arriving = page.title, False
+    while tab.messages:
+        st.toast(plain_in_markdown(tab.messages[0]), duration="long")
+        del tab.messages[0]
 
 
 @contextmanager
-def refusals_shown() -> Iterator[None]:
-    """Shows a refusal as a message, where Streamlit would print a traceback."""
+def errors_shown() -> Iterator[None]:
+    """Shows an exception as a message. It also decorates fragments and dialogs.
+
+    Streamlit drops a page's old fragments only after a run that raises nothing, not even
+    `st.stop`. One that outlives its page leaves the browser blank at its next tick.
+    """
     try:
         yield
-    except BanditError as error:
-        st.error(plain_in_markdown(str(error)), icon=":material/error:")
+    except Exception as error:
+        show_error(explain(error))
+
+
+def show_error(message: str) -> None:
+    st.error(plain_in_markdown(message), icon=":material/error:")
+
+
+def explain(error: Exception) -> str:
+    """A refusal's own message. Anything else is a bug, whose traceback goes to the terminal."""
+    if isinstance(error, BanditError):
+        return str(error)
+    logging.getLogger(__name__).error("Unexpected error", exc_info=error)
+    return f"Something went wrong ({type(error).__name__}). The terminal has the details."
 
 
 def store() -> Store:
@@ -104,24 +131,10 @@ def store() -> Store:
 _open_store = cache(Store)
 
 
-def id_in_url(name: str, known: list[int], otherwise: int | None) -> int | None:
-    """The id that the URL names, or else this tab's, or else the first that is known."""
-    asked = st.query_params.get(name)
-    named = next((id for id in known if str(id) == asked), None)
-    if asked and named is None:
-        st.toast(f"The {name} in that link is not in this database.", duration="long")
-    chosen = named or (otherwise if otherwise in known else next(iter(known), None))
-    if chosen is None:
-        st.query_params.pop(name, None)
-    elif chosen != named:
-        st.query_params[name] = str(chosen)
-    return chosen
-
-
 def heading(title: str, tagline: str) -> Any:
-    """A page's title. Returns the space to its right."""
-    row = st.container(horizontal=True, vertical_alignment="center", wrap=False)
+    """A page's title. Returns the space to its right, which drops below it in a narrow window."""
+    row = st.container(horizontal=True, vertical_alignment="center", key="heading")
     with row.container(gap=None):
         st.title(title, anchor=False)
         st.caption(tagline)
-    return row.container(horizontal=True, width="content", wrap=False)
+    return row.container(horizontal=True, width="content")

@@ -6,16 +6,16 @@ from bandit.studies.paper_result import Paper
 from bandit.studies.requests import PaperRequest
 from bandit.ui import markup
 from bandit.ui.chart import chart
-from bandit.ui.open_study import busy, start_study
+from bandit.ui.open_study import start_study
 
 
-def offer_paper() -> None:
+def offer_paper(busy: bool) -> None:
     with st.container(border=True, horizontal=True, vertical_alignment="center", wrap=False):
         st.markdown(
             "**The paper's table.** Repeat the experiment of Li et al. 2010 in the simulator: "
             "eight algorithms, with all the data down to 1% of it. It takes a few minutes."
         )
-        if st.button("Run the experiment", icon=":material/science:", disabled=busy("compare")):
+        if st.button("Run the experiment", icon=":material/science:", disabled=busy):
             start_study(PaperRequest())
             st.rerun()
 

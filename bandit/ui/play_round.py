@@ -25,14 +25,14 @@ def _stored(
     saved: SavedRun, name: str, value: Any, change: Callable[[Any], Any] | None = None
 ) -> dict[str, Any]:
     """Ties a widget to one of the run's Play settings, so that it survives a reload."""
-    key, tab = f"setup-{name}", this_tab()
+    key = f"setup-{saved.id}-{name}"
     st.session_state[key] = value
 
     def save() -> None:
-        new = st.session_state[key]
-        tab.attempt(saved.set_up, **(change(new) if change else {name: new}))
+        new = st.session_state.get(key, value)
+        saved.set_up(**(change(new) if change else {name: new}))
 
-    return {"key": key, "on_change": save}
+    return {"key": key, "on_change": partial(this_tab().attempt, save)}
 
 
 def reader_bar(saved: SavedRun, run: Run, shown: Round) -> None:
@@ -108,12 +108,11 @@ def cards(saved: SavedRun, run: Run, shown: Round) -> None:
                 key=f"open-{saved.id}-{shown.turn}-{story}-{opened}",
                 icon=":material/check:" if opened else None,
                 type="primary" if opened or alone else "secondary",
-                shortcut=_shortcut(str(at + 1)),
-                on_click=tab.once,
+                shortcut=_shortcut(saved, str(at + 1)),
+                on_click=tab.attempt,
                 args=(saved.answer, shown, [story])
                 if alone
                 else (saved.mark, shown, story, not opened),
-                kwargs={} if alone else {"toggle": story},
             )
 
 
@@ -125,8 +124,8 @@ def controls(saved: SavedRun, record: RunRecord, run: Run, shown: Round) -> None
             key=f"next-{saved.id}-{shown.turn}",
             icon=":material/arrow_forward:",
             type="secondary" if alone else "primary",
-            shortcut=_shortcut("N"),
-            on_click=tab.once,
+            shortcut=_shortcut(saved, "N"),
+            on_click=tab.attempt,
             args=(saved.answer, shown, [] if alone else None),
         )
         st.button(
@@ -134,7 +133,7 @@ def controls(saved: SavedRun, record: RunRecord, run: Run, shown: Round) -> None
             key=f"undo-{record.undoable}",
             icon=":material/undo:",
             disabled=record.undoable is None,
-            on_click=tab.once,
+            on_click=tab.attempt,
             args=(saved.undo, record.undoable),
         )
         st.button(
@@ -142,11 +141,11 @@ def controls(saved: SavedRun, record: RunRecord, run: Run, shown: Round) -> None
             key=f"crowd-{saved.id}-{run.visits}",
             icon=":material/groups:",
             help="Simulated readers teach every policy too. A crowd soon drowns one person out.",
-            on_click=tab.once,
+            on_click=tab.attempt,
             args=(saved.let_crowd_through,),
         )
         if st.button(
-            "Start over", key="start-over", icon=":material/restart_alt:", type="tertiary"
+            "Start over", key=f"restart-{saved.id}", icon=":material/restart_alt:", type="tertiary"
         ):
             confirm_restart(saved, record.name)
         st.toggle(
@@ -164,9 +163,10 @@ def controls(saved: SavedRun, record: RunRecord, run: Run, shown: Round) -> None
         )
 
 
-def _shortcut(key: str) -> str | None:
+def _shortcut(saved: SavedRun, key: str) -> str | None:
     """None while a dialog is open, since Streamlit's shortcuts would reach through it."""
-    return None if st.session_state.get("start-over") or st.session_state.get("new-run") else key
+    openers = f"restart-{saved.id}", "new-run"
+    return None if any(map(st.session_state.get, openers)) else key
 
 
 def _card(run: Run, card: Card, opened: bool) -> str:

@@ -9,7 +9,7 @@ from bandit.studies.replay_result import Replay
 from bandit.studies.requests import ReplayRequest, Simulation
 from bandit.ui import markup
 from bandit.ui.chart import chart
-from bandit.ui.open_study import busy, start_study
+from bandit.ui.open_study import start_study
 from bandit.ui.replay_form import BIASED_LOGGER
 
 
@@ -33,7 +33,7 @@ def evidence(result: Replay) -> None:
         markup.text(exhibits.EVIDENCE, "nb-muted nb-small")
 
 
-def against_the_truth(result: Replay, request: ReplayRequest, study: int) -> None:
+def against_the_truth(result: Replay, request: ReplayRequest, study: int, busy: bool) -> None:
     if not isinstance(request.log, Simulation):
         return
     st.subheader("Against the truth", anchor=False)
@@ -50,18 +50,18 @@ def against_the_truth(result: Replay, request: ReplayRequest, study: int) -> Non
         _draw(exhibits.truth(result, at), "replay-truth", (study, at))
     if result.uniform:
         right.caption("Most real logs favour some stories. See what that does to plain replay.")
-        waiting = busy("replay")
-        if right.button("Replaying…" if waiting else "Try a biased logger", disabled=waiting):
+        label = "Replaying…" if busy else "Try a biased logger"
+        if right.button(label, key=f"biased-{study}", disabled=busy):
             biased = request.log.model_copy(update={"logger": BIASED_LOGGER})
             start_study(request.model_copy(update={"log": biased}))
             st.rerun()
 
 
-def next_step(result: Replay, request: ReplayRequest) -> None:
+def next_step(result: Replay, request: ReplayRequest, study: int) -> None:
     st.subheader("Next step", anchor=False)
     for advice in result.next_step.advice:
         markup.text(advice)
-    if request.paths and st.button("Tune on this log", icon=":material/tune:"):
+    if request.paths and st.button("Tune on this log", key=f"tune-{study}", icon=":material/tune:"):
         start_study(sequels.tuning(request))
         st.switch_page("pages/tune.py")
     if code := result.next_step.code:

@@ -4,14 +4,14 @@ from typing import Any
 
 import streamlit as st
 
+from bandit.errors import BanditError
 from bandit.studies.replay import LINE_UP
 from bandit.studies.requests import ReplayRequest, Simulation
+from bandit.ui.fields import Fields, count_field, rare_settings
 from bandit.ui.line_up_picker import line_up_picker
-from bandit.ui.log_form import own_log_form
-from bandit.ui.open_study import busy, start_study
-from bandit.ui.page import this_tab
+from bandit.ui.log_form import NO_LOG, own_log_form
+from bandit.ui.open_study import run_button
 from bandit.ui.scenario_picker import scenario_picker
-from bandit.ui.study_fields import count_field, rare_settings
 from bandit.ui.study_form import Form
 from bandit.world.scenario import load_scenario
 
@@ -29,7 +29,7 @@ def _first_simulation() -> Simulation:
 
 
 def replay_form(form: Form) -> None:
-    key, base = form.key, form.base
+    fields, base = form.fields, form.base
     assert isinstance(base, ReplayRequest)
     simulation = base.log if isinstance(base.log, Simulation) else None
     source = st.segmented_control(
@@ -38,35 +38,33 @@ def replay_form(form: Form) -> None:
         default=_SIMULATED if simulation else _OWN,
         required=True,
         label_visibility="collapsed",
-        key=f"{key}-source",
+        key=f"{fields.key}-source",
         persist_state="session",
     )
-    fields, last = st.columns([8, 2], vertical_alignment="bottom")
+    top, last = st.columns([8, 2], vertical_alignment="bottom")
     log: Simulation | list[str]
     options: dict[str, Any]
     if source == _SIMULATED:
-        with fields:
-            log, options = _simulation_form(key, simulation or _first_simulation()), {}
+        with top:
+            log, options = _simulation_form(fields, simulation or _first_simulation()), {}
     else:
-        log, options = own_log_form(
-            fields, key, base.log if isinstance(base.log, list) else [], base.options
-        )
+        log, options = own_log_form(top, fields, base.paths, base.options)
     with st.expander("Policies and more settings", icon=":material/tune:"):
-        policies = line_up_picker(key, base.policies)
-        rare = rare_settings(key, base, repeats=base.repeats)
-    form.holds(log, options, policies, rare)
-    if last.button("Run replay", type="primary", width="stretch", disabled=busy("replay")):
-        if log:
-            start_study(ReplayRequest(log=log, options=options, policies=policies, **rare))
-        else:
-            this_tab().failures["replay"] = "Upload a log, or give its path."
-        st.rerun()
+        policies = line_up_picker(fields.key, base.policies)
+        rare = rare_settings(fields, base, repeats=base.repeats)
+
+    def request() -> ReplayRequest:
+        if not log:
+            raise BanditError(NO_LOG)
+        return ReplayRequest(log=log, options=options, policies=policies, **rare)
+
+    run_button(last, "Run replay", form, request)
 
 
-def _simulation_form(key: str, base: Simulation) -> Simulation:
+def _simulation_form(fields: Fields, base: Simulation) -> Simulation:
     first, second, third = st.columns(3)
     with first:
-        scenario = scenario_picker(key, base.scenario)
+        scenario = scenario_picker(fields, base.scenario)
     with second:
         usual = (
             base.events
@@ -74,14 +72,14 @@ def _simulation_form(key: str, base: Simulation) -> Simulation:
             else max(scenario.visits, 100_000)
         )
         about = "With K stories in the pool, a policy matches about one event in K."
-        events = count_field(f"{key}-{scenario.visits}", "Events", usual, about, 50_000)
+        events = count_field(fields, "Events", usual, about, 50_000, scenario.visits)
     loggers = list(dict.fromkeys([*_LOGGERS, base.logger]))
     logger = third.selectbox(
         "Logged by",
         loggers,
         index=loggers.index(base.logger),
         help="The policy that served the readers. Unless it is random, events need weights.",
-        key=f"{key}-logger",
+        key=f"{fields.key}-logger",
         persist_state="session",
     )
     return Simulation(scenario=scenario, events=events, logger=logger)

@@ -19,20 +19,37 @@ from bandit.studies.requests import KINDS
 from bandit.studies.saved import load_study
 from bandit.text import counted
 from bandit.ui import markup
-from bandit.ui.downloads import csv_download, run_download, scenario_download, study_export
+from bandit.ui.downloads import (
+    csv_download,
+    export_menu,
+    run_download,
+    scenario_download,
+    study_export,
+)
 from bandit.ui.open_run import confirm_restart, confirmed
 from bandit.ui.open_study import start_study
-from bandit.ui.page import refusals_shown, store, this_tab
+from bandit.ui.page import errors_shown, store, tab_memory, this_tab
+from bandit.ui.selection import forget, selected_run
 
 Summary = RunSummary | StudySummary
-T = TypeVar("T")
+T = TypeVar("T", bound=Summary)
 _ROWS_A_PAGE = 8
 
 
-def one_page(items: Sequence[T], key: str) -> Sequence[T]:
+def one_page(items: Sequence[T], noun: str) -> Sequence[T]:
+    """Also says what another tab has deleted, since a click on its row does nothing."""
+    tab, listed, names = this_tab(), _listed(noun), {item.id: item.name for item in items}
+    if not tab.arriving:
+        tab.messages += [f"“{name}” was deleted." for id, name in listed.items() if id not in names]
+    listed.clear()
+    listed.update(names)
     pages = -(-len(items) // _ROWS_A_PAGE)
-    page = st.pagination(pages, key=f"{key}-of-{pages}") if pages > 1 else 1
+    page = st.pagination(pages, key=f"{noun}-pages-{pages}") if pages > 1 else 1
     return items[(page - 1) * _ROWS_A_PAGE : page * _ROWS_A_PAGE]
+
+
+def _listed(noun: str) -> dict[int, str]:
+    return tab_memory(f"listed-{noun}", dict)
 
 
 def run_row(summary: RunSummary) -> None:
@@ -47,25 +64,29 @@ def run_row(summary: RunSummary) -> None:
         for page in ("play", "live", "confidence"):
             if st.button(page.capitalize(), key=f"{key}-{page}"):
                 st.switch_page(f"pages/{page}.py", query_params={"run": str(summary.id)})
-        with st.popover("Export", icon=":material/download:", key=f"{key}-export"):
-            run_download(summary.id, summary.name)
-            scenario_download("Its scenario as TOML", summary.name, key, saved.scenario)
-            csv_download(
-                "Curves as CSV",
-                f"{summary.name} curves",
-                f"{key}-curves",
-                lambda: views.curves_table(saved.load()[1]),
-            )
-            csv_download(
-                "Your clicks as CSV",
-                f"{summary.name} clicks",
-                f"{key}-clicks",
-                lambda: views.answers_table(
-                    saved.load()[1], database.runs.journal(saved.id, "answer")
-                ),
-            )
+        if menu := export_menu(key):
+            with menu:
+                _run_downloads(saved, summary.name, key)
         if _menu(database.runs, summary, key):
             confirm_restart(saved, summary.name)
+
+
+def _run_downloads(saved: SavedRun, name: str, key: str) -> None:
+    runs = store().runs
+    run_download(saved.id, name)
+    scenario_download("Its scenario as TOML", name, key, saved.scenario)
+    csv_download(
+        "Curves as CSV",
+        f"{name} curves",
+        f"{key}-curves",
+        lambda: views.curves_table(saved.load()[1]),
+    )
+    csv_download(
+        "Your clicks as CSV",
+        f"{name} clicks",
+        f"{key}-clicks",
+        lambda: views.answers_table(saved.load()[1], runs.journal(saved.id, "answer")),
+    )
 
 
 def study_row(summary: StudySummary) -> None:
@@ -74,7 +95,7 @@ def study_row(summary: StudySummary) -> None:
     with _row(database.studies, summary, summary.kind, verdict) as key:
         if st.button("Open", key=f"{key}-open"):
             st.switch_page(page, query_params={"study": str(summary.id)})
-        study_export(summary.id, summary.name, summary.kind)
+        study_export(summary.id, summary.name)
         if _menu(database.studies, summary, key):
             request = load_study(database, summary.id).request
             if request.paths and not stamps(request.paths):
@@ -105,7 +126,7 @@ def _menu(shelf: Shelf, summary: Summary, key: str) -> bool:
     if choice == "Rename":
         _rename(shelf, summary)
     elif choice == "Duplicate":
-        this_tab().once(shelf.duplicate, summary.id)
+        this_tab().attempt(shelf.duplicate, summary.id)
         st.rerun()
     elif choice == "Delete":
         _delete(shelf, summary)
@@ -116,9 +137,10 @@ def _menu(shelf: Shelf, summary: Summary, key: str) -> bool:
 def import_dialog() -> None:
     about = f"A {SUFFIX} file, from Export on this page or from `newsbandit runs export`"
     if upload := st.file_uploader(about):
-        with refusals_shown(), st.spinner("Checking every part of it."):
-            run, tab = store().runs.get(import_run(store(), upload, upload.name)), this_tab()
-            tab.run, tab.live_run = run.id, None
+        tab, selection = this_tab(), selected_run()
+        with errors_shown(), st.spinner("Checking every part of it."):
+            run = store().runs.get(import_run(store(), upload, upload.name))
+            selection.id, tab.live_run = run.id, None
             tab.messages.append(f"Imported it as {run.name}. It is now the open run.")
             st.rerun()
 
@@ -128,7 +150,7 @@ def _rename(shelf: Shelf, summary: Summary) -> None:
     with st.form("rename", border=False):
         name = st.text_input("Name", summary.name, max_chars=LONGEST_NAME)
         if st.form_submit_button("Save", type="primary"):
-            with refusals_shown():
+            with errors_shown():
                 shelf.rename(summary.id, name)
                 st.rerun()
 
@@ -137,5 +159,7 @@ def _rename(shelf: Shelf, summary: Summary) -> None:
 def _delete(shelf: Shelf, summary: Summary) -> None:
     markup.text(f"The {shelf.noun} “{summary.name}” will be gone for good.")
     if confirmed("Delete"):
+        _listed(shelf.noun).pop(summary.id, None)
+        forget(shelf.noun, summary.id)
         this_tab().attempt(shelf.delete, summary.id)
         st.rerun()

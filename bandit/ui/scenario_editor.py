@@ -1,20 +1,20 @@
 """Changing a scenario: its settings, its headlines, and its TOML file."""
 
 import re
-import tempfile
-from collections.abc import Callable
-from functools import partial
+from html import escape
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import streamlit as st
-from pydantic.fields import FieldInfo
+from streamlit.typing import UploadedFile
 
 from bandit.engine.line_up import line_up_for
 from bandit.errors import BanditError
-from bandit.text import counted, plain_in_markdown
+from bandit.text import counted
 from bandit.ui.downloads import csv_download, scenario_download
+from bandit.ui.page import new_key
+from bandit.ui.uploads import keep
 from bandit.world.scenario import Scenario, load_scenario, scenario_from_file
 
 _GROUPS = {
@@ -27,109 +27,134 @@ _GROUPS = {
 _EDITED = " (edited)"
 
 
-def scenario_editor(key: str, scenario: Scenario, adopt: Callable[[Scenario], None]) -> None:
-    """`adopt` is given each new scenario, in a callback."""
-    state = st.session_state
-    # Another scenario gets fresh fields, unless these made it.
-    made: dict[int, str] = state.setdefault(f"{key}-made", {})
-    fields, news = made.get(_hash(scenario), f"{key}-{_hash(scenario)}"), f"{key}-news"
+class ScenarioEditor:
+    """`read` it before each `draw`. It has no callbacks, which a rerun can cut short for good."""
 
-    def change(make: Callable[[], Scenario | None]) -> None:
+    def __init__(self, scenario: Scenario) -> None:
+        self._start_from(scenario)
+        self._key = new_key("editor")
+        self._note, self._is_bad = "A change applies when you leave its field.", False
+
+    def _start_from(self, scenario: Scenario) -> None:
+        self.scenario = scenario
+        """The latest that was valid."""
+        self.problem: str | None = None
+        """Why the fields, as they stand, make none."""
+        self._base = scenario
+        self._values = {n: _as_field(getattr(scenario, n)) for g in _GROUPS.values() for n in g}
+
+    def read(self) -> bool:
+        """Takes in what was typed or uploaded, and says whether that made another scenario."""
+        state, before = st.session_state, self.scenario
+        values = {n: state.get(f"{self._key}-{n}", value) for n, value in self._values.items()}
+        table, file = (state.get(f"{self._key}-{name}") for name in ("table", "file"))
+        if values == self._values and not (table or file):
+            return False
+        self._values = values
         try:
-            if (new := make()) is not None:
-                adopt(new)
-                state[news] = True, f"Now using {new.name}."
+            if table or file:
+                self._key = new_key("editor")  # empties the uploader, and refills the fields
+            if file:
+                self._load(file)
+            else:
+                self._edit(table)
+            self._note, self._is_bad = f"Now using {self.scenario.name}.", False
         except BanditError as error:
-            state[news] = False, str(error)
+            self._note, self._is_bad = str(error), True
+        return self.scenario is not before
 
-    def renamed(new: Scenario) -> Scenario:
-        name = new.name.removesuffix(_EDITED)[:280]
-        return load_scenario(new, {"name": name + _EDITED, "description": f"Made from {name}."})
+    def _load(self, file: UploadedFile) -> None:
+        scenario = scenario_from_file(file.name, file.getvalue())
+        line_up_for(scenario)
+        self._start_from(scenario)
 
-    def from_settings() -> Scenario:
-        given = {name: state[f"{fields}-{name}"] for group in _GROUPS.values() for name in group}
-        given["lifetime_hours"] = re.findall(r"[^\s,;\[\]]+", given["lifetime_hours"])
-        new = renamed(load_scenario(scenario, given))
-        made.clear()
-        made[_hash(new)] = fields
-        return new
+    def _edit(self, table: UploadedFile | None) -> None:
+        try:
+            if table:
+                self._take_headlines(table)
+        finally:  # a field may have changed along with a table that is refused
+            self._apply_fields()
 
-    def from_table() -> Scenario | None:
-        if (upload := state[f"{key}-table"]) is None:
-            return None
+    def _take_headlines(self, table: UploadedFile) -> None:
         from bandit.runs.headline_table import read_headlines  # the readers are slow to import
 
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder) / (Path(upload.name).name or "table")
-            path.write_bytes(upload.getvalue())
-            return renamed(scenario.with_headlines(read_headlines(path)))
+        self._base = self._base.with_headlines(read_headlines(Path(keep(table))))
+        if self._values["every_topic"]:
+            self._values["articles"] = max(self._values["articles"], float(len(self._base.topics)))
 
-    def from_file() -> Scenario | None:
-        if (upload := state[f"{key}-file"]) is None:
-            return None
-        new = scenario_from_file(upload.name, upload.getvalue())
-        line_up_for(new)
-        return new
+    def _apply_fields(self) -> None:
+        name = self._base.name.removesuffix(_EDITED)[:280]
+        settings = self._values | {
+            "lifetime_hours": re.findall(r"[^\s,;\[\]]+", self._values["lifetime_hours"]),
+            "name": name + _EDITED,
+            "description": f"Made from {name}.",
+        }
+        try:
+            self.scenario, self.problem = load_scenario(self._base, settings), None
+        except BanditError as error:
+            self.problem = str(error)
+            raise
 
-    apply = partial(change, from_settings)
-    with st.container(width=700, key="scenario-editor"):
-        with st.container():
-            if news in state:
-                good, message = state.pop(news)
-                (st.success if good else st.error)(plain_in_markdown(message))
-        settings, headlines, file = st.tabs(["Settings", "Headlines", "Save or load"])
-        with settings:
-            if given := min(len(scenario.stories), scenario.articles):
+    def draw(self) -> None:
+        scenario, key = self.scenario, self._key
+        with st.container(width=700, key="scenario-editor"):
+            note, style = escape(self._note), "nb-bad" if self._is_bad else ""
+            st.html(f'<p class="nb-editor-note {style}" role="status" title="{note}">{note}</p>')
+            settings, headlines, file = st.tabs(["Settings", "Headlines", "Save or load"])
+            with settings:
+                self._draw_fields()
+            with headlines:
+                about = "A table with the columns topic and headline, and teaser if you like"
+                st.file_uploader(about, key=f"{key}-table")
+                _headlines(self._base, key)
+            with file:
+                if self.problem:
+                    st.caption("It can be saved once its settings are valid.")
+                else:
+                    scenario_download("Save as TOML", scenario.name, key, lambda: scenario)
+                st.file_uploader("Load a TOML file", key=f"{key}-file")
                 st.caption(
-                    f"The appeal of {counted(given, 'story', 'stories')} is written in its file, "
-                    "so click_rate and the spreads apply only to further ones."
+                    "The file also holds the line-up and the segments' names, shares and tastes."
                 )
-            for group, names in _GROUPS.items():
-                st.caption(group)
-                with st.container(horizontal=True, vertical_alignment="bottom"):
-                    for name in names:
-                        _field(f"{fields}-{name}", name, getattr(scenario, name), apply)
-        with headlines:
-            about = "A table with the columns topic and headline, and teaser if you like"
-            st.file_uploader(about, key=f"{key}-table", on_change=change, args=(from_table,))
-            _headlines(scenario)
-        with file:
-            scenario_download("Save as TOML", scenario.name, key, lambda: scenario)
-            st.file_uploader(
-                "Load a TOML file", key=f"{key}-file", on_change=change, args=(from_file,)
-            )
+
+    def _draw_fields(self) -> None:
+        if self._base.stories:
             st.caption(
-                "The file also holds the line-up and the segments' names, shares and tastes."
+                "Its file gives the appeal of "
+                f"{counted(len(self._base.stories), 'story', 'stories')}, so click_rate and the "
+                "spreads apply only to further ones."
             )
+        for group, names in _GROUPS.items():
+            st.caption(group)
+            with st.container(horizontal=True, vertical_alignment="bottom"):
+                for name in names:
+                    _field(f"{self._key}-{name}", name, self._values[name])
 
 
-def _hash(scenario: Scenario) -> int:
-    return hash(scenario.model_dump_json())
+def _as_field(setting: Any) -> Any:
+    """Counts are floats too, since a field for integers would read 1e6 as 1."""
+    if isinstance(setting, tuple):
+        return ", ".join(repr(float(hours)).removesuffix(".0") for hours in setting)
+    return setting if isinstance(setting, bool) else float(setting)
 
 
-def _field(key: str, name: str, value: Any, apply: Callable[[], None]) -> None:
-    field: FieldInfo = Scenario.model_fields[name]
-    common: dict[str, Any] = {
-        "key": key,
-        "help": field.description,
-        "width": 150,
-        "on_change": apply,
-    }
+def _field(key: str, name: str, value: Any) -> None:
+    setting = Scenario.model_fields[name]
+    common: dict[str, Any] = {"key": key, "help": setting.description, "width": 150}
     if isinstance(value, bool):
         st.toggle(name, value, **common)
-    elif isinstance(value, tuple):
-        st.text_input(name, ", ".join(f"{hours:.15g}" for hours in value), **common)
-    elif field.annotation is int:
-        st.number_input(name, value=value, **common)
+    elif isinstance(value, str):
+        st.text_input(name, value, **common)
     else:
-        st.number_input(name, value=float(value), step=0.01, format="%g", **common)
+        step = 1.0 if setting.annotation is int else 0.01
+        st.number_input(name, value=float(value), step=step, format="%.12g", **common)
 
 
-def _headlines(scenario: Scenario) -> None:
-    table = pd.DataFrame([headline.model_dump() for headline in scenario.headlines])
+def _headlines(scenario: Scenario, key: str) -> None:
+    table = pd.DataFrame(map(vars, scenario.headlines))
     st.caption(
         f"Now {counted(len(table), 'headline')} on {counted(len(scenario.topics), 'topic')}. "
         "Tastes for new topics are drawn from the seed."
     )
     st.dataframe(table, hide_index=True, height=180)
-    csv_download("These as CSV", "headlines", "headlines-csv", lambda: table)
+    csv_download("These as CSV", "headlines", f"{key}-csv", lambda: table)

@@ -1,54 +1,68 @@
-"""Which settings a study's form starts from, and when it starts afresh."""
+"""A study's form in one tab: what it started from, what it says now, and the job it waits for."""
 
 from dataclasses import dataclass, field
-from itertools import count
-
-import streamlit as st
 
 from bandit.studies.requests import Request
-from bandit.ui.page import this_tab
-
-_numbers = count()
+from bandit.ui.fields import Fields
+from bandit.ui.jobs import Job
+from bandit.ui.page import new_key, tab_memory
 
 
 @dataclass
 class Form:
+    """It is replaced only when the user opens or asks for another study, never by a result."""
+
     base: Request
-    study: int | None
-    """The study that is open beside it."""
-    key: str = field(default_factory=lambda: f"form-{next(_numbers)}")
-    """Starts its widgets' keys."""
-    _contents: tuple[object, ...] | None = None
-    _started: tuple[object, ...] | None = None
-    _shown: tuple[object, ...] | None = None
-    """The contents that go with the open study."""
+    study: int | None = None
+    """The study that it was made from, or last made."""
+    fields: Fields = field(default_factory=lambda: Fields(new_key("form")))
+    submitted: bool = False
+    failure: str | None = None
+    """Why the last try made no study."""
+    job: Job | None = None
+    """Its result will be opened."""
+    running: Job | None = None
+    """The page's job under way, which may be another tab's."""
+    _contents: Request | str | None = None
+    _of_job: Request | str | None = None
+    _of_study: Request | str | None = None
 
     @property
-    def edited(self) -> bool:
-        """Since it was first drawn, or a study was last started."""
-        return self._contents != self._started
+    def busy(self) -> bool:
+        """Whether another study has to wait."""
+        return self.running is not None and not self.running.gives_way
 
-    @property
-    def differs_from_study(self) -> bool:
-        return self.study is not None and self._contents != self._shown
+    def submit(self) -> None:
+        """A callback, so that the click outlasts a rerun that is cut short."""
+        self.submitted = True
 
-    def holds(self, *contents: object) -> None:
-        """To be told what the widgets say, each time that they are drawn."""
+    def holds(self, contents: Request | str) -> None:
+        """To be told, at each drawing, the request that the widgets make or why they make none."""
         if self._contents is None:
-            self._started = self._shown = contents
+            self._of_job = self._of_study = contents
         elif self._contents != contents:
-            this_tab().failures.pop(self.base.page, None)  # it was about other settings
+            self.failure = None  # it was about other settings
         self._contents = contents
 
-    def start(self) -> None:
-        self._started = self._contents
+    def differs_from(self, study: int) -> bool:
+        return self.study != study or self._contents != self._of_study
 
-    def outlast(self, study: int) -> None:
-        """Stays as it is, beside the study that has just finished."""
-        self.study, self._shown = study, self._started
+    def follow(self, job: Job) -> None:
+        self.job = self.running = job
+        self.failure, self._of_job = None, self._contents
+
+    def take_result(self) -> int | None:
+        """The study that its job has just made, if it has."""
+        job = self.job
+        if job is None or not job.done:
+            return None
+        self.job, self.failure = None, job.failure
+        if job.result is None:
+            return None
+        self.study, self._of_study = job.result, self._of_job
+        return self.study
 
 
 def forms() -> dict[str, Form]:
     """This tab's, by page."""
-    found: dict[str, Form] = st.session_state.setdefault("forms", {})
-    return found
+    return tab_memory("forms", dict)

@@ -10,12 +10,11 @@ from bandit.policies.spec import Spec, parse_spec, policy_name, write_spec
 from bandit.studies.counts import REPEATS, SEEDS
 from bandit.studies.grid import make_grid, parse_grid, tunable, usual_values
 from bandit.studies.requests import TuneRequest
+from bandit.ui.fields import Fields, count_field, rare_settings
 from bandit.ui.line_up_picker import parameter_field
-from bandit.ui.log_form import own_log_form
-from bandit.ui.open_study import busy, start_study
-from bandit.ui.page import this_tab
+from bandit.ui.log_form import NO_LOG, own_log_form
+from bandit.ui.open_study import run_button
 from bandit.ui.scenario_picker import scenario_picker
-from bandit.ui.study_fields import count_field, rare_settings
 from bandit.ui.study_form import Form
 from bandit.world.scenario import Scenario, load_scenario
 
@@ -34,9 +33,9 @@ def first_sweep() -> TuneRequest:
 
 
 def tune_form(form: Form) -> None:
-    key, base = form.key, form.base
+    fields, key, base = form.fields, form.fields.key, form.base
     assert isinstance(base, TuneRequest)
-    kinds, fields, last = st.columns([5, 12, 3], vertical_alignment="bottom")
+    kinds, top, last = st.columns([5, 12, 3], vertical_alignment="bottom")
     kind = kinds.segmented_control(
         "Tune on",
         [_SCENARIO, _LOG],
@@ -47,48 +46,44 @@ def tune_form(form: Form) -> None:
     )
     source: Scenario | list[str]
     if kind == _SCENARIO:
-        with fields:
-            source, options = _scenario_form(key, first_sweep() if base.paths else base)
+        with top:
+            source, options = _scenario_form(fields, first_sweep() if base.paths else base)
     else:
         earlier = {k: v for k, v in base.options.items() if k != "repeats" and base.paths}
-        source, options = own_log_form(fields, key, base.paths, earlier)
+        source, options = own_log_form(top, fields, base.paths, earlier)
     spec, grid = _grid_form(key, base)
     with st.expander("More settings", icon=":material/tune:"):
         policy = _other_parameters(f"{key}-{spec.policy.name}", spec, grid)
         rare = rare_settings(
-            key, base, base.options.get("repeats", REPEATS) if kind == _LOG else None
+            fields, base, base.options.get("repeats", REPEATS) if kind == _LOG else None
         )
     if kind == _LOG:
         options = {**options, "repeats": rare.pop("repeats")}
-    form.holds(source, options, policy, grid, rare)
-    if last.button("Run sweep", type="primary", width="stretch", disabled=busy("tune")):
-        try:
-            if not source:
-                raise BanditError("Upload a log, or give its path.")
-            axes = make_grid(parse_spec(policy), parse_grid(map("=".join, grid.items()))).axes
-            start_study(
-                TuneRequest(source=source, policy=policy, grid=axes, options=options, **rare)
-            )
-        except BanditError as error:
-            this_tab().failures["tune"] = str(error)
-        st.rerun()
+
+    def request() -> TuneRequest:
+        if not source:
+            raise BanditError(NO_LOG)
+        axes = make_grid(parse_spec(policy), parse_grid(map("=".join, grid.items()))).axes
+        return TuneRequest(source=source, policy=policy, grid=axes, options=options, **rare)
+
+    run_button(last, "Run sweep", form, request)
 
 
-def _scenario_form(key: str, base: TuneRequest) -> tuple[Scenario, dict[str, Any]]:
+def _scenario_form(fields: Fields, base: TuneRequest) -> tuple[Scenario, dict[str, Any]]:
     assert isinstance(base.source, Scenario)
     first, second, third = st.columns([4, 3, 2])
     with first:
-        scenario = scenario_picker(key, base.source)
+        scenario = scenario_picker(fields, base.source)
     with second:
         same = scenario.visits == base.source.visits
         usual = base.options.get("visits", scenario.visits) if same else scenario.visits
         about = "The best setting depends on how long the policy has to learn."
         visits = count_field(
-            f"{key}-{scenario.visits}", "Visits", usual, about, scenario.visits_per_day
+            fields, "Visits", usual, about, scenario.visits_per_day, scenario.visits
         )
     with third:
         about = "As many again, all new, confirm the winner."
-        seeds = count_field(key, "Seeds", base.options.get("seeds", SEEDS), about)
+        seeds = count_field(fields, "Seeds", base.options.get("seeds", SEEDS), about)
     return scenario, {"visits": visits, "seeds": seeds}
 
 

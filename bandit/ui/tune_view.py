@@ -32,20 +32,24 @@ def sweep(result: Tuning, subject: object) -> None:
             chart(result.figure(bool(deployed)), f"sweep-{deployed}", readings[deployed], subject)
 
 
-def take_the_winner(result: Tuning, request: TuneRequest) -> None:
+def take_the_winner(result: Tuning, request: TuneRequest, study: int) -> None:
     where, comparison = (
         " (simulated)" * bool(request.paths),
         sequels.comparison(request, result.best),
     )
     with st.container(horizontal=True):
-        if request.paths and st.button("Replay it on the whole log", icon=":material/replay:"):
+        if request.paths and st.button(
+            "Replay it on the whole log", key=f"replay-{study}", icon=":material/replay:"
+        ):
             start_study(sequels.whole_replay(request, result.best))
             st.switch_page("pages/replay.py")
-        if st.button(f"Watch it on Live{where}", icon=":material/monitoring:"):
+        if st.button(f"Watch it on Live{where}", key=f"live-{study}", icon=":material/monitoring:"):
             name = f"Tuned {result.policy}"
             saved = SavedRun.create(store(), name, comparison.scenario, comparison.policies)
             st.switch_page("pages/live.py", query_params={"run": str(saved.id)})
-        if st.button(f"Compare it with the line-up{where}", icon=":material/balance:"):
+        if st.button(
+            f"Compare it with the line-up{where}", key=f"compare-{study}", icon=":material/balance:"
+        ):
             start_study(comparison)
             st.switch_page("pages/compare.py")
 

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 
 def settle(tab):
-    """Waits for the page to finish, and for a next click not to be half of a double one."""
+    """Waits for the page to start answering, and then to finish."""
     tab.wait_for_timeout(400)
     expect(tab.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
 
@@ -21,17 +21,20 @@ def press(tab, name, within=None):
 
 
 def choose(tab, label, option):
-    field = tab.get_by_role("combobox", name=label).first
-    field.click()
-    field.fill(option)
+    box = tab.get_by_role("combobox", name=label).first
+    box.click()
+    box.fill(option)
     tab.get_by_role("option", name=option).first.click()
     settle(tab)
 
 
+def field(tab, label):
+    return tab.locator(f'input[aria-label="{label}"]').last
+
+
 def type_in(tab, label, text):
-    field = tab.locator(f'input[aria-label="{label}"]').last
-    field.fill(str(text))
-    field.press("Enter")
+    field(tab, label).fill(str(text))
+    field(tab, label).press("Enter")
     settle(tab)
 
 

@@ -1,8 +1,10 @@
+import re
 import shutil
 import socket
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -14,6 +16,27 @@ QUIET = (
     "--disable-background-networking --disable-component-update --disable-sync --no-first-run "
     "--disable-quic"
 )
+
+LAGGING = """ms => {
+  const { send, addEventListener } = WebSocket.prototype;
+  WebSocket.prototype.send = function (data) {
+    const copy = data.slice();
+    setTimeout(() => this.readyState === WebSocket.OPEN && send.call(this, copy), ms);
+  };
+  WebSocket.prototype.addEventListener = function (type, listener) {
+    const late = (event) => setTimeout(() => listener(event), ms);
+    addEventListener.call(this, type, type === "message" ? late : listener);
+  };
+}"""
+# A script's thread lingers after each run, so that the next run nearly always follows on it.
+RACING = """
+import time
+from streamlit.runtime.scriptrunner.script_runner import ScriptRunner
+from streamlit.web.cli import main
+finish = ScriptRunner._on_script_finished
+ScriptRunner._on_script_finished = lambda *given: (finish(*given), time.sleep(0.25))
+main()
+"""
 
 expect.set_options(timeout=120_000)  # the first page may have to compile
 
@@ -31,7 +54,7 @@ class Site:
     """A real server on this test's database, and tabs that note all that should never happen."""
 
     def __init__(self, browser, folder, command=(sys.executable, "-m", "streamlit", "run", APP)):
-        self.command = command
+        self.command, self._logged = command, 0
         self.browser, self.folder, self.faults, self.tabs = browser, folder, [], []
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self.port = probe.getsockname()[1]
@@ -51,7 +74,13 @@ class Site:
                 if probe.connect_ex(("127.0.0.1", self.port)) == 0:
                     return
             time.sleep(0.1)
-        pytest.fail((self.folder / "server.log").read_text())
+        pytest.fail(self.take_log())
+
+    def take_log(self):
+        """What the server has printed since this was last asked."""
+        text = (self.folder / "server.log").read_text()
+        new, self._logged = text[self._logged :], len(text)
+        return new
 
     def stop(self):
         for tab in self.tabs:
@@ -60,28 +89,55 @@ class Site:
         self.process.kill()
         self.process.wait()
 
-    def open(self, path="/", scheme="light", zoom=1):
+    def open(self, path="/", scheme="light", zoom=1, lag=0):
+        """`lag` holds back every message to the server and from it, by that many seconds."""
         size = {"width": round(1280 / zoom), "height": round(800 / zoom)}
         tab = self.browser.new_context(
             viewport=size, device_scale_factor=zoom, color_scheme=scheme
         ).new_page()
         tab.set_default_timeout(120_000)
         tab.on("pageerror", lambda error: self.faults.append(error))
+        tab.on("console", self._note_error)
+        if lag:
+            tab.add_init_script(f"({LAGGING})({1000 * lag})")
         tab.route(lambda url: not url.startswith(self.url), self._refuse)
         tab.goto(self.url + path)
         self.tabs.append(tab)
         return tab
+
+    def _note_error(self, message):
+        # From a deep link, Streamlit finds the server's root by trying the page's own path first.
+        url = message.location["url"]
+        if message.type == "error" and not re.search(r"/[a-z]+/_stcore/(health|host-config)$", url):
+            self.faults.append(f"{message.text} {url}")
 
     def _refuse(self, route):
         self.faults.append(route.request.url)
         route.abort()
 
 
+@contextmanager
+def watched(site, *arguments):
+    site.start(*arguments)
+    try:
+        yield site
+    finally:
+        site.stop()
+    assert site.faults == []
+    assert "Traceback" not in site.take_log()
+
+
+def racing(browser, folder):
+    return Site(browser, folder, (sys.executable, "-c", RACING, "run", APP))
+
+
 @pytest.fixture
 def site(browser, tmp_path):
-    site = Site(browser, tmp_path)
-    site.start()
-    yield site
-    site.stop()
-    assert site.faults == []
-    assert "Traceback" not in (tmp_path / "server.log").read_text()
+    with watched(Site(browser, tmp_path)) as site:
+        yield site
+
+
+@pytest.fixture
+def racing_site(browser, tmp_path):
+    with watched(racing(browser, tmp_path)) as site:
+        yield site

@@ -223,7 +223,7 @@ def test_replay_reads_real_logs(site, shared_data):
     sees(tab, "all.csv: 10,000 events, 38 clicks and 80 articles")
     sees(tab, "No clear winner")
 
-    tab.locator("input[type=file]").set_input_files(shared_data / "course" / "dataset.txt")
+    tab.locator("input[type=file]").first.set_input_files(shared_data / "course" / "dataset.txt")
     expect(tab.get_by_role("combobox", name="Article column")).to_be_visible()
     settle(tab)
     choose(tab, "Article column", "1")

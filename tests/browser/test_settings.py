@@ -62,7 +62,7 @@ def test_an_upload_its_corrections_and_a_parameter(site, tmp_path):
     log.to_csv(tmp_path / "mine.csv", index=False)
     tab = site.open("/tune")
     tab.get_by_role("radio", name="Your own log").click()
-    tab.locator("input[type=file]").set_input_files(tmp_path / "mine.csv")
+    tab.locator("input[type=file]").first.set_input_files(tmp_path / "mine.csv")
     choose(tab, "Click column", "opened")
     tab.get_by_text("It has no propensities").click()
     settle(tab)

@@ -1,0 +1,69 @@
+"""Fields that several forms have.
+
+They have no bounds, since Streamlit would go on with the last value that was within them. What is
+out of range is refused when the form is run.
+"""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import streamlit as st
+
+from bandit.errors import BanditError
+from bandit.studies.requests import CompareRequest, ReplayRequest, TuneRequest
+
+
+@dataclass
+class Fields:
+    """One drawing of a form."""
+
+    key: str
+    """Starts its widgets' keys."""
+    problems: list[str] = field(default_factory=list)
+    """Why what is on screen cannot be run. A field that adds one still returns a usable value."""
+
+    def check(self) -> None:
+        if self.problems:
+            raise BanditError(self.problems[0])
+
+
+def rare_settings(
+    fields: Fields, base: CompareRequest | ReplayRequest | TuneRequest, repeats: int | None = None
+) -> dict[str, Any]:
+    first, second, third = st.columns(3)
+    percent = first.number_input(
+        "Learn from (% of outcomes)",
+        value=100 * base.learn_share,
+        step=10.0,
+        format="%.12g",
+        help="Every visit is scored, but policies learn from only this share: a smaller site.",
+        key=f"{fields.key}-share",
+        persist_state="session",
+    )
+    settings: dict[str, Any] = {"learn_share": percent / 100}
+    with second:
+        settings["seed"] = count_field(fields, "Seed", base.seed, "Decides every random number.")
+    if repeats is not None:
+        with third:
+            about = "A learner's path is random, so each walks the log this many times."
+            settings["repeats"] = count_field(fields, "Repeats", repeats, about)
+    return settings
+
+
+def count_field(
+    fields: Fields, label: str, value: int, help: str, step: int = 1, resets_with: object = None
+) -> int:
+    """A field for integers would read 1e6 as 1."""
+    typed = st.number_input(
+        label,
+        value=float(value),
+        step=float(step),
+        format="%.16g",
+        key=f"{fields.key}-{label}-{resets_with}",
+        help=help,
+        persist_state="session",
+    )
+    if not typed.is_integer():
+        fields.problems.append(f"{label} must be a whole number, not {typed:.16g}.")
+        return value
+    return int(typed)
