@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from bandit.ui import progress, server
+from bandit.ui import server
 from bandit.ui.page import dress, errors_shown, show_page
 from bandit.ui.plugins import load_plugins
 
@@ -25,9 +25,7 @@ def main() -> None:
 
 
 # As an st.App, a deep link after a cold start goes through main() like any other.
-settings = server.settings()
-settings["routes"].append(progress.ROUTE)
-app = st.App(main, **settings)
+app = st.App(main, **server.settings())
 
 if __name__ == "__main__":
     main()

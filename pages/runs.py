@@ -1,13 +1,14 @@
 import streamlit as st
 
 from bandit.ui import markup
+from bandit.ui.downloads import backup_download
 from bandit.ui.page import heading, store
 from bandit.ui.saved_list import import_dialog, one_page, run_row, study_row
 
-if heading("Runs", "Everything is saved as you go.").button(
-    "Import a run", icon=":material/upload:"
-):
-    import_dialog()
+with heading("Runs", "Everything is saved as you go."):
+    backup_download()
+    if st.button("Import a run", icon=":material/upload:"):
+        import_dialog()
 
 st.subheader("Runs", anchor=False)
 runs = store().runs.summaries()
@@ -23,4 +24,8 @@ for study in one_page(studies, "study"):
 if not studies:
     st.page_link("pages/compare.py", label="None yet. Compare, Tune and Replay make them.")
 
-markup.text(f"The database is {store().path}", "nb-muted nb-small")
+markup.text(
+    f"The database is {store().path}. To put a backup in its place, run: "
+    "newsbandit restore FILE --force",
+    "nb-muted nb-small",
+)

@@ -18,11 +18,13 @@ from bandit.logs.table import LARGEST, Table
 from bandit.logs.wording import listed, quoted
 from bandit.text import naturally
 
+OPEN_BANDIT_TABLE = "item_context.csv"
+
 
 def table_beside(source: formats.Source, article: str) -> Path | None:
     """An Open Bandit log keeps its articles in a file of their own."""
     if isinstance(source, Path) and roles.words(article) == "item_id":
-        path = source.with_name("item_context.csv")
+        path = source.with_name(OPEN_BANDIT_TABLE)
         return path if path.is_file() else None
     return None
 

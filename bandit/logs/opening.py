@@ -64,6 +64,11 @@ def open_log(
     path = as_path(options.articles) if options.articles else None
     if path := path or articles.table_beside(sources[0], parts.article):
         described |= articles.from_table(path, parts.article, pools, account)
+    elif (parts.article, parts.propensity) == ("item_id", "propensity_score"):
+        account.remarks.append(
+            f"This looks like an Open Bandit log, but its {articles.OPEN_BANDIT_TABLE} is not "
+            "beside it, so hybrid policies go without those features. Give it with --articles."
+        )
     article_features = articles.encoded(described, len(context) + 1, account)
 
     logger.judge_pools(pools, propensities, parts.pool is None, evidence)

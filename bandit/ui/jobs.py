@@ -77,8 +77,3 @@ def running(page: str) -> Job | None:
 
 def find(id: str) -> Job | None:
     return _by_id.get(id)
-
-
-def cancel_all() -> None:
-    for job in list(_by_id.values()):
-        job.cancel()

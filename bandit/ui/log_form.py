@@ -9,6 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from bandit.errors import BanditError
 from bandit.logs import LogOptions, preview
+from bandit.logs.articles import OPEN_BANDIT_TABLE
 from bandit.logs.formats.chunk import READABLE
 from bandit.logs.reading import opening_words
 from bandit.logs.sources import stamps
@@ -52,6 +53,9 @@ def own_log_form(
     place = st.container(key="log-corrections")
     if not chosen:
         return [], {}
+    beside = [path for path in chosen if Path(path).name == OPEN_BANDIT_TABLE]
+    if beside != chosen:  # uploaded together with its log
+        chosen = [path for path in chosen if path not in beside]
     # Corrections go with the files' names, so they outlast a move or a second upload.
     names = [Path(path).name for path in chosen]
     earlier = LogOptions.typed(**options if names == [Path(p).name for p in paths] else {})
@@ -62,6 +66,7 @@ def own_log_form(
             "**Correct it.** If the header was missed, name the article and click columns first."
         )
         corrected = _corrections(own, chosen, earlier)
+        corrected["articles"] = corrected["articles"] or next(iter(beside), None)
         if not fields.problems:
             with report:
                 log_report(chosen, corrected, is_new or LogOptions.typed(**corrected) != earlier)

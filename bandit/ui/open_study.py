@@ -28,7 +28,8 @@ def open_study(title: str, tagline: str, first: Request) -> tuple[Study | None, 
     running = jobs.running(page)
     if form and (made := form.take_result()):
         selection.id = made
-    names = {s.id: s.name for s in store().studies.summaries() if KINDS[s.kind].page == page}
+    saved = {s.id: s for s in store().studies.summaries() if KINDS[s.kind].page == page}
+    names = {id: summary.name for id, summary in saved.items()}
 
     # A reload is no choice: it goes on waiting for the study under way.
     if selection.follow_user(names) and tab.page:
@@ -44,7 +45,7 @@ def open_study(title: str, tagline: str, first: Request) -> tuple[Study | None, 
     with heading(title, tagline):
         selection.draw(names, width=320)
         if selection.id in names:
-            study_export(selection.id, names[selection.id])
+            study_export(selection.id, names[selection.id], saved[selection.id].kind)
     with st.container(key="notice"), errors_shown():
         if selection.id in names:
             study = load_study(store(), selection.id)

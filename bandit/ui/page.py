@@ -137,4 +137,4 @@ def heading(title: str, tagline: str) -> Any:
     with row.container(gap=None):
         st.title(title, anchor=False)
         st.caption(tagline)
-    return row.container(horizontal=True, width="content")
+    return row.container(horizontal=True, vertical_alignment="center", width="content")

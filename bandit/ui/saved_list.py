@@ -21,7 +21,6 @@ from bandit.text import counted
 from bandit.ui import markup
 from bandit.ui.downloads import (
     csv_download,
-    export_menu,
     run_download,
     scenario_download,
     study_export,
@@ -64,9 +63,8 @@ def run_row(summary: RunSummary) -> None:
         for page in ("play", "live", "confidence"):
             if st.button(page.capitalize(), key=f"{key}-{page}"):
                 st.switch_page(f"pages/{page}.py", query_params={"run": str(summary.id)})
-        if menu := export_menu(key):
-            with menu:
-                _run_downloads(saved, summary.name, key)
+        with st.popover("Export", icon=":material/download:", key=f"{key}-export"):
+            _run_downloads(saved, summary.name, key)
         if _menu(database.runs, summary, key):
             confirm_restart(saved, summary.name)
 
@@ -95,7 +93,7 @@ def study_row(summary: StudySummary) -> None:
     with _row(database.studies, summary, summary.kind, verdict) as key:
         if st.button("Open", key=f"{key}-open"):
             st.switch_page(page, query_params={"study": str(summary.id)})
-        study_export(summary.id, summary.name)
+        study_export(summary.id, summary.name, summary.kind)
         if _menu(database.studies, summary, key):
             request = load_study(database, summary.id).request
             if request.paths and not stamps(request.paths):

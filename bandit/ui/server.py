@@ -20,7 +20,7 @@ from streamlit.cli_util import open_browser
 
 from bandit.scratch import sweep
 from bandit.stopping import stop_on_signals
-from bandit.ui import jobs
+from bandit.ui import download_button, progress
 
 PLOTLY_PATH = "/newsbandit/plotly.min.js"
 
@@ -28,7 +28,7 @@ PLOTLY_PATH = "/newsbandit/plotly.min.js"
 def settings() -> dict[str, Any]:
     """The keyword arguments of `st.App`."""
     return {
-        "routes": [Route(PLOTLY_PATH, _plotly)],
+        "routes": [Route(PLOTLY_PATH, _plotly), progress.ROUTE, download_button.ROUTE],
         "middleware": [Middleware(OwnPagesOnly)],
         "lifespan": _lifespan,
     }
@@ -66,4 +66,3 @@ async def _lifespan(app: st.App) -> AsyncIterator[None]:
         if not st.get_option("server.headless"):  # an st.App does not open the browser itself
             open_browser(f"http://127.0.0.1:{st.get_option('server.port')}")
         yield
-    jobs.cancel_all()

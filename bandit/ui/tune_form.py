@@ -8,7 +8,7 @@ from bandit.errors import BanditError
 from bandit.policies.catalogue import CATALOGUE
 from bandit.policies.spec import Spec, parse_spec, policy_name, write_spec
 from bandit.studies.counts import REPEATS, SEEDS
-from bandit.studies.grid import make_grid, parse_grid, tunable, usual_values
+from bandit.studies.grid import make_grid, parse_grid_fields, tunable, usual_values
 from bandit.studies.requests import TuneRequest
 from bandit.ui.fields import Fields, count_field, rare_settings
 from bandit.ui.line_up_picker import parameter_field
@@ -63,7 +63,7 @@ def tune_form(form: Form) -> None:
     def request() -> TuneRequest:
         if not source:
             raise BanditError(NO_LOG)
-        axes = make_grid(parse_spec(policy), parse_grid(map("=".join, grid.items()))).axes
+        axes = make_grid(parse_spec(policy), parse_grid_fields(grid)).axes
         return TuneRequest(source=source, policy=policy, grid=axes, options=options, **rare)
 
     run_button(last, "Run sweep", form, request)

@@ -56,18 +56,24 @@ class Monkey:
         button(self.tabs[1], "Start").click()
         while self.done.total() < actions:
             tab = self.rng.choice(self.tabs)
-            for action in [*self.rng.choices(list(weights), list(weights.values()), k=4), self.go]:
-                # Its target may be gone or covered by now, and then it does not count.
-                with contextlib.suppress(Error, IndexError):
-                    tab.set_default_timeout(1500)
-                    self.history.append((self.tabs.index(tab), tab.url, action.__name__))
-                    action(tab)
-                    self.done[action.__name__] += 1
-                tab.wait_for_timeout(self.rng.choice([0, 50, 300, 1200]))
-                self.check(tab)
+            goal = self.done.total() + 4
+            for action in self.rng.choices(list(weights), list(weights.values()), k=20):
+                if self.done.total() < goal:
+                    self.attempt(tab, action)
+            self.attempt(tab, self.go)
         for tab in self.tabs:
             tab.wait_for_timeout(2000)
             self.check(tab)
+
+    def attempt(self, tab, action):
+        """Its target may be absent, gone or covered by now, and then it does not count."""
+        tab.set_default_timeout(2500)
+        with contextlib.suppress(Error, IndexError):
+            action(tab)
+            self.done[action.__name__] += 1
+            self.history.append((self.tabs.index(tab), tab.url, action.__name__))
+            tab.wait_for_timeout(self.rng.choice([0, 50, 300, 1200]))
+        self.check(tab)
 
     def check(self, tab):
         trail = f"after {self.history[-8:]}"
@@ -93,8 +99,9 @@ class Monkey:
             self.escape(tab)
         tab.get_by_test_id("stTopNavLink").filter(has_text=self.pages[-1]).last.click()
         page = self.pages.pop()
-        tab.wait_for_timeout(self.rng.choice([0, 1500, 2500]))
-        self.history.append(page)
+        if self.rng.random() < 0.8:
+            tab.wait_for_url(lambda url: page.lower() in url or page == "Play", timeout=10_000)
+            tab.wait_for_timeout(500)
 
     def click(self, tab):
         self.any_of(tab, BUTTONS).click()
@@ -116,8 +123,8 @@ class Monkey:
         options.nth(self.rng.choice(range(options.count()))).click()
 
     def edit_scenario(self, tab):
-        self.any_of(tab, "button:has-text('Edit')").click()
-        tab.locator(".st-key-scenario-editor input").first.wait_for(timeout=4000)
+        self.any_of(tab, "button:has-text('Edit'), .st-key-new-run button").click()
+        tab.locator(".st-key-scenario-editor input, [role=dialog] input").first.wait_for()
         self.type(tab)
         self.escape(tab)
 

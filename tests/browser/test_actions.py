@@ -61,8 +61,9 @@ def test_a_tab_whose_run_is_deleted_or_renamed_touches_no_other(site):
     sees(tab, "The whole run")
     runs.delete(c.id)
     button(tab, "The whole run").click()
-    expect(tab.get_by_test_id("stDownloadButtonError")).to_be_visible()
+    sees(tab, "That run has been deleted")
     tab.keyboard.press("Escape")
+    press(tab, "Live", tab.locator(f".st-key-run-{c.id}"))
     sees(tab, "“D” was deleted")
 
 
@@ -74,7 +75,7 @@ def test_a_study_that_is_deleted_or_damaged_leaves_its_page_working(site):
     tab = site.open(f"/compare?study={deleted}")
     sees(tab, "10 visits on each")
     store.studies.delete(deleted)
-    press(tab, "Export")
+    type_in(tab, "Seeds", 3)
     sees(tab, "“Compare on classroom 3” was deleted")
     expect(tab.locator(".st-key-standings")).to_have_count(0)
 
@@ -103,6 +104,17 @@ def test_a_double_click_counts_once_and_two_clicks_twice(site):
     assert len(Store().runs.journal(saved.id, "shift")) == 1
     slow_double_click(tab, button(tab, "Step"))
     sees(tab, "600 visits")
+
+
+def test_a_backup_downloads_while_another_tab_runs_live(site, tmp_path):
+    (saved,) = make_runs("one")
+    live, tab = site.open("/live"), site.open("/runs", lag=0.7)
+    press(live, "Start")
+    with tab.expect_download() as download:
+        button(tab, "Download a backup").click()
+    assert download.value.suggested_filename.endswith(".db")
+    download.value.save_as(tmp_path / "backup.db")
+    assert SavedRun(Store(tmp_path / "backup.db"), saved.id).load()[1].visits >= 100
 
 
 def test_a_narrow_window_keeps_the_title_whole_and_toasts_clear_of_it(site):

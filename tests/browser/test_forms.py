@@ -186,3 +186,12 @@ def test_an_upload_is_corrected_and_keeps_that_through_a_restart(site, own_log, 
     press(tab, "Run replay")
     expect(tab).to_have_url(f"{site.url}/replay?study=3")
     expect(tab.locator(".nb-verdict")).to_have_text(verdict)
+
+
+def test_an_open_bandit_upload_says_that_its_articles_are_missing(own_log, shared_data):
+    tab, folder = own_log, shared_data / "open-bandit" / "random"
+    upload(tab, "Upload a log", folder / "all.csv")
+    sees(tab, "its item_context.csv is not beside it")
+    upload(tab, "Upload a log", folder / "item_context.csv")
+    sees(tab, "Article features come from item_context.csv")
+    sees(tab, "all.csv: a table, with 10,000 events")
