@@ -31,4 +31,5 @@ class Picker:
         if (value, options) != (self._value, self._options):
             self._key, self._value, self._options = new_key("picker"), value, options
         index = list(options).index(value) if value in options else None
-        st.selectbox(label, list(options), index, options.__getitem__, key=self._key, **style)
+        style |= {"key": self._key, "persist_state": "session"}
+        st.selectbox(label, list(options), index, options.__getitem__, **style)

@@ -141,6 +141,7 @@ def _as_field(setting: Any) -> Any:
 def _field(key: str, name: str, value: Any) -> None:
     setting = Scenario.model_fields[name]
     common: dict[str, Any] = {"key": key, "help": setting.description, "width": 150}
+    common["persist_state"] = "session"  # for an edit made just before a change of page
     if isinstance(value, bool):
         st.toggle(name, value, **common)
     elif isinstance(value, str):

@@ -48,6 +48,7 @@ def file_field(
         key=f"{key}-path",
         help=path_help,
         disabled=bool(files),
+        persist_state="session",
     )
     if typed != chosen.typed:
         chosen.uploads, chosen.typed = [], typed

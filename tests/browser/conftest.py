@@ -28,13 +28,16 @@ LAGGING = """ms => {
     addEventListener.call(this, type, type === "message" ? late : listener);
   };
 }"""
-# A script's thread lingers after each run, so that the next run nearly always follows on it.
-RACING = """
+# Pauses that stand for a busy machine. After a run, the next one nearly always follows on the same
+# thread. Before the callbacks, the user's next action nearly always cuts them short.
+AFTER_A_RUN = "scriptrunner.script_runner", "ScriptRunner", "_on_script_finished", 0.25
+BEFORE_CALLBACKS = "state.session_state", "SessionState", "set_widgets_from_proto", 0.8
+PAUSING = """
 import time
-from streamlit.runtime.scriptrunner.script_runner import ScriptRunner
+from streamlit.runtime.{0} import {1}
 from streamlit.web.cli import main
-finish = ScriptRunner._on_script_finished
-ScriptRunner._on_script_finished = lambda *given: (finish(*given), time.sleep(0.25))
+step = {1}.{2}
+{1}.{2} = lambda *given: (step(*given), time.sleep({3}))
 main()
 """
 
@@ -127,8 +130,8 @@ def watched(site, *arguments):
     assert "Traceback" not in site.take_log()
 
 
-def racing(browser, folder):
-    return Site(browser, folder, (sys.executable, "-c", RACING, "run", APP))
+def racing(browser, folder, pause=AFTER_A_RUN):
+    return Site(browser, folder, (sys.executable, "-c", PAUSING.format(*pause), "run", APP))
 
 
 @pytest.fixture

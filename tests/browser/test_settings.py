@@ -8,7 +8,8 @@ from bandit.studies.requests import CompareRequest, TuneRequest
 from bandit.studies.saved import load_study, run_study
 from bandit.studies.work import silent
 from bandit.world.scenario import load_scenario
-from tests.browser.actions import button, charts, choose, go_to, press, sees, settle, type_in
+from tests.browser.actions import button, charts, choose, field, go_to, press, sees, settle, type_in
+from tests.browser.conftest import BEFORE_CALLBACKS, racing, watched
 from tests.studies.small_logs import two_article_log
 
 
@@ -99,17 +100,21 @@ def test_what_is_typed_while_a_study_runs(site):
     expect(tab.locator('input[aria-label="alpha"]')).to_have_value("1")
 
 
-def test_two_pages_each_keep_their_own_edit(site):
+def test_two_pages_each_keep_their_own_edit(browser, tmp_path):
+    """Closing the editor or leaving the page cuts short the rerun that brings the edit."""
     scenario = load_scenario("classroom")
     run_study(Store(), CompareRequest(scenario=scenario, policies=["linucb"], visits=10), silent)
     run_study(Store(), TuneRequest(source=scenario, policy="linucb", grid={"alpha": [1]}), silent)
-    tab = site.open("/compare")
-    for page, field, value in [("Compare", "articles", 30), ("Tune", "delay", 7)]:
-        go_to(tab, page)
+    with watched(racing(browser, tmp_path, BEFORE_CALLBACKS)) as site:
+        tab = site.open("/compare")
+        for name, value, page in [("articles", "30", "Tune"), ("delay", "7", "Compare")]:
+            press(tab, "Edit")
+            field(tab, name).fill(value)
+            field(tab, name).press("Enter")
+            tab.wait_for_timeout(300)
+            tab.keyboard.press("Escape")
+            go_to(tab, page)
+            expect(tab.locator("h1")).to_have_text(page)
         press(tab, "Edit")
-        type_in(tab, field, value)
-        tab.keyboard.press("Escape")
-    go_to(tab, "Compare")
-    press(tab, "Edit")
-    expect(tab.locator('input[aria-label="articles"]')).to_have_value("30")
-    expect(tab.locator('input[aria-label="delay"]')).to_have_value("0")
+        expect(field(tab, "articles")).to_have_value("30")
+        expect(field(tab, "delay")).to_have_value("0")
