@@ -10,9 +10,11 @@ from bandit.charts.panels import Traces, domains, side_by_side, titles_over
 from bandit.charts.style import GREY, GRID, faded, figure, label, titled
 from bandit.visits import Floats
 
+_FURTHEST = 2.5  # no axis reaches much further from 0, since a click chance is between 0 and 1
+
 
 class Blob(NamedTuple):
-    """One story on the plane of two readers, or in the space of three."""
+    """One story on the line of one reader, the plane of two, or in the space of three."""
 
     name: str
     colour: str
@@ -20,6 +22,21 @@ class Blob(NamedTuple):
     edge: Floats | None
     """An outline or a surface, if the story has an ellipsoid."""
     truth: Floats | None = None
+
+    @property
+    def extent(self) -> Floats:
+        """[axis, low and high]"""
+        points = np.reshape(self.centre if self.edge is None else self.edge, (-1, len(self.centre)))
+        return np.stack([points.min(axis=0), points.max(axis=0)], axis=1)
+
+    @property
+    def size(self) -> float:
+        return float(np.ptp(self.extent, axis=1).max())
+
+    @property
+    def says_nothing(self) -> bool:
+        """Whether each reader's interval takes in every chance from 0 to 1."""
+        return _covers(self.extent, np.array([[0.01, 0.99]]))
 
 
 def frame(blobs: Sequence[Blob]) -> Floats:
@@ -31,14 +48,42 @@ def frame(blobs: Sequence[Blob]) -> Floats:
     return np.stack([points.min(axis=0) - room, points.max(axis=0) + room], axis=1)
 
 
-def stepped_back(limits: Floats, needed: Floats) -> Floats:
-    """`limits`, widened threefold as often as it takes to show most of `needed`.
+def readable_frame(panels: Sequence[Sequence[Blob]], from_zero: bool) -> Floats:
+    """Limits with room for every point. A shape may overflow if it would dwarf the others."""
+    points = [blob._replace(edge=None) for panel in panels for blob in panel]
+    if from_zero:  # where every estimate starts
+        points.append(Blob("", "", np.zeros_like(points[0].centre), None))
+    shapes = [[blob for blob in panel if blob.edge is not None] for panel in panels]
+    telling = [[blob for blob in panel if not blob.says_nothing] for panel in shapes]
+    if any(telling):
+        tightest = min(np.ptp(frame(panel + points), axis=1).max() for panel in telling if panel)
+        framed = [blob for panel in telling for blob in panel if blob.size <= 3 * tightest]
+    else:
+        framed = [blob for panel in shapes for blob in panel if blob.size <= 2 * _FURTHEST]
+    return frame(framed + points).clip(-1.3 * _FURTHEST, 1.3 * _FURTHEST)
 
-    Between two steps the axes stand still, so that an ellipse can be seen to shrink.
-    """
-    centre = limits.mean(axis=1, keepdims=True)
-    excess = (np.abs(needed - centre) / (limits[:, 1:] - centre)).max() / 1.3
-    return centre + (limits - centre) * 3 ** max(np.ceil(np.log(excess) / np.log(3)), 0)
+
+def overflow_notes(panels: Sequence[Sequence[Blob]], limits: Floats) -> list[dict[str, Any]]:
+    """A sentence on each panel whose shapes are too large to be seen."""
+    notes = []
+    for blobs, (_, right) in zip(panels, domains(len(panels)), strict=True):
+        hidden = [blob for blob in blobs if _covers(blob.extent, limits)]
+        if not hidden:
+            continue
+        reach = min(np.ptp(blob.extent, axis=1).min() / 2 for blob in hidden)
+        text = f"{len(hidden):,} of {len(blobs):,} reach past the axes:<br>±{reach:,.0%} or more."
+        if all(blob.says_nothing for blob in blobs):
+            text = f"This radius says nothing here:<br>±{reach:,.0%} allows any click chance."
+        # On one axis the shapes are ranked, and those at the bottom matter least.
+        y, anchor = (0, "bottom") if len(limits) == 1 else (1, "top")
+        place = {"xref": "paper", "x": right, "xanchor": "right", "yref": "paper", "y": y}
+        box = {"name": "note", "showarrow": False, "borderpad": 4, "bordercolor": GREY}
+        notes.append({"text": text, "yanchor": anchor, **place, **box})
+    return notes
+
+
+def _covers(extent: Floats, limits: Floats) -> bool:
+    return bool((extent[:, 0] <= limits[:, 0]).all() and (extent[:, 1] >= limits[:, 1]).all())
 
 
 def plane_chart(
@@ -49,7 +94,7 @@ def plane_chart(
         for blobs in panels
     ]
     x, y = (_chance_axis(*axis) for axis in zip(readers, limits, strict=True))
-    return side_by_side(titles, drawn, x, y, height=430)
+    return side_by_side(titles, drawn, x, y, overflow_notes(panels, limits), height=430)
 
 
 def space_chart(
@@ -77,7 +122,7 @@ def space_chart(
         camera = {"eye": eye, "center": {"x": 0, "y": 0, "z": -0.15}}
         scenes[scene] = {**axes, "domain": {"x": domain}, "aspectmode": "cube", "camera": camera}
     margin = {"l": 0, "r": 0, "t": 26, "b": 0}
-    notes = titles_over(titles)
+    notes = titles_over(titles) + overflow_notes(panels, limits)
     return figure(
         traces, {}, {}, height=440, showlegend=False, annotations=notes, margin=margin, **scenes
     )
@@ -150,7 +195,8 @@ def _flat(blob: Blob, rank: int, limits: Floats) -> Traces:
     side, floor = limits[:, 0] + (1 + rank) * np.array([0.012, 0.018]) * np.ptp(limits, axis=1)
     (left, bottom), (right, top) = blob.edge.min(axis=0), blob.edge.max(axis=0)
     ends = np.array([[left, floor], [right, floor], [np.nan] * 2, [side, bottom], [side, top]])
-    return [filled(blob), stroke(ends, blob.colour, 4), *traces]
+    tint = 0.03 if _covers(blob.extent, limits) else 0.14  # or it would darken the whole plot
+    return [filled(blob, tint), stroke(ends, blob.colour, 4), *traces]
 
 
 def _solid(blob: Blob) -> Traces:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from bandit.charts.ellipses import Blob, overflow_notes
 from bandit.charts.panels import Traces, domains, side_by_side
 from bandit.charts.stories import MOST_ROWS
 from bandit.charts.style import GREY, categories, faded, label, titled
@@ -15,19 +16,30 @@ from bandit.visits import Floats
 _MISS = "#d55e00"
 
 
+def intervals(table: pd.DataFrame) -> list[Blob]:
+    """A ranking's rows, as shapes with one axis."""
+    return [
+        Blob("", "", mean, None if np.isnan(reach) else mean + reach * [[-1], [1]], truth)
+        for mean, reach, truth in table[["mean", "reach", "truth"]].to_numpy()[..., None]
+    ]
+
+
 def ranking_chart(
-    titles: Sequence[str], colours: Sequence[str], tables: Sequence[pd.DataFrame]
+    titles: Sequence[str], colours: Sequence[str], tables: Sequence[pd.DataFrame], span: Floats
 ) -> go.Figure:
     """Stories in the first policy's order of score, in a panel for each policy."""
     ranked = tables[0].sort_values(["score", "chosen"], ascending=False, kind="stable")
     picked = np.logical_or.reduce([table["chosen"][ranked.index] for table in tables])
     order = ranked.index[(np.arange(len(ranked)) < MOST_ROWS) | picked]
-    panels = [_intervals(t.loc[order], colour) for t, colour in zip(tables, colours, strict=True)]
+    panels = [_rows(t.loc[order], colour) for t, colour in zip(tables, colours, strict=True)]
     rows = [
-        f"<b>{label(story.headline, 46)}</b>" if story.chosen else label(story.headline, 46)
-        for story in ranked.loc[order].itertuples()
+        label(headline, 46 if len(tables) == 1 else 30) for headline in ranked["headline"][order]
     ]
-    x = titled("Click chance", tickformat=".1~%", zerolinecolor=faded(GREY, 0.6))
+    rows = [
+        f"<b>{row}</b>" if ranked["chosen"][at] else row
+        for at, row in zip(order, rows, strict=True)
+    ]
+    x = titled("Click chance", range=span, tickformat=".1~%", zerolinecolor=faded(GREY, 0.6))
     y = {**categories(rows), "range": [len(rows) - 0.4, -0.6]}
     winners = [
         {
@@ -39,10 +51,12 @@ def ranking_chart(
         for table, colour, (left, right) in zip(tables, colours, domains(len(tables)), strict=True)
         for row in np.flatnonzero(table["chosen"][order])
     ]
-    return side_by_side(titles, panels, x, y, height=max(300, 70 + 18 * len(rows)), shapes=winners)
+    notes = overflow_notes([intervals(table.loc[order]) for table in tables], span[None])
+    height = max(280, 70 + 18 * len(rows))
+    return side_by_side(titles, panels, x, y, notes, height=height, shapes=winners)
 
 
-def _intervals(table: pd.DataFrame, colour: str) -> Traces:
+def _rows(table: pd.DataFrame, colour: str) -> Traces:
     rows = np.arange(len(table))
     notes = [
         f"estimate {s.mean:.2%}, width {s.width:.3f}, score {s.score:.3f}, truth {s.truth:.2%}"

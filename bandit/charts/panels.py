@@ -29,6 +29,7 @@ def side_by_side(
     panels: Sequence[Traces],
     x: dict[str, Any],
     y: dict[str, Any],
+    notes: Sequence[dict[str, Any]] = (),
     **layout: Any,
 ) -> go.Figure:
     """The panels share the upright axis, and zoom together along the other."""
@@ -40,4 +41,5 @@ def side_by_side(
         layout[f"xaxis{at}"] = {**AXIS, **x, "domain": domain, "matches": "x", "anchor": "y"}
     layout.setdefault("margin", {"l": 10, "r": 10, "t": 26, "b": 10})
     layout.setdefault("showlegend", False)
-    return figure(traces, {**x, "domain": first}, y, annotations=titles_over(titles), **layout)
+    layout["annotations"] = [*titles_over(titles), *notes]
+    return figure(traces, {**x, "domain": first}, y, **layout)

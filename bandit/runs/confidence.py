@@ -6,25 +6,39 @@ import numpy as np
 import pandas as pd
 
 from bandit.policies.contract import Fit
+from bandit.policies.spec import Spec
 from bandit.runs.moment import Moment
 from bandit.runs.play import reader_context
 from bandit.runs.run import Run
 from bandit.studies import geometry
 from bandit.studies.geometry import Ellipsoid, Radius
-from bandit.visits import Floats
+from bandit.text import counted
+from bandit.visits import Floats, Ints
+from bandit.world.luck import Purpose
 
 AVERAGE = "The average reader"
 
 
 def readers(run: Run) -> dict[str, Floats]:
-    """Contexts by name: each segment on its own, and then some mixes."""
-    audience = run.world.audience
-    named = {name: audience.context_of({name: 1}) for name in audience.names}
+    """Contexts by name, with those that make the best axes first: segments, then some mixes."""
+    audience, named = run.world.audience, {}
+    if run.world.scenario.traits:
+        # Most traits matter to no story, so one on its own tells few of them apart.
+        sample = sample_readers(run, 20)
+        best = np.argsort(-truths(run, sample).std(axis=0), kind="stable")[:3]
+        named = {f"Sample reader {n}": sample[at] for n, at in enumerate(best, 1)}
+    segments = segment_readers(run)
+    named |= {audience.names[at]: segments[at] for at in telling_segments(run)}
     mixes = {
         persona.name: audience.context_of(persona.interests) for persona in audience.personas()
     }
     mixes |= {AVERAGE: audience.context(audience.shares), "You, on Play": reader_context(run)}
     return named | {name: context for name, context in mixes.items() if name not in named}
+
+
+def sample_readers(moment: Moment, count: int) -> Floats:
+    """[reader, feature]: drawn as the site's visitors are, and the same at every moment."""
+    return moment.world.audience.draw(moment.world.luck.of(Purpose.SAMPLE), count)
 
 
 def segment_readers(moment: Moment) -> Floats:
@@ -38,6 +52,14 @@ def truths(moment: Moment, contexts: Floats) -> Floats:
     return np.array([moment.world.chances_now(context) for context in contexts]).T
 
 
+def telling_segments(moment: Moment) -> Ints:
+    """Segments from the largest down, or traits by how far they set the stories apart."""
+    weights = moment.world.audience.shares
+    if moment.world.scenario.traits:
+        weights = truths(moment, segment_readers(moment)).std(axis=0)
+    return np.argsort(-weights, kind="stable")
+
+
 def telling_stories(moment: Moment, contexts: Floats, count: int = 3) -> list[str]:
     """Each reader's truly best story, then a middling one, and then the best of the rest.
 
@@ -49,6 +71,10 @@ def telling_stories(moment: Moment, contexts: Floats, count: int = 3) -> list[st
     return [moment.pool[place].id for place in dict.fromkeys(places)][:count]
 
 
+def forgets(spec: Spec) -> bool:
+    return spec.policy.name in ("linucb-discounted", "linucb-window")
+
+
 class Knowledge:
     """One policy at one moment, with the radius that its intervals are drawn at."""
 
@@ -56,50 +82,28 @@ class Knowledge:
         self.moment, self.policy, self.radius = moment, policy, radius
         self.spec = moment.specs[policy]
 
-    def without_ellipsoid(self) -> str:
-        """What a policy that has no ellipsoid has instead."""
-        if self.spec.policy.refusal:
-            return self.spec.policy.refusal
-        if not self.spec.policy.learns:
-            return f"{self.spec.text} learns nothing, so it has no estimates and no ellipsoid."
-        if not self.spec.policy.has_width:
-            return (
-                f"{self.spec.text} has no ellipsoid and no widths: it explores on a schedule. "
-                "It has an estimate for each story and reader."
-            )
-        has = "an estimate and a width for each story and reader"
-        if not self.spec.policy.contextual:
-            has = (
-                "one click rate for each story, whoever is reading, and a width of 1 / sqrt(views)"
-            )
-        return (
-            f"{self.spec.text} has no ellipsoid. It has {has}. Its bars show its own bonus, "
-            "or one width if it adds none."
-        )
-
     @cached_property
     def fits(self) -> list[Fit]:
         return self.moment.fits(self.policy)
 
     @cached_property
-    def ellipsoids(self) -> list[Ellipsoid | None]:
-        """For each story in the pool. None where a classical interval has too few views."""
+    def ellipsoids(self) -> list[Ellipsoid]:
+        """For each story in the pool."""
         bound = {
             k: float(v) for k, v in self.spec.values.items() if k in ("delta", "noise", "norm")
         }
-        return [
-            None
-            if self.radius == "classical" and geometry.residual_spread(fit) is None
-            else geometry.ellipsoid(fit, self.radius, **bound)
-            for fit in self.fits
-        ]
+        return [geometry.ellipsoid(fit, self.radius, **bound) for fit in self.fits]
+
+    def views(self, place: int) -> str:
+        views = counted(round(self.fits[place].views), "view")
+        return f"{views} remembered" if forgets(self.spec) else views
 
     def ranking(self, context: Floats) -> pd.DataFrame:
         """A row for each story, in the pool's order. `reach` is half its interval, or NaN."""
         moment = self.moment
         look = moment.look(self.policy, context)
         if self.spec.policy.has_ellipsoid:
-            reach = np.array([e.reach(context) if e else np.nan for e in self.ellipsoids])
+            reach = np.array([shape.reach(context) for shape in self.ellipsoids])
         else:
             reach = look.bonus if look.bonus.any() else look.width
         if not self.spec.policy.has_width:
@@ -118,9 +122,9 @@ class Knowledge:
         )
         return table.assign(missed=(table["truth"] - table["mean"]).abs() > table["reach"])
 
-    def widths_by_segment(self, most: int | None = None) -> Floats:
-        """[story, segment]"""
-        looks = [self.moment.look(self.policy, x) for x in segment_readers(self.moment)[:most]]
+    def widths(self, contexts: Floats) -> Floats:
+        """[story, reader]"""
+        looks = [self.moment.look(self.policy, context) for context in contexts]
         return np.array([look.width for look in looks]).T
 
     def shared_effect(self) -> Floats | None:

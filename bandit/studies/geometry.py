@@ -101,22 +101,31 @@ def ellipsoid(
         return Ellipsoid(fit.theta, fit.covariance, float(size))
     if radius != "classical":
         raise BanditError(f"The radius is 'policy', 'classical' or 'proven', not {radius!r}.")
-    spread = residual_spread(fit)
-    if spread is None:
-        raise BanditError("The classical interval needs more views than the article has had.")
-    # Hybrid's own sandwich would need every retired article. Its covariance is an upper bound.
-    shape = (
-        fit.covariance if fit.shared is not None else fit.covariance @ _gram(fit) @ fit.covariance
-    )
-    return Ellipsoid(fit.theta, shape, CLASSICAL_RADIUS * spread)
+    return Ellipsoid(fit.theta, _mean_squared_error(fit), CLASSICAL_RADIUS)
 
 
-def residual_spread(fit: Fit) -> float | None:
-    """s, the residuals' standard deviation, or None while there are no views to spare for it."""
-    gram = _gram(fit)
-    spare = fit.views - np.linalg.matrix_rank(gram, tol=1e-9 * max(np.trace(fit.V), 1))
-    residuals = fit.squares - 2 * fit.theta @ fit.b + fit.theta @ gram @ fit.theta
-    return float(np.sqrt(max(residuals, 0) / spare)) if spare > 0 else None
+def _mean_squared_error(fit: Fit) -> Floats:
+    """Of the weights: their sampling variance, plus the square of the bias that shrinking adds.
+
+    The noise and the weights' size come from the article's own least squares, with Agresti and
+    Coull's two clicks and two skips added, so that neither vanishes while clicks are few.
+    """
+    gram = fit.V - fit.ridge * np.eye(len(fit.V))
+    sizes, directions = np.linalg.eigh(gram)
+    seen = sizes > 1e-9 * np.trace(fit.V)
+    explained = (np.square(fit.b @ directions[:, seen]) / sizes[seen]).sum()
+    residuals, spare = max(fit.squares - explained, 0), max(fit.views - seen.sum(), 0)
+    noise = min((residuals + 2) / (spare + 4), 0.25)  # no reward in [0, 1] varies more
+    sandwich = fit.covariance @ gram @ fit.covariance
+    if fit.shared is None:
+        # Ridge shrinks towards 0, which is off by as much as the chances, whatever its penalty.
+        squared_chance = (explained + 1) / (fit.views + 4)
+        bias = squared_chance * fit.ridge**2 * fit.covariance @ fit.covariance
+    else:
+        # Hybrid shrinks towards the shared effect, and the rest of its posterior covariance says
+        # how far off that may be. It counts twice, since the priors are only guessed or estimated.
+        bias = 2 * noise * (fit.covariance - sandwich)
+    return noise * sandwich + bias
 
 
 def shared_part(fit: Fit, reader: ArrayLike) -> float:
@@ -165,8 +174,3 @@ def path(contexts: ArrayLike, rewards: ArrayLike, ridge: float = 1.0) -> Path:
 def potential_bound(views: ArrayLike, features: int, longest: float, ridge: float) -> Floats:
     """The elliptical potential lemma: no sequence's sum of min(1, width^2) passes this."""
     return 2 * features * np.log1p(np.asarray(views, float) * longest**2 / (ridge * features))
-
-
-def _gram(fit: Fit) -> Floats:
-    """X'X"""
-    return fit.V - fit.ridge * np.eye(len(fit.V))

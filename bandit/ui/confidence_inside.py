@@ -1,66 +1,56 @@
 """Inside one story's regression: V, b, theta, the principal axes, and what hybrid shares."""
 
 from collections.abc import Sequence
+from html import escape
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
 from bandit.charts.knowledge import heat_chart
 from bandit.charts.stories import MOST_ROWS
 from bandit.runs.confidence import Knowledge, segment_readers
-from bandit.runs.run import Run
 from bandit.studies import geometry
-from bandit.text import counted
 from bandit.ui import markup
 from bandit.ui.chart import chart
-from bandit.ui.confidence_controls import choose_readers, wanted_stories
+from bandit.ui.confidence_controls import RADII, Controls
 from bandit.ui.confidence_views import titles_and_colours
 from bandit.visits import Floats
 
 _MOST_FEATURES = 12
 
 
-def inside(key: str, run: Run, shown: Sequence[Knowledge]) -> None:
+def inside(controls: Controls, shown: Sequence[Knowledge]) -> None:
     moment = shown[0].moment
-    ids = [story.id for story in moment.pool]
     left, right = st.columns([3, 1], gap="medium")
     with right:
-        _, contexts = choose_readers(key, run, ["Reader"])
-
-    def remember() -> None:
-        others = st.session_state.get(f"{key}-stories", [])
-        st.session_state[f"{key}-stories"] = list(
-            dict.fromkeys([st.session_state["one-story"], *others])
-        )[:3]
-
-    st.session_state["one-story"] = wanted_stories(key, moment, contexts)[0]
-    titles = {story.id: f"{story.id}. {story.headline}" for story in moment.pool}
-    story = left.selectbox(
-        "Story", ids, format_func=titles.__getitem__, key="one-story", on_change=remember
-    )
-    for known in shown:
-        st.html(f"<b>{markup.policy_chips(moment.names)[known.policy]}</b>")
-        _regression(known, ids.index(story), contexts[0])
-        _shared(known, ids.index(story), contexts[0])
+        _, contexts = controls.readers(["Reader"])
+    with left:
+        story = controls.story(moment, contexts)
+    place = [story.id for story in moment.pool].index(story)
+    with st.container(key="roomy-inside"):
+        for known in shown:
+            chip = markup.policy_chips(moment.names)[known.policy]
+            st.html(f"<b>{chip}</b> on “{escape(moment.pool[place].headline)}”")
+            _regression(known, place, contexts[0])
+            _shared(known, place, contexts[0])
 
 
 def _regression(known: Knowledge, place: int, reader: Floats) -> None:
     fit, names = known.fits[place], known.moment.world.audience.feature_names
-    shape = known.ellipsoids[place] or geometry.ellipsoid(fit)
+    shape = known.ellipsoids[place]
     hybrid = fit.shared is not None
     left, right = st.columns(2, gap="medium")
     with left:
         table = pd.DataFrame(fit.V, names, [f"V {n + 1}" for n in range(len(names))])
-        _numbers(
-            table.assign(b=fit.b, θ=fit.theta).rename(
-                index=lambda name: f"{names.index(name) + 1}. {name}"
-            )
-        )
+        table.index = [f"{n}. {name}" for n, name in enumerate(names, 1)]
+        _numbers(table.assign(b=fit.b, θ=fit.theta))
         solved = "θ adds the shared effect to the story's own weights" if hybrid else "θ = V⁻¹b"
         st.caption(
-            f"After {counted(int(fit.views), 'view')}. V is the ridge plus x xᵀ for each view, b "
+            f"After {known.views(place)}. V is the ridge plus x xᵀ for each view, b "
             f"adds up x for each click, and {solved}. For this reader the estimate is "
-            f"{shape.estimate(reader):z.2%} ± {shape.reach(reader):.2%}."
+            f"{shape.estimate(reader):z.2%} ± {shape.reach(reader):,.2%} "
+            f"({RADII[known.radius].lower()})."
         )
     audience = known.moment.world.audience
     span = [*segment_readers(known.moment), audience.context(audience.shares)]
@@ -78,12 +68,8 @@ def _regression(known: Knowledge, place: int, reader: Floats) -> None:
             reading += (
                 " No reader can reveal the unseen one: memberships add up to the constant, so "
                 "raising every segment's weight and lowering the constant's changes no click "
-                "chance. "
+                "chance. Views tell nothing about it, and it adds to no interval."
             )
-            if known.radius == "classical":
-                reading += "The classical interval leaves it out."
-            else:
-                reading += "It never shrinks, and never adds to a bonus."
         st.caption(reading)
 
 
@@ -94,24 +80,30 @@ def _shared(known: Knowledge, place: int, reader: Floats) -> None:
     left, right = st.columns(2, gap="medium")
     with left:
         _, colours = titles_and_colours([known])
+        rows = np.sort(np.argsort(-np.ptp(effect, axis=1), kind="stable")[:MOST_ROWS])
+        reading = (
+            "What all stories have taught it: its first estimate, for each kind of reader, of a "
+            "new story that is all on one topic."
+        )
+        if len(rows) < len(effect):
+            reading += f" These are the {len(rows)} of {len(effect)} kinds that vary most by topic."
         chart(
             heat_chart(
                 ["The shared effect"],
                 colours,
-                [effect[:MOST_ROWS]],
-                world.audience.names[:MOST_ROWS],
+                [effect[rows]],
+                [world.audience.names[at] for at in rows],
                 world.scenario.topics,
                 "z.1%",
             ),
             f"shared-{known.policy}",
-            "What all stories have taught it: its first estimate, for each kind of reader, of a "
-            "new story that is all on one topic.",
+            reading,
         )
     part = geometry.shared_part(known.fits[place], reader)
     right.metric("Shared part of this story's squared width", f"{part:.0%}")
     right.progress(part)
     right.caption(
-        "For this reader. The shared part is doubt about the table on the left, and shrinks when "
+        "For this reader. Doubt about the shared effect shrinks when "
         "any similar story is shown. The rest shrinks only when this one is."
     )
 

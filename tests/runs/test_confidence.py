@@ -2,10 +2,11 @@ import numpy as np
 import pytest
 
 from bandit import geometry
-from bandit.charts.ellipses import Blob, frame, plane_chart
+from bandit.charts.ellipses import Blob, frame, plane_chart, readable_frame
 from bandit.policies.spec import parse_line_up
 from bandit.runs import moment, play
-from bandit.runs.confidence import Knowledge, segment_readers
+from bandit.runs.confidence import Knowledge, readers, segment_readers, truths
+from bandit.runs.rerun import rerun, unsaved_moments
 from bandit.runs.run import Run
 from bandit.runs.saved import SavedRun
 from bandit.world.scenario import load_scenario
@@ -26,6 +27,17 @@ def test_the_drawn_ellipse_reaches_as_far_as_each_readers_bonus():
         drawn = plane_chart([""], [[blob]], ["a", "b"], frame([blob])).data[0]
         bonuses = [run.look(policy, x).bonus[4] for x in readers]
         assert [np.ptp(drawn.x) / 2, np.ptp(drawn.y) / 2] == pytest.approx(bonuses, rel=2e-4)
+
+
+def test_a_far_wider_policy_does_not_make_a_dot_of_the_one_beside_it():
+    def disc(radius):
+        shape = geometry.Ellipsoid(np.full(2, 0.04), np.eye(2), radius)
+        return [Blob("story", "#000000", shape.centre, shape.outline())]
+
+    alone, similar, far_wider = (
+        np.ptp(readable_frame([disc(0.04), disc(radius)], True)) for radius in (0.01, 0.08, 0.8)
+    )
+    assert far_wider == alone < 0.16 < similar
 
 
 def test_on_steady_an_ellipse_keeps_shrinking_as_the_root_of_its_views():
@@ -102,3 +114,22 @@ def test_an_answer_narrows_the_ellipse_most_along_the_persons_axis(saved):
     before, after = (np.sqrt(np.diag(outline.shape)) for outline in move.ellipses)
     assert (before[0], after[0]) == pytest.approx(move.width)
     assert after[0] / before[0] < after[1] / before[1] < 1
+
+
+def test_the_first_readers_offered_tell_the_stories_apart():
+    run = run_of("sparse", ["random"], 0)
+    first_three = np.array(list(readers(run).values())[:3])
+    assert np.ptp(truths(run, first_three), axis=0).min() > 0.15
+
+
+def test_a_moment_too_large_to_save_is_simulated_again_up_to_a_persons_first_act(store):
+    scenario = load_scenario("sparse", {"segments": 100})
+    saved = SavedRun.create(store, "large", scenario, ["random", "linucb"])
+    saved.advance(100, seconds=60)
+    saved.shift_tastes()
+    run = saved.advance(200, seconds=60)
+    unsaved = unsaved_moments(run, saved.history(run), store.runs.journal(saved.id, "shift"))
+    assert (32, 0) in unsaved
+    assert max(unsaved) < (100, 0)
+    then = run_of("sparse", run.names, 32, segments=100)
+    assert np.array_equal(rerun(run, 32, [1]).fits(1)[2].theta, then.fits(1)[2].theta)

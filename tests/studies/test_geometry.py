@@ -38,17 +38,6 @@ def test_the_most_hopeful_point_is_on_the_edge_and_gives_the_score():
     ]
 
 
-def test_the_classical_interval_is_least_squares_when_the_ridge_is_tiny():
-    agent, contexts, rewards = trained("linucb:ridge=1e-5")
-    full_rank, x = contexts[:, :3], contexts[0]
-    _, (residuals,), *_ = np.linalg.lstsq(full_rank, rewards)
-    variance = residuals / (60 - 3) * x[:3] @ np.linalg.solve(full_rank.T @ full_rank, x[:3])
-    shape = geometry.ellipsoid(agent.fit("a"), "classical")
-    assert shape.reach(x) == pytest.approx(1.96 * variance**0.5, rel=1e-4)
-    with pytest.raises(BanditError, match="more views"):
-        geometry.ellipsoid(agent.fit("unseen"), "classical")
-
-
 def test_the_pages_proven_radius_is_the_policys():
     proven = geometry.ellipsoid(trained("linucb:ridge=2")[0].fit("a"), "proven")
     assert proven.radius == pytest.approx(trained("linucb-theory:ridge=2")[0].fit("a").radius)

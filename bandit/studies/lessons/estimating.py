@@ -17,7 +17,7 @@ from bandit.world.scenario import load_scenario
 from bandit.world.world import World
 
 MIDDLING_READER = np.array([0.5, 0.5])
-FORCED_VIEWS, ADAPTIVE_VISITS = 10, 1000
+FORCED_VIEWS, ADAPTIVE_VISITS = 20, 1000
 _COMET = 2
 
 

@@ -24,6 +24,7 @@ function draw(chart) {
   layout.font = { color, family: theme.getPropertyValue("--st-font"), size: 12.5, ...layout.font };
   layout.hoverlabel = { ...layout.hoverlabel, bgcolor, font: { color } };
   layout.modebar = { bgcolor, color: "#858b94", activecolor: color };
+  for (const note of layout.annotations ?? []) if (note.name === "note") note.bgcolor = bgcolor;
   // Plotly picks a heat map's text colour as if the page were white.
   for (const trace of data) if (trace.type === "heatmap") trace.textfont = { color, size: 11 };
   window.Plotly.react(chart, data, layout, {
@@ -39,7 +40,8 @@ function setUp(chart) {
       resizes.disconnect();
       window.Plotly?.purge(chart);
     } else if (chart.data && chart.clientWidth) {
-      window.Plotly.Plots.resize(chart);
+      // A legend that wraps anew is only put in its place by a second drawing.
+      window.Plotly.Plots.resize(chart).then(() => chart.data && window.Plotly.redraw(chart));
     }
   });
   resizes.observe(chart);
@@ -60,6 +62,7 @@ export default function ({ data, parentElement }) {
   if (!chart.isSetUp) setUp(chart);
   chart.figure = JSON.parse(data.figure);
   chart.style.height = `${chart.figure.layout.height}px`;
+  delete chart.figure.layout.height; // so that Plotly fills the element, which CSS may cap
   chart.setAttribute("aria-label", data.alt);
   loadPlotly(data.plotly).then(() => draw(chart));
 }

@@ -43,9 +43,9 @@ def _show(kept: Kept) -> None:
         markup.table(["", "Random", "Greedy"], rows)
         st.markdown(
             "A lucky start is corrected, because the story is shown more. An unlucky one is not, "
-            "because it is dropped. So greedy's estimates are too low, and the classical interval "
-            "does not know. The proven bound holds at every moment however the views were chosen, "
-            "and pays for that in width."
+            "because it is dropped. So pure greed's estimates are too low, and the classical "
+            "interval does not know. Exploring mends both. The proven bound holds at every moment "
+            "however the views were chosen, and pays for that in width."
         )
 
 
@@ -53,12 +53,12 @@ LESSON = Lesson(
     "adaptive",
     "Adaptive data",
     "Regression's 95% interval assumes that the rows were not chosen by looking at the outcomes. A "
-    "bandit does just that. In each run here, three stories get ten views apiece, and then 1,000 "
+    "bandit does just that. In each run here, three stories get 20 views apiece, and then 1,000 "
     "visits are served either at random or greedily. We then judge the comet, whose true click "
     "chance is 20%. The proven bound replaces 1.96 standard errors with:",
     r"\text{width} \times \left( \tfrac12 \sqrt{2 \ln \tfrac{1}{0.05} + \ln \det V} + 1 \right)",
     "after greedy collection, how often does the classical 95% interval miss the truth?",
-    ("Under 5% of runs", "About 5%", "Over 10%"),
+    ("Under 5% of runs", "About 5%", "Nearer 10%"),
     2,
     _show,
 )
