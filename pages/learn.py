@@ -2,7 +2,9 @@ import streamlit as st
 
 from bandit.ui.lessons import LESSONS
 from bandit.ui.lessons.frame import teach
+from bandit.ui.page import ASSETS
 
+st.html(ASSETS / "projector.css")
 slugs = [lesson.slug for lesson in LESSONS]
 asked = st.query_params.get("lesson", st.session_state.get("lesson-open"))
 at = next((n for n, slug in enumerate(slugs) if asked in (slug, str(n + 1))), 0)
@@ -12,7 +14,7 @@ if st.query_params.get("lesson") != slugs[at]:
 
 
 def go_to(slug: str | None = None) -> None:
-    st.query_params["lesson"] = slug or st.session_state["lesson-picker"]
+    st.query_params["lesson"] = slug or st.session_state.get("lesson-picker", slugs[at])
 
 
 with st.container(key="lesson"):

@@ -109,9 +109,11 @@ def weights_chart(
     `draws` holds clouds of points, by name, each with its colour.
     """
     across = 4 * np.ptp(limits) * np.array([-reader[1], reader[0]]) / (np.linalg.norm(reader) or 1)
-    traces = [filled(blob) | {"showlegend": False}]
-    for name, (colour, points) in (draws or {}).items():
-        traces.append(marks(points, colour, name=name, size=5, opacity=0.55))
+    traces = [
+        marks(points, colour, name=name, size=4, opacity=0.55)
+        for name, (colour, points) in (draws or {}).items()
+    ]
+    traces.append(filled(blob) | {"showlegend": False})
     for point, name, symbol in (
         (blob.centre, "estimate", "circle"),
         (hopeful, "most hopeful", "triangle-up"),

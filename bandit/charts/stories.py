@@ -8,7 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from bandit.charts.panels import Traces, side_by_side
-from bandit.charts.style import categories, faded, figure, label, pens, titled, topic_colour
+from bandit.charts.style import AXIS, categories, faded, figure, label, pens, titled, topic_colour
 from bandit.policies.spec import policy_name
 from bandit.visits import Floats
 
@@ -120,24 +120,19 @@ def score_chart(
             "showlegend": bool(bonus.any()),
             "marker": {"color": faded(colour, 0.3)},
         },
-        {
-            "type": "scatter",
-            "x": np.maximum(mean + drawn, 0),
-            "y": np.arange(len(order)),
-            "mode": "text",
-            "text": [f"  {text}" for text in sums],
-            "textposition": "middle right",
-            "showlegend": False,
-            "hoverinfo": "skip",
-        },
+        {"type": "scatter", "yaxis": "y2", "showlegend": False},  # Plotly draws no unused axis
     ]
     rows = [label(headlines[at], 60) for at in order]
     rows[order.index(chosen)] = f"<b>▶ {rows[order.index(chosen)]}</b>"
-    reach = [min(mean.min(), 0), 1.35 * max((mean + drawn).max(), 0.1)]
+    reach = [min(mean.min(), 0), max((mean + drawn).max(), 0.1)]
+    upright = {"range": [len(rows) - 0.5, -0.5]}
+    # As an axis's labels the sums get all the room that they need, however narrow the chart.
+    beside = {**AXIS, **categories(sums), **upright, "overlaying": "y", "side": "right"}
     return figure(
         traces,
         titled("Score", range=reach),
-        {**categories(rows), "autorange": "reversed"},
+        {**categories(rows), **upright},
+        yaxis2=beside,
         barmode="overlay",
         height=90 + 26 * len(rows),
     )

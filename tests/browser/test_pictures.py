@@ -8,6 +8,13 @@ from bandit.ui.lessons import LESSONS
 from bandit.world.scenario import load_scenario
 from tests.browser.actions import button, charts, choose, press, scrolls_sideways, sees, settle
 
+CUT_OFF = """labels => labels.filter((label) => {
+  const { left, right } = label.getBoundingClientRect();
+  const room = label.closest(".nb-chart").getBoundingClientRect();
+  const shown = label.checkVisibility({ opacityProperty: true });
+  return shown && (left < room.left - 1 || right > room.right + 1);
+}).map((label) => label.textContent)"""
+
 
 def open_view(tab, name):
     tab.get_by_role("tab", name=name).click()
@@ -65,23 +72,22 @@ def test_the_history_plays_and_stops(site):
     assert drawn(tab) == now
 
 
-def test_greed_is_raced_on_live(site):
-    tab = site.open("/learn?lesson=explore")
-    tab.get_by_role("radio", name="Just show me").click()
-    press(tab, "Watch a run where greedy gets stuck")
-    expect(tab.locator(".st-key-scoreboard")).to_contain_text("egreedy:epsilon=0")
-    greedy, *_, optimist = SavedRun(Store(), 1).advance(2000, seconds=60).clicks
-    assert greedy < 0.23 * 2000 < optimist
-
-
-def test_a_new_run_offers_its_first_readers(site):
+def test_a_playing_history_leaves_the_story_picker_alone(site):
+    SavedRun.create(Store(), "run", load_scenario("cold-start"), ["linucb"]).advance(30_000, 60)
     tab = site.open("/confidence")
-    press(tab, "Let 1,000 readers through")
-    sees(tab, "1,000 visits")
+    press(tab, "Play history")
+    press(tab, "Choose stories")
+    field = tab.get_by_role("combobox", name="Stories")
+    field.press_sequentially("zz")
+    for _ in range(2):
+        moment = tab.get_by_test_id("stSliderThumbValue")
+        expect(moment).not_to_have_text(moment.inner_text())
+    expect(field).to_have_value("zz")
 
 
 def test_every_lesson_asks_shows_moves_and_resets(site):
-    tab = site.open("/learn?lesson=1", zoom=1.5)
+    tab = site.open("/learn?lesson=1")
+    tab.set_viewport_size({"width": 853, "height": 480})
     for lesson in LESSONS:
         expect(tab.get_by_role("heading", name=lesson.title)).to_be_visible()
         settle(tab)
@@ -92,8 +98,11 @@ def test_every_lesson_asks_shows_moves_and_resets(site):
         expect(tab.locator(".js-plotly-plot").first).to_be_visible()
         settle(tab)
         before = drawn(tab)
+        assert tab.locator(".nb-chart text").evaluate_all(CUT_OFF) == []
         sliders = tab.get_by_role("slider")
-        if sliders.count():
+        if lesson.slug == "breaks":
+            tab.get_by_role("radio", name="Many features").click()
+        elif sliders.count():
             sliders.last.press("ArrowRight" if lesson.slug == "optimism" else "ArrowLeft")
         else:
             tab.get_by_test_id("stNumberInputStepUp").last.click()

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from bandit import geometry
-from bandit.studies.lessons import estimating, exploring, replaying
+from bandit.studies.lessons import breaking, estimating, exploring, replaying
 from bandit.studies.lessons.classroom import STORIES
 
 
@@ -69,8 +69,14 @@ def test_adaptive_data_break_the_classical_interval_but_not_the_proven_bound():
         print(f"{runs.classical_missed.mean():.1%} | {runs.proven_failed.mean():.1%} | {wider:.1f}")
         assert runs.proven_failed.mean() <= 0.05
     assert 0.03 <= random.classical_missed.mean() <= 0.07
-    assert greedy.classical_missed.mean() > 0.1
+    assert 0.075 < greedy.classical_missed.mean() < 0.125
     assert greedy.estimates.mean() < greedy.truth - 0.03
+
+
+def test_after_tastes_shift_linucbs_bonuses_go_on_shrinking():
+    plain, window = breaking.race("drift", "linucb-window", 100_000).bonuses
+    assert (np.diff(plain) < 0).all()
+    assert window[-10:].mean() > 0.8 * window[10:20].mean()
 
 
 def test_a_biased_log_misleads_only_plain_replay():

@@ -5,30 +5,40 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bandit.policies.spec import policy_name
-from bandit.studies.compare import compare
-from bandit.visits import Floats
+from bandit.engine.learner import Learner
+from bandit.policies.spec import parse_spec, policy_name
+from bandit.visits import Floats, at_places
 from bandit.world.scenario import load_scenario
+from bandit.world.world import World
 
-_WINDOW = 3  # points of the curve
+_POINTS = 30
 
 
 class Race(NamedTuple):
     specs: list[str]
     visits: Floats
-    recent: Floats
-    """[policy, point]: the CTR of the latest visits."""
+    ctr: Floats
+    """[policy, point]: the expected CTR since the point before."""
     oracle: Floats
-    ctr: list[float]
+    bonuses: Floats
+    """[policy, point]: the mean over stories and segments."""
 
 
 @cache
 def race(scenario: str, mender: str, visits: int) -> Race:
     """One short seed, to be drawn while the reader waits."""
-    by_name = {policy_name(spec): spec for spec in load_scenario(scenario).line_up}
-    result = compare(scenario, [by_name["linucb"], by_name[mender]], visits=visits, seeds=1)
-    at = np.array([0, *result.curves.visits], float)
-    rates = np.array([*(curve.value for curve in result.curves.ctr), result.curves.oracle], float)
-    clicks = np.pad(rates, ((0, 0), (1, 0))) * at
-    recent = (clicks[:, _WINDOW:] - clicks[:, :-_WINDOW]) / (at[_WINDOW:] - at[:-_WINDOW])
-    return Race(result.specs, at[_WINDOW:], recent[:2], recent[2], rates[:2, -1].tolist())
+    world = World(load_scenario(scenario), 0)
+    by_name = {policy_name(spec): spec for spec in world.scenario.line_up}
+    specs = [by_name["linucb"], by_name[mender]]
+    learners = [Learner(parse_spec(spec), *world.lengths) for spec in specs]
+    readers = world.audience.context(np.eye(world.scenario.segments)[:5])
+    step = visits // _POINTS
+    clicks, bonuses = np.zeros((3, _POINTS)), np.zeros((2, _POINTS))
+    for point in range(_POINTS):
+        for block, yardsticks in world.stretches((point + 1) * step):
+            earned = [at_places(block.worth, one.walk(block).chosen) for one in learners]
+            clicks[:, point] += np.sum([*earned, yardsticks[-1]], axis=1)
+        looks = [[one.peek(x, *world.offer()).bonus for x in readers] for one in learners]
+        bonuses[:, point] = np.mean(looks, axis=(1, 2))
+    ends = step * np.arange(1.0, _POINTS + 1)
+    return Race(specs, ends, clicks[:2] / step, clicks[2] / step, bonuses)

@@ -42,7 +42,7 @@ def site(readers_differ: bool) -> Scenario:
     ]
     about = "Three stories, each of which all readers like alike."
     return load_scenario(
-        classroom, {"name": "same for all", "description": about, "stories": stories}
+        classroom, {"name": "three-stories", "description": about, "stories": stories}
     )
 
 

@@ -2,11 +2,13 @@ from typing import NamedTuple
 
 import streamlit as st
 
-from bandit.charts.curves import Line, ctr_chart
-from bandit.studies.lessons.breaking import race
+from bandit.charts.curves import Line, ctr_chart, mark_moments
+from bandit.charts.lessons import Series, lines
+from bandit.charts.style import titled
+from bandit.studies.lessons.breaking import Race, race
 from bandit.studies.requests import CompareRequest
 from bandit.ui.chart import chart
-from bandit.ui.lessons.frame import Kept, Lesson
+from bandit.ui.lessons.frame import Kept, Lesson, colour_of
 from bandit.ui.open_study import start_study
 from bandit.world.scenario import load_scenario
 
@@ -31,7 +33,7 @@ _CASES = {
         "linucb-window",
         150_000,
         "Tastes shift once a day. V only grows, so LinUCB stays sure of what is no longer true. "
-        "A **window**, or a discount, lets old clicks go and the ellipses widen again.",
+        "A **window**, or a discount, lets old clicks go, and so follows the change.",
     ),
     "Curves": _Case(
         "nonlinear",
@@ -57,27 +59,42 @@ _CASES = {
 }
 
 
+def _bonuses(result: Race, shifts: list[tuple[int, str]]) -> None:
+    series = [
+        Series(spec, colour_of(spec), bonuses)
+        for spec, bonuses in zip(result.specs, result.bonuses, strict=True)
+    ]
+    y = titled("Mean bonus (log scale)", type="log", dtick="D2", tickformat="~g")
+    figure = lines(result.visits, series, titled("Visits", rangemode="tozero"), y)
+    mark_moments(figure, shifts)
+    reading = "Bonuses never see the clicks, so LinUCB's go on shrinking through each shift."
+    chart(figure, "bonuses", reading)
+
+
 def _show(kept: Kept) -> None:
-    left, right = st.columns([3, 2], gap="medium")
-    with right:
-        name = st.select_slider("What goes wrong", _CASES, "Drift", **kept("case"))
+    name = st.segmented_control(
+        "What goes wrong", _CASES, default="Drift", required=True, **kept("case")
+    )
     case = _CASES[name]
-    result = race(case.scenario, case.mender, case.visits)
+    scenario, result = load_scenario(case.scenario), race(case.scenario, case.mender, case.visits)
+    shifts = [(visit, "tastes shift") for visit in scenario.shifts_before(case.visits)]
+    left, right = st.columns(2 if shifts else [3, 2], gap="medium")
     with left:
-        lines, guides = list(map(Line, result.recent)), {"oracle": result.oracle}
-        chart(
-            ctr_chart(result.visits, result.specs, lines, guides, "Recent CTR"),
-            "breaks",
-            "One short run, with LinUCB at its best alpha for this site.",
-            name,
-        )
-    with right:
+        curves, guides = list(map(Line, result.ctr)), {"oracle": result.oracle}
+        figure = ctr_chart(result.visits, result.specs, curves, guides, "Recent CTR")
+        mark_moments(figure, shifts)
+        reading = "One short run, with LinUCB at its best alpha for this site."
+        chart(figure.update_layout(height=330, font_size=14), "breaks", reading, name)
+    if shifts:
+        with right:
+            _bonuses(result, shifts)
+    with st.container() if shifts else right:
+        plain, mended = result.ctr.mean(axis=1)
         st.markdown(
-            f"{case.why} Here it earns **{result.ctr[1]:.1%}**, and LinUCB "
-            f"**{result.ctr[0]:.1%}**. One run can be luck, so:"
+            f"{case.why} Here it earns **{mended:.1%}**, and LinUCB **{plain:.1%}**. One run can "
+            "be luck, so:"
         )
         if st.button(f"Compare over ten seeds of {case.scenario}", icon=":material/balance:"):
-            scenario = load_scenario(case.scenario)
             policies, visits = list(scenario.line_up), scenario.visits
             start_study(CompareRequest(scenario=scenario, policies=policies, visits=visits))
             st.switch_page("pages/compare.py")

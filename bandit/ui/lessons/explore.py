@@ -28,8 +28,9 @@ def _show(kept: Kept) -> None:
         ("greedy", colour_of("beta-ts"), GREEDY),
         ("epsilon-greedy", colour_of("egreedy"), f"egreedy:epsilon={epsilon}"),
         ("UCB", colour_of("ucb"), f"ucb:alpha={alpha}"),
-        *[("LinUCB", colour_of("linucb"), f"linucb:alpha={alpha}")] * differ,
     ]
+    if differ:
+        runners.append(("LinUCB", colour_of("linucb"), f"linucb:alpha={alpha}"))
     races = [(name, colour, race(spec, differ)) for name, colour, spec in runners]
     curves = [Series(name, colour, result.ctr) for name, colour, result in races]
     curves.append(Series("oracle", GREY, races[0][2].oracle, "dot"))
@@ -40,7 +41,7 @@ def _show(kept: Kept) -> None:
         chart(
             figure,
             "race",
-            f"The mean of {RACES} runs. Exploring costs at first, then pays.",
+            f"The mean of {RACES} runs. Some exploring pays, and too much costs.",
             differ,
         )
     with right:

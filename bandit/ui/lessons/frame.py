@@ -56,8 +56,8 @@ def teach(lesson: Lesson) -> None:
             st.button("Reset", icon=":material/restart_alt:", type="tertiary", on_click=reset)
         if guess is not None:
             right = lesson.answers[lesson.right]
-            verdict = "You were right" if guess == right else "The answer"
-            st.markdown(f"{':green[:material/check:] ' * (guess == right)}{verdict}: **{right}**.")
+            verdict = ":green[:material/check:] You were right" if guess == right else "The answer"
+            st.markdown(f"{verdict}: **{right}**.")
     if guess is not None:
         with st.spinner(COMPILING):
             lesson.show(kept)

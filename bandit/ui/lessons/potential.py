@@ -17,7 +17,7 @@ def _show(kept: Kept) -> None:
     with left:
         series = [
             Series("lemma's bound", GREY, sums.bound, "dash"),
-            Series("rise in ln det V", colour_of("egreedy"), sums.gain),
+            Series("2 ln (det V / λᵈ)", colour_of("egreedy"), 2 * sums.gain),
             Series("sum of width²", colour_of("linucb"), sums.squared_widths),
         ]
         x = titled("One story's views (log scale)", type="log", dtick=1)

@@ -8,16 +8,16 @@ from bandit.ui import markup
 from bandit.ui.chart import chart
 from bandit.ui.lessons.frame import Kept, Lesson, colour_of
 
-_ROWS = 8
+_ROWS, _FIRST_EVENTS = 8, 6
 
 
 def _step_through(kept: Kept) -> None:
     key = kept("events")["key"]
 
     def step() -> None:
-        st.session_state[key] = min(st.session_state[key] + 1, SMALL_LOG)
+        st.session_state[key] = min(st.session_state.get(key, _FIRST_EVENTS) + 1, SMALL_LOG)
 
-    st.session_state.setdefault(key, 6)
+    st.session_state.setdefault(key, _FIRST_EVENTS)
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         count = st.slider("Events read", 1, SMALL_LOG, **kept("events"))
         st.button(
@@ -26,21 +26,22 @@ def _step_through(kept: Kept) -> None:
     steps = small_replay()[:count]
     rows = [
         [
-            f"{number}. {one.sporty:.0%} sporty",
+            str(number),
+            f"{one.sporty:.0%}",
             one.logged,
             one.chosen,
-            f"✔ kept: {'click' if one.clicked else 'no click'}" if one.kept else " (dropped)",
+            ("✔ click" if one.clicked else "✔ no click") if one.kept else " (dropped)",
         ]
         for number, one in enumerate(steps, 1)
     ]
-    markup.table(["Reader", "Log showed", "LinUCB picks", ""], rows[-_ROWS:])
+    markup.table(["Event", "Sports fan", "Log showed", "LinUCB picks", "Kept"], rows[-_ROWS:])
     clicks = [one.clicked for one in steps if one.kept]
     estimate = f"{sum(clicks)} / {len(clicks)} = {fmean(clicks):.0%}" if clicks else "none yet"
     st.markdown(f"Kept **{len(clicks)}** of {count}. The estimate of its CTR: **{estimate}**.")
 
 
 def _show(kept: Kept) -> None:
-    left, right = st.columns(2, gap="large")
+    left, right = st.columns([4, 3], gap="medium")
     with left:
         _step_through(kept)
     with right:
@@ -84,7 +85,7 @@ LESSON = Lesson(
     r"\text{CTR} \approx \frac{\sum_{\text{kept}} w\, r}{\sum_{\text{kept}} w} \qquad "
     r"w \propto \frac{1}{\text{the logger's chance of that story}}",
     "with three stories and a uniform log, how many events are kept?",
-    ("A third, whatever the policy", "More for a better policy", "Those with a click"),
+    ("A third, for any policy", "More for a good one", "Those with a click"),
     0,
     _show,
 )

@@ -12,8 +12,15 @@ from bandit.ui.lessons.frame import Kept, Lesson, colour_of
 _MOST_ROWS = 200
 
 
+def _number(value: float, digits: int = 4) -> str:
+    """With no exponent, which LaTeX would set as a sum."""
+    return np.format_float_positional(
+        round(value, 8) + 0.0, max(digits, len(f"{abs(value):.0f}")), fractional=False, trim="-"
+    )
+
+
 def _matrix(values: np.ndarray) -> str:
-    rows = (" & ".join(f"{round(n, 4):z.4g}" for n in np.atleast_1d(row)) for row in values)
+    rows = (" & ".join(map(_number, np.atleast_1d(row))) for row in values)
     return r"\begin{pmatrix}" + r" \\ ".join(rows) + r"\end{pmatrix}"
 
 
@@ -68,14 +75,14 @@ def _show(kept: Kept) -> None:
             (rows.tolist(), alpha),
         )
     st.latex(
-        rf"\text{{estimate}} = {shape.estimate(x):z.4g} \qquad \text{{bonus}} = {alpha:g} \times "
-        rf"\sqrt{{{x @ fit.covariance @ x:z.4g}}} = {shape.reach(x):.5g}"
+        rf"\text{{estimate}} = {_number(shape.estimate(x))} \qquad \text{{bonus}} = {alpha:g} "
+        rf"\times \sqrt{{{_number(x @ fit.covariance @ x)}}} = {_number(shape.reach(x), 5)}"
     )
     st.markdown(
         "Mind the **root**, which some tutorials drop: for the first two visits and (1, 1), the "
         "bonus is alpha times the root of 0.5, not alpha times 0.5. LinUCB need not invert V "
         "afresh. **Sherman-Morrison** corrects the last inverse after each visit, and here that "
-        f"gives the same one, to within {max(np.abs(direct - fit.covariance).max(), 1e-16):.0e}:"
+        "gives the same one:"
     )
     st.latex(
         r"V^{-1} \leftarrow V^{-1} - \frac{V^{-1} x x^\top V^{-1}}{1 + x^\top V^{-1} x}"

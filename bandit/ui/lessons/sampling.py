@@ -1,7 +1,7 @@
 import numpy as np
 import streamlit as st
 
-from bandit.charts.ellipses import Blob
+from bandit.charts.ellipses import Blob, frame
 from bandit.charts.lessons import weights_chart
 from bandit.studies import geometry
 from bandit.studies.lessons.estimating import first_views
@@ -9,7 +9,7 @@ from bandit.ui.chart import chart
 from bandit.ui.lessons.frame import Kept, Lesson, colour_of
 
 _DRAWS = 500
-_LIMITS = np.array([[-0.4, 0.9], [-1.0, 1.1]])
+_ALWAYS_IN_VIEW = np.array([[-0.1, -0.6], [0.7, 0.7]])  # two corners, so that shrinking is seen
 
 
 def _show(kept: Kept) -> None:
@@ -28,11 +28,14 @@ def _show(kept: Kept) -> None:
         blob = Blob("plausible weights", colour_of("linucb"), shape.centre, shape.outline())
         clouds = {"Thompson's draws": (colour_of("lints"), draws)}
         axes = ["Click chance: sports fans", "Click chance: investors"]
-        figure = weights_chart(blob, x, shape.most_hopeful(x), axes, _LIMITS, clouds)
+        limits = frame([blob, blob._replace(edge=_ALWAYS_IN_VIEW)])
+        figure = weights_chart(blob, x, shape.most_hopeful(x), axes, limits, clouds)
         chart(
-            figure.update_layout(height=400, xaxis_tickformat=".0%", yaxis_tickformat=".0%"),
+            figure.update_layout(xaxis_tickformat=".0%", yaxis_tickformat=".0%"),
             "draws",
-            "Mostly sports fans have seen this story, so the ellipse is narrow their way.",
+            "Mostly sports fans have seen this story, so the ellipse is narrower their way."
+            if views
+            else "Nobody has seen this story, so it is equally unknown for both kinds of reader.",
         )
     right.markdown(
         f"**{shape.holds(draws).mean():.0%}** of these {_DRAWS} draws are inside the ellipse. "

@@ -37,12 +37,17 @@ def _show(kept: Kept) -> None:
             "First estimates for a story that nobody has seen yet, by kind of reader.",
             (visits, ridge, topic),
         )
+    advice = (
+        "The lower the ridge, the wider hybrid's width, and the more it explores the story as if "
+        "it knew nothing."
+        if visits
+        else "With no visits there is nothing to share, so both start from zero."
+    )
     right.markdown(
         f"Disjoint is off by **{100 * np.abs(disjoint - first.truth).mean():.0f}** points on "
         f"average, with a width of {widths[0]:.2f}. Hybrid is off by "
         f"**{100 * np.abs(hybrid - first.truth).mean():.0f}**, with a width of {widths[1]:.2f}. "
-        "Lower the ridge: the estimate can stay good, but the width grows back, and hybrid "
-        "explores the story as if it knew nothing."
+        f"{advice}"
     )
 
 
