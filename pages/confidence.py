@@ -7,7 +7,7 @@ from bandit.ui.confidence_controls import Controls, policies_and_radius
 from bandit.ui.confidence_tabs import follow_link, view_tabs
 from bandit.ui.history_bar import SECONDS_A_MOMENT, history_bar, is_playing
 from bandit.ui.open_run import open_run, read_only_notice
-from bandit.ui.page import ASSETS, COMPILING
+from bandit.ui.page import ASSETS, COMPILING, errors_shown
 
 st.html(ASSETS / "projector.css")
 saved = open_run(
@@ -28,6 +28,7 @@ if notes := caveats(run, policies, radius):
 
 
 @st.fragment(run_every=SECONDS_A_MOMENT if controls.playing else None)
+@errors_shown()
 def pictures() -> None:
     moment = history_bar(saved, run, policies)
     view_tabs(controls, [Knowledge(moment, policy, radius) for policy in policies])

@@ -63,9 +63,22 @@ def _trails(trails: pd.DataFrame, topics: Sequence[str], in_legend: bool) -> Tra
 
 
 def traffic_chart(stories: pd.DataFrame, specs: Sequence[str], shares: Floats) -> go.Figure:
-    """A row for each story and a column for each policy. `shares` is [story, policy]."""
+    """A row for each story and a column for each policy. `shares` is [story, policy].
+
+    Further rows take the rest, so that each column adds up to 100%.
+    """
     busiest = np.sort(np.argsort(-shares.max(axis=1), kind="stable")[:MOST_ROWS])
-    stories, shares = stories.iloc[busiest], shares[busiest]
+    rows = [
+        f"{label(s.headline, 34)}  <b>{s.chance:.1%}</b>"
+        for s in stories.iloc[busiest].itertuples()
+    ]
+    rests = {
+        f"The pool's other {len(stories) - len(busiest):,}": np.delete(shares, busiest, 0).sum(0),
+        "Stories that have left": 1 - shares.sum(axis=0),
+    }
+    rests = {name: rest for name, rest in rests.items() if rest.max() > 1e-9}
+    rows += [f"<i>{name}</i>" for name in rests]
+    shares = np.vstack([shares[busiest], *rests.values()])
     traces = [
         {
             "type": "heatmap",
@@ -90,7 +103,6 @@ def traffic_chart(stories: pd.DataFrame, specs: Sequence[str], shares: Floats) -
         for at, (spec, pen) in enumerate(zip(specs, pens(specs), strict=True))
     ]
     names = [label(policy_name(spec)).replace("-", "-<br>") for spec in specs]
-    rows = [f"{label(s.headline, 34)}  <b>{s.chance:.1%}</b>" for s in stories.itertuples()]
     x = {**categories(names), "side": "top", "tickangle": 0 if len(specs) <= 6 else -45}
     y = {**categories(rows), "autorange": "reversed"}
     return figure(traces, x, y, height=max(340, 60 + 19 * len(rows)))

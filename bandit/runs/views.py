@@ -87,7 +87,10 @@ def width_trails(run: Run, policy: int) -> pd.DataFrame:
 
 
 def traffic(run: Run) -> tuple[pd.DataFrame, Floats]:
-    """The pool, best first for the average reader, and each [story, policy]'s recent share."""
+    """The pool, best first for the average reader, and each [story, policy]'s recent share.
+
+    What a policy's shares lack of 1 went to stories that have left the pool since.
+    """
     now, past = run.trail_now(), run.trails.past()
     moments = run.trails.schedule.moments(run.visits)
     since = moments[max(len(moments) - 1 - max(int(len(moments) * RECENT_SHARE), 10), 0)]

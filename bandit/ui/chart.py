@@ -1,17 +1,14 @@
 """A Plotly figure that is updated in place."""
 
+from functools import partial
+
 import streamlit as st
 from plotly.graph_objects import Figure
 
-from bandit.ui.page import ASSETS
+from bandit.ui.page import component
 from bandit.ui.server import PLOTLY_PATH
 
-_component = st.components.v2.component(
-    "newsbandit_chart",
-    html='<div class="nb-chart" role="img"></div>',
-    js=(ASSETS / "chart.js").read_text(encoding="utf-8"),
-    isolate_styles=False,  # Plotly puts its styles in the page's head
-)
+_component = partial(component, "chart", '<div class="nb-chart" role="img"></div>')
 
 
 def preload_charts() -> None:

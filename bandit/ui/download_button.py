@@ -10,20 +10,14 @@ from dataclasses import dataclass, field
 from uuid import uuid4
 from weakref import WeakValueDictionary
 
-import streamlit as st
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
-from bandit.ui.page import ASSETS, explain, tab_memory
+from bandit.ui.page import component, explain, tab_memory
 
 _PATH = "/newsbandit/downloads/{id}"
-_button = st.components.v2.component(
-    "newsbandit_download",
-    html='<div class="nb-download"><button type="button"></button><span role="alert"></span></div>',
-    js=(ASSETS / "download.js").read_text(encoding="utf-8"),
-    isolate_styles=False,
-)
+_HTML = '<div class="nb-download"><button type="button"></button><span role="alert"></span></div>'
 
 
 @dataclass
@@ -42,7 +36,7 @@ def download_button(
     offer.make, _offers[offer.id] = make, offer
     stem = re.sub(r"\W+", "-", name).strip("-")[:100] or "_"
     data = {"label": label, "name": f"{stem}.{ending}", "url": _PATH.format(id=offer.id)}
-    _button(key=key, data=data, width="content")
+    component("download", _HTML, key=key, data=data, width="content")
 
 
 def _serve(request: Request) -> Response:

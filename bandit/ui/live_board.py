@@ -121,8 +121,8 @@ def widths(run: Run, subject: object) -> None:
     )
     reading = (
         "Each line is a story's width for the average reader. It arrives wide and narrows each "
-        "time it is shown, so one that "
-        "levels off has been passed over. Faint ones have retired."
+        "time it is shown, so one that levels off has been passed over. It rises only where a "
+        "policy forgets or revises its model. Faint ones have retired."
     )
     if not policies[policy].contextual:
         reading += " This policy has no ellipsoid: its width is 1 / sqrt(views)."

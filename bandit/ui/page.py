@@ -22,9 +22,6 @@ COMPILING = "Compiling the policies for this computer. That takes a few seconds,
 
 T = TypeVar("T")
 _numbers = count()
-_page_script = st.components.v2.component(
-    "newsbandit_page", js=(ASSETS / "page.js").read_text(encoding="utf-8")
-)
 
 
 @dataclass
@@ -78,6 +75,17 @@ def remembered(key: str, first: Any) -> Any:
     return state.get(f"{key}-default", first)
 
 
+def component(name: str, html: str | None = None, **arguments: Any) -> None:
+    """Runs assets/NAME.js on `html`, within the page's own styles."""
+    script = _read_asset(f"{name}.js")
+    st.components.v2.component(name, html=html, js=script, isolate_styles=False)(**arguments)
+
+
+@cache
+def _read_asset(name: str) -> str:
+    return (ASSETS / name).read_text(encoding="utf-8")
+
+
 def dress() -> None:
     """Before `st.navigation`, which would otherwise fetch the page's icon from Google."""
     draw_from_the_top()
@@ -85,7 +93,7 @@ def dress() -> None:
     st.set_page_config(page_title="newsbandit", page_icon=icon, layout="wide")
     st.logo(icon)
     st.html(ASSETS / "style.css")
-    _page_script(key="page-script")
+    component("page", key="page-script")
 
 
 def show_page(page: st.Page) -> None:

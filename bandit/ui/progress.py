@@ -10,15 +10,10 @@ from starlette.responses import JSONResponse
 from starlette.routing import Route
 
 from bandit.ui import jobs
-from bandit.ui.page import ASSETS
+from bandit.ui.page import component
 
 _PATH = "/newsbandit/jobs/{id}"
-_bar = st.components.v2.component(
-    "newsbandit_progress",
-    html='<label class="nb-progress"><span></span><progress></progress></label>',
-    js=(ASSETS / "progress.js").read_text(encoding="utf-8"),
-    isolate_styles=False,
-)
+_HTML = '<label class="nb-progress"><span></span><progress></progress></label>'
 
 
 def progress_bar(job: jobs.Job, cancel: str, starting: str = "Starting.") -> None:
@@ -30,7 +25,7 @@ def progress_bar(job: jobs.Job, cancel: str, starting: str = "Starting.") -> Non
         "fraction": job.fraction,
     }
     with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
-        _bar(key=f"job-{job.id}", data=data, on_done_change=lambda: None)
+        component("progress", _HTML, key=f"job-{job.id}", data=data, on_done_change=lambda: None)
         st.button(cancel, key=f"cancel-{job.id}", icon=":material/close:", on_click=job.cancel)
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import bandit
+from bandit.charts.stories import traffic_chart
 from bandit.policies.catalogue import CATALOGUE
 from bandit.policies.spec import parse_line_up
 from bandit.runs import play, views
@@ -102,6 +103,18 @@ def test_a_breaking_story_arrives_wide_and_takes_traffic(saved):
     assert ranked["story"].iloc[0] == story.id
     assert shares[0, 1] > 0.4
     assert story.id not in {s.id for s in saved.pull(story.id).pool}
+
+
+@pytest.mark.parametrize("scenario", ["classroom", "wire"])
+def test_each_policys_traffic_adds_up_after_the_leader_is_pulled(scenario):
+    saved = SavedRun.create(Store(), "pulled", load_scenario(scenario), ["egreedy", "random"])
+    stories, shares = views.traffic(saved.advance(3000, seconds=60))
+    run = saved.pull(stories["story"].iloc[shares[:, 0].argmax()])
+    stories, shares = views.traffic(run)
+    chart = traffic_chart(stories, run.names, shares)
+    assert [np.sum(column.z) for column in chart.data] == pytest.approx([1, 1])
+    assert "have left" in chart.layout.yaxis.ticktext[-1]
+    assert chart.data[0].z[-1][0] > 0.1
 
 
 def test_the_curves_add_up():

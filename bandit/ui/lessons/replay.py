@@ -21,7 +21,11 @@ def _step_through(kept: Kept) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         count = st.slider("Events read", 1, SMALL_LOG, **kept("events"))
         st.button(
-            "Next event", icon=":material/skip_next:", on_click=step, disabled=count == SMALL_LOG
+            "Next event",
+            key="step-event",
+            icon=":material/skip_next:",
+            on_click=step,
+            disabled=count == SMALL_LOG,
         )
     steps = small_replay()[:count]
     rows = [
