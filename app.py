@@ -3,7 +3,7 @@
 import streamlit as st
 
 from bandit.ui import server
-from bandit.ui.page import dress, errors_shown, show_page
+from bandit.ui.common.page import dress, errors_shown, show_page
 from bandit.ui.plugins import load_plugins
 
 

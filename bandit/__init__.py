@@ -8,11 +8,11 @@ from bandit.errors import BanditError
 if TYPE_CHECKING:
     from bandit.engine.agent import Agent, Decision
     from bandit.policies.plugins import load_plugin
-    from bandit.studies import geometry
-    from bandit.studies.compare import compare
-    from bandit.studies.paper import paper
-    from bandit.studies.replay import replay
-    from bandit.studies.tune import tune
+    from bandit.stats import geometry
+    from bandit.studies.compare.study import compare
+    from bandit.studies.paper.study import paper
+    from bandit.studies.replay.study import replay
+    from bandit.studies.tune.study import tune
 
 __all__ = [
     "Agent",
@@ -30,17 +30,17 @@ __all__ = [
 _HOMES = {
     "Agent": "engine.agent",
     "Decision": "engine.agent",
-    "compare": "studies.compare",
+    "compare": "studies.compare.study",
     "load_plugin": "policies.plugins",
-    "paper": "studies.paper",
-    "replay": "studies.replay",
-    "tune": "studies.tune",
+    "paper": "studies.paper.study",
+    "replay": "studies.replay.study",
+    "tune": "studies.tune.study",
 }
 
 
 def __getattr__(name: str) -> Any:
     if name == "geometry":
-        return import_module("bandit.studies.geometry")
+        return import_module("bandit.stats.geometry")
     if name not in _HOMES:
         raise AttributeError(f"module 'bandit' has no attribute {name!r}")
     return getattr(import_module(f"bandit.{_HOMES[name]}"), name)

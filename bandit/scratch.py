@@ -99,13 +99,13 @@ def _is_own(folder: Path) -> bool:
 
 def _remove(folder: Path, lock: "BaseFileLock") -> None:
     """What cannot be removed now, as an open file on Windows, is left for the next sweep."""
-    drafts = []
+    task_cache = []
     with suppress(OSError):
         notes = folder.glob(f"{_DRAFT}*")
-        drafts = [Path(os.fsdecode(note.read_bytes())) / note.name for note in notes]
-    for draft in drafts:
+        task_cache = [Path(os.fsdecode(note.read_bytes())) / note.name for note in notes]
+    for draft in task_cache:
         shutil.rmtree(draft, ignore_errors=True)
-    if not any(map(os.path.exists, drafts)):
+    if not any(map(os.path.exists, task_cache)):
         shutil.rmtree(folder, ignore_errors=True)
     lock.release()
     if not folder.exists():

@@ -15,8 +15,8 @@ Flags = NDArray[np.bool_]
 class Visits:
     """Consecutive visits. Every array is C-contiguous and writable, so the loop compiles once.
 
-    A *place* is a position in a visit's pool. Places past a pool's size are padding: they hold
-    article 0, an unknown outcome and no worth.
+    A *place* is an index into a visit's pool. Places past a pool's size are padding: they hold
+    article 0 and an unknown outcome.
     """
 
     start: int
@@ -35,12 +35,8 @@ class Visits:
     """[visit]: which of `pools` was on offer."""
     outcomes: Floats
     """[visit, place]: the reward in [0, 1] for showing that article, or NaN where unknown."""
-    worth: Floats
-    """[visit, place]: what the engine averages over a policy's choice.
-
-    The simulator puts the true click chances here, so the average is an expected click rate.
-    A log puts 1 / propensity at the logged place and 0 elsewhere, so it is an importance weight.
-    """
+    true_ctr: Floats | None = None
+    """[visit, place]: the click probabilities, which only an environment knows."""
     retired: tuple[str, ...] = ()
     """Ids that left for good before this block, so that policies can free their state."""
     delay: int = 0
@@ -48,6 +44,12 @@ class Visits:
 
     def __len__(self) -> int:
         return len(self.contexts)
+
+    @property
+    def truth(self) -> Floats:
+        """`true_ctr`, of visits that come from an environment."""
+        assert self.true_ctr is not None
+        return self.true_ctr
 
     @cached_property
     def largest_entries(self) -> Floats:
@@ -68,10 +70,18 @@ class Events:
     """A block of a log: visits at each of which one article was shown."""
 
     visits: Visits
+    logged: Ints
+    """[visit]: the place of the article that was shown."""
+    propensities: Floats
+    """[visit]: the probability with which the logging policy showed it."""
     rewards: Floats
     """[visit]: the logged reward, in [0, 1]."""
-    chances: Floats | None = None
-    """[visit, place]: the true click chances, which only a simulated log has."""
+
+    @cached_property
+    def inverse_propensities(self) -> Floats:
+        """[visit, place]: 0 but at the logged place. Its mean over a policy's choice is that
+        policy's importance weight."""
+        return only_at(self.logged, 1 / self.propensities, self.visits.pools.shape[1], 0.0)
 
 
 def pool_means(features: Floats, pools: Ints, sizes: Ints) -> Floats:
@@ -82,16 +92,11 @@ def pool_means(features: Floats, pools: Ints, sizes: Ints) -> Floats:
     return totals / sizes[:, None]
 
 
-def one_outcome(
-    places: Ints, rewards: Floats, propensities: Floats, width: int
-) -> tuple[Floats, Floats]:
-    """The `outcomes` and `worth` of visits that showed one of `width` places each."""
-    shown = np.arange(len(places)), places
-    outcomes = np.full((len(places), width), np.nan)
-    worth = np.zeros((len(places), width))
-    outcomes[shown] = rewards
-    worth[shown] = 1 / propensities
-    return outcomes, worth
+def only_at(places: Ints, values: Floats, width: int, elsewhere: float = np.nan) -> Floats:
+    """A [visit, place] table with one value for each visit."""
+    table = np.full((len(places), width), elsewhere)
+    table[np.arange(len(places)), places] = values
+    return table
 
 
 def at_places(table: Floats, places: Ints) -> Floats:

@@ -1,12 +1,12 @@
 import streamlit as st
 
-from bandit.studies.compare_result import Comparison
-from bandit.studies.paper_result import Paper
-from bandit.ui.chart import chart
-from bandit.ui.compare_form import compare_form, first_comparison
-from bandit.ui.open_study import open_study, study_status
-from bandit.ui.paper_view import offer_paper, show_paper
-from bandit.ui.study_results import standings, verdicts
+from bandit.studies.compare.result import Comparison
+from bandit.studies.paper.result import Paper
+from bandit.ui.common.chart import chart
+from bandit.ui.compare.form import compare_form, first_comparison
+from bandit.ui.compare.paper import offer_paper, show_paper
+from bandit.ui.workspace.open_study import open_study, study_status
+from bandit.ui.workspace.study_results import standings, verdicts
 
 study, form = open_study(
     "Compare", "Which policy is better, by how much, and is that beyond chance?", first_comparison()

@@ -2,12 +2,12 @@ import streamlit as st
 
 from bandit.runs.caveats import caveats
 from bandit.runs.confidence import Knowledge
-from bandit.ui import markup
-from bandit.ui.confidence_controls import Controls, policies_and_radius
-from bandit.ui.confidence_tabs import follow_link, view_tabs
-from bandit.ui.history_bar import SECONDS_A_MOMENT, history_bar, is_playing
-from bandit.ui.open_run import open_run, read_only_notice
-from bandit.ui.page import ASSETS, COMPILING, errors_shown
+from bandit.ui.common import markup
+from bandit.ui.common.page import ASSETS, COMPILING, errors_shown
+from bandit.ui.confidence.controls import Controls, policies_and_radius
+from bandit.ui.confidence.history_bar import SECONDS_A_MOMENT, history_bar, is_playing
+from bandit.ui.confidence.tabs import follow_link, view_tabs
+from bandit.ui.workspace.open_run import open_run, read_only_notice
 
 st.html(ASSETS / "projector.css")
 saved = open_run(
@@ -22,7 +22,7 @@ follow_link()
 read_only_notice(run)
 with st.spinner(COMPILING):
     for policy in policies:
-        run.look(policy, run.world.audience.context_of({}))
+        run.look(policy, run.audience.context_of({}))
 if notes := caveats(run, policies, radius):
     markup.text(" ".join(notes), "nb-verdict nb-small")
 

@@ -1,9 +1,9 @@
 import streamlit as st
 
-from bandit.ui.lessons import LESSONS
-from bandit.ui.lessons.frame import teach
-from bandit.ui.page import ASSETS, tab_memory, this_tab
-from bandit.ui.picker import Picker
+from bandit.ui.common.page import ASSETS, tab_memory, this_tab
+from bandit.ui.common.picker import Picker
+from bandit.ui.learn import LESSONS
+from bandit.ui.learn.frame import teach
 
 st.html(ASSETS / "projector.css")
 titles = {lesson.slug: f"{n}. {lesson.title}" for n, lesson in enumerate(LESSONS, 1)}

@@ -2,10 +2,10 @@ import streamlit as st
 
 from bandit.engine.warm_up import warm_up
 from bandit.runs.views import EDITS
-from bandit.ui import live_board
-from bandit.ui.live_controls import Pace, controls, next_update
-from bandit.ui.open_run import open_run, read_only_notice
-from bandit.ui.page import COMPILING, errors_shown, store
+from bandit.ui.common.page import COMPILING, errors_shown, store
+from bandit.ui.live import board as live_board
+from bandit.ui.live.controls import Pace, controls, next_update
+from bandit.ui.workspace.open_run import open_run, read_only_notice
 
 SECONDS_A_TICK = 0.4
 SECONDS_A_VISIT = 1.0  # one visit at a time is for reading along

@@ -2,9 +2,9 @@ import streamlit as st
 
 from bandit.engine.warm_up import warm_up
 from bandit.runs.play import offer_round
-from bandit.ui import play_insight, play_round
-from bandit.ui.open_run import open_run, read_only_notice
-from bandit.ui.page import COMPILING
+from bandit.ui.common.page import COMPILING
+from bandit.ui.play import front_page, insight
+from bandit.ui.workspace.open_run import open_run, read_only_notice
 
 saved = open_run(
     "The Daily Bandit",
@@ -19,12 +19,12 @@ else:
     with st.spinner(COMPILING):
         shown = offer_round(run)
 
-    play_round.reader_bar(saved, run, shown)
-    play_round.cards(saved, run, shown)
-    play_round.controls(saved, record, run, shown)
-    play_insight.why(run, shown)
-    play_insight.what_they_learned(run, shown)
-    play_insight.ellipses_moved(run)
+    front_page.reader_bar(saved, run, shown)
+    front_page.cards(saved, run, shown)
+    front_page.controls(saved, record, run, shown)
+    insight.why(run, shown)
+    insight.what_they_learned(run, shown)
+    insight.ellipses_moved(run)
     st.page_link(
         "pages/learn.py",
         label="New to this? Learn explains it in short lessons.",

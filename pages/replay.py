@@ -1,12 +1,13 @@
 import streamlit as st
 
-from bandit.studies.replay_exhibits import PAIRING
-from bandit.studies.replay_result import Replay
+from bandit.reporting.replay_figures import PAIRING
+from bandit.studies.replay.result import Replay
 from bandit.studies.requests import ReplayRequest
-from bandit.ui import markup, replay_findings
-from bandit.ui.open_study import open_study, study_status
-from bandit.ui.replay_form import first_replay, replay_form
-from bandit.ui.study_results import standings, verdicts
+from bandit.ui.common import markup
+from bandit.ui.replay import results
+from bandit.ui.replay.form import first_replay, replay_form
+from bandit.ui.workspace.open_study import open_study, study_status
+from bandit.ui.workspace.study_results import standings, verdicts
 
 study, form = open_study(
     "Replay",
@@ -21,10 +22,10 @@ if study and isinstance(result := study.result, Replay):
     standings(result)
     if result.warnings:
         markup.bullets(result.warnings)
-    replay_findings.charts(result, study.id)
-    replay_findings.evidence(result)
-    replay_findings.against_the_truth(result, study.request, study.id, form.busy)
+    results.charts(result, study.id)
+    results.evidence(result)
+    results.against_the_truth(result, study.request, study.id, form.busy)
     verdicts(result, PAIRING)
     st.subheader("How the log was read", anchor=False)
     markup.bullets(result.log_notes)
-    replay_findings.next_step(result, study.request, study.id)
+    results.next_step(result, study.request, study.id)

@@ -1,9 +1,9 @@
 import streamlit as st
 
-from bandit.ui import markup
-from bandit.ui.downloads import backup_download
-from bandit.ui.page import heading, store
-from bandit.ui.saved_list import import_dialog, one_page, run_row, study_row
+from bandit.ui.common import markup
+from bandit.ui.common.downloads import backup_download
+from bandit.ui.common.page import heading, store
+from bandit.ui.runs.rows import import_dialog, one_page, run_row, study_row
 
 with heading("Runs", "Everything is saved as you go."):
     backup_download()

@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 from bandit.cli import main
+from bandit.environments.scenario import built_in_scenarios, load_scenario
 from bandit.policies.catalogue import CATALOGUE
 from bandit.policies.spec import write_spec
-from bandit.world.scenario import built_in_scenarios, load_scenario
 
 ROOT = Path(__file__).resolve().parents[1]
 

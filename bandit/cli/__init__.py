@@ -21,7 +21,7 @@ from bandit.cli import (
     scenarios,
     tune,
 )
-from bandit.cli.output import say, tell
+from bandit.cli.common.output import say, tell
 from bandit.errors import BanditError
 from bandit.scratch import sweep
 from bandit.stopping import stop_on_signals

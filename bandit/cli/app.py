@@ -3,7 +3,7 @@ import sys
 
 import typer
 
-from bandit.cli.options import Plugins
+from bandit.cli.common.options import Plugins
 from bandit.paths import SITE
 
 

@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from bandit.cli.destination import check_destination, same_file
-from bandit.cli.options import Force, Json, Plugins
-from bandit.cli.output import report_done
+from bandit.cli.common.destination import check_destination, same_file
+from bandit.cli.common.options import Force, Json, Plugins
+from bandit.cli.common.output import report_done
 from bandit.errors import BanditError
 from bandit.paths import SQLITE_ENDINGS, database_path
 

@@ -2,7 +2,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from bandit.cli.options import (
+from bandit.cli.common.options import (
     Jobs,
     Json,
     LearnShare,
@@ -14,12 +14,12 @@ from bandit.cli.options import (
     Settings,
     Visits,
 )
-from bandit.cli.output import print_table, say
-from bandit.cli.study import run_and_report, say_verdicts
-from bandit.studies.counts import SEEDS
+from bandit.cli.common.output import print_table, say
+from bandit.cli.common.study import run_and_report, say_verdicts
+from bandit.studies.defaults import SEEDS
 
 if TYPE_CHECKING:
-    from bandit.studies.compare_result import Comparison
+    from bandit.studies.compare.result import Comparison
 
 
 def compare(
@@ -37,8 +37,8 @@ def compare(
 ) -> None:
     """Run policies on the same simulated readers over many seeds, and say which is better."""
     from bandit.engine.line_up import line_up_for
+    from bandit.environments.scenario import load_scenario, parse_settings
     from bandit.studies.requests import CompareRequest
-    from bandit.world.scenario import load_scenario, parse_settings
 
     chosen = load_scenario(scenario, parse_settings(settings or []))
     request = CompareRequest(

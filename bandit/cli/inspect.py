@@ -1,27 +1,18 @@
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from typer import Context
-
-from bandit.cli import log_options as read
-from bandit.cli.options import Json, Plugins
-from bandit.cli.output import print_json, print_table, progress_bar, say
+from bandit.cli.common.log_options import Logs, with_log_options
+from bandit.cli.common.options import Json, Plugins
+from bandit.cli.common.output import print_json, print_table, progress_bar, say
 
 if TYPE_CHECKING:
     from bandit.logs import Inspection
 
 
+@with_log_options
 def inspect(
-    context: Context,
-    logs: read.Logs,
-    article: read.Article = None,
-    click: read.Click = None,
-    propensity: read.Propensity = None,
-    pool: read.Pool = None,
-    time: read.Time = None,
-    features: read.Features = None,
-    ignore: read.Ignore = None,
-    articles: read.Articles = None,
-    uniform: read.Uniform = False,
+    logs: Logs,
+    *,
+    log_options: dict[str, Any],
     plugins: Plugins = None,
     as_json: Json = False,
 ) -> None:
@@ -29,7 +20,7 @@ def inspect(
     from bandit.logs import LogOptions, open_log
 
     with progress_bar("Reading") as progress:
-        log = open_log(logs, LogOptions.typed(**read.gather(context)), progress)
+        log = open_log(logs, LogOptions.typed(**log_options), progress)
     if as_json:
         counts = {"events": log.events, "clicks": log.clicks, "articles": len(log.articles)}
         print_json({**counts, "features": log.features, "uniform": log.uniform, "notes": log.notes})

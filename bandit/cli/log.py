@@ -3,9 +3,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from bandit.cli.destination import check_destination
-from bandit.cli.options import Force, Json, Plugins, ScenarioName, Seed, Settings, Visits
-from bandit.cli.output import print_json, progress_bar, say
+from bandit.cli.common.destination import check_destination
+from bandit.cli.common.options import Force, Json, Plugins, ScenarioName, Seed, Settings, Visits
+from bandit.cli.common.output import print_json, progress_bar, say
 from bandit.errors import BanditError
 
 
@@ -28,9 +28,9 @@ def log(
     as_json: Json = False,
 ) -> None:
     """Write a simulated click log."""
-    from bandit.studies.log_file import write_log
-    from bandit.studies.simulated_log import SimulatedLog
-    from bandit.world.scenario import load_scenario, parse_settings
+    from bandit.environments.scenario import load_scenario, parse_settings
+    from bandit.studies.replay.log_file import write_log
+    from bandit.studies.replay.simulated_log import SimulatedLog
 
     logger, *others = policy or ["random"]
     if others:

@@ -2,13 +2,13 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from bandit.cli.options import Jobs, Json, Plugins, Scheduler, Seed
-from bandit.cli.output import print_table, say
-from bandit.cli.study import run_and_report
-from bandit.studies.counts import PAPER_SEEDS
+from bandit.cli.common.options import Jobs, Json, Plugins, Scheduler, Seed
+from bandit.cli.common.output import print_table, say
+from bandit.cli.common.study import run_and_report
+from bandit.studies.defaults import PAPER_SEEDS
 
 if TYPE_CHECKING:
-    from bandit.studies.paper_result import Paper
+    from bandit.studies.paper.result import Paper
 
 
 def paper(

@@ -1,7 +1,7 @@
 from dataclasses import asdict
 
-from bandit.cli.options import Json, Plugins
-from bandit.cli.output import print_json, print_table
+from bandit.cli.common.options import Json, Plugins
+from bandit.cli.common.output import print_json, print_table
 
 
 def policies(plugins: Plugins = None, as_json: Json = False) -> None:

@@ -1,36 +1,38 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Context, Option
+from typer import Option
 
-from bandit.cli import log_options as read
-from bandit.cli.destination import check_destination
-from bandit.cli.options import Force, Jobs, Json, LearnShare, Plugins, Policies, Scheduler, Seed
-from bandit.cli.output import print_table, say, tell
-from bandit.cli.study import run_and_report, say_verdicts
+from bandit.cli.common.destination import check_destination
+from bandit.cli.common.log_options import Logs, with_log_options
+from bandit.cli.common.options import (
+    Force,
+    Jobs,
+    Json,
+    LearnShare,
+    Plugins,
+    Policies,
+    Scheduler,
+    Seed,
+)
+from bandit.cli.common.output import print_table, say, tell
+from bandit.cli.common.study import run_and_report, say_verdicts
 from bandit.errors import BanditError
 from bandit.paths import replacing
-from bandit.studies.counts import REPEATS
+from bandit.studies.defaults import REPEATS
 
 if TYPE_CHECKING:
-    from bandit.studies.replay_result import Replay
+    from bandit.studies.replay.result import Replay
 
 
+@with_log_options
 def replay(
-    context: Context,
-    logs: read.Logs,
+    logs: Logs,
     policies: Policies = None,
     repeats: Annotated[int, Option(help="How many times each learner walks the log.")] = REPEATS,
     learn_share: LearnShare = 1.0,
-    article: read.Article = None,
-    click: read.Click = None,
-    propensity: read.Propensity = None,
-    pool: read.Pool = None,
-    time: read.Time = None,
-    features: read.Features = None,
-    ignore: read.Ignore = None,
-    articles: read.Articles = None,
-    uniform: read.Uniform = False,
+    *,
+    log_options: dict[str, Any],
     report: Annotated[
         Path | None, Option(metavar="FILE.html", help="Also write a report, with its charts.")
     ] = None,
@@ -43,16 +45,18 @@ def replay(
 ) -> None:
     """Estimate what policies would have earned on a click log."""
     from bandit.logs.sources import files_of
-    from bandit.studies.replay import LINE_UP
+    from bandit.studies.replay.study import LINE_UP
     from bandit.studies.requests import ReplayRequest
 
     if report:
         if report.suffix.lower() not in (".html", ".htm"):
             raise BanditError(f"The report must end in .html, unlike {report}.")
-        check_destination(report, force, [*files_of(logs), *filter(None, [articles])])
+        check_destination(
+            report, force, [*files_of(logs), *map(Path, filter(None, [log_options["articles"]]))]
+        )
     request = ReplayRequest(
         log=[str(path.absolute()) for path in logs],
-        options=read.gather(context),
+        options=log_options,
         policies=policies or list(LINE_UP),
         repeats=repeats,
         seed=seed,

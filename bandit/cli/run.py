@@ -2,8 +2,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from bandit.cli.options import SCENARIO_HELP, Json, Plugins, Policies, Settings
-from bandit.cli.output import print_json, print_table, progress_bar, say
+from bandit.cli.common.options import SCENARIO_HELP, Json, Plugins, Policies, Settings
+from bandit.cli.common.output import print_json, print_table, progress_bar, say
 from bandit.errors import check_whole_number
 
 if TYPE_CHECKING:
@@ -25,9 +25,9 @@ def run(
     as_json: Json = False,
 ) -> None:
     """Create a saved run, or continue one. It can be stopped at any moment and resumed."""
+    from bandit.environments.scenario import MOST_VISITS, parse_settings
     from bandit.runs.named import open_or_create
     from bandit.store import Store
-    from bandit.world.scenario import MOST_VISITS, parse_settings
 
     check_whole_number("visits", visits, 0, MOST_VISITS)
     saved = open_or_create(Store(), name, scenario, parse_settings(settings or []), policies, seed)
@@ -45,7 +45,7 @@ def report_run(name: str, state: "Run", as_json: bool) -> None:
         listed = [{"spec": spec, "clicks": clicks} for spec, clicks in earned]
         print_json({"name": name, "visits": state.visits, "policies": listed})
         return
-    say(f"{name}: {state.visits:,} visits of {state.world.scenario.name}")
+    say(f"{name}: {state.visits:,} visits of {state.scenario.name}")
     rows = [
         (spec, f"{n:,}", f"{n / state.visits:.2%}" if state.visits else "") for spec, n in earned
     ]

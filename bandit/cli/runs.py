@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument
 
-from bandit.cli.destination import check_destination
-from bandit.cli.options import Force, Json, Plugins
-from bandit.cli.output import print_json, print_table, report_done, say
+from bandit.cli.common.destination import check_destination
+from bandit.cli.common.options import Force, Json, Plugins
+from bandit.cli.common.output import print_json, print_table, report_done, say
 from bandit.cli.run import report_run
 from bandit.errors import BanditError
 from bandit.paths import replacing
@@ -54,7 +54,7 @@ def export(
     as_json: Json = False,
 ) -> None:
     """Write a whole run, with its history, to one file."""
-    from bandit.runs.parcel import export_run
+    from bandit.runs.archive import export_run
 
     check_destination(out, force)
     store, id = _find(name)
@@ -70,7 +70,7 @@ def import_(
     as_json: Json = False,
 ) -> None:
     """Add an exported run. If its name is taken, it gets a number."""
-    from bandit.runs.parcel import import_run
+    from bandit.runs.archive import import_run
     from bandit.store import Store
 
     store = Store()

@@ -1,10 +1,10 @@
-from bandit.cli.options import Json, Plugins
-from bandit.cli.output import print_json, print_table
+from bandit.cli.common.options import Json, Plugins
+from bandit.cli.common.output import print_json, print_table
 
 
 def scenarios(plugins: Plugins = None, as_json: Json = False) -> None:
     """List the built-in scenarios, and the settings that --set can change."""
-    from bandit.world.scenario import Scenario, built_in_scenarios, load_scenario
+    from bandit.environments.scenario import Scenario, built_in_scenarios, load_scenario
 
     built_in = [load_scenario(name) for name in built_in_scenarios()]
     if as_json:

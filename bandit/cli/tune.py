@@ -1,21 +1,30 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Context, Option
+from typer import Argument, Option
 
-from bandit.cli import log_options as read
-from bandit.cli.options import Jobs, Json, LearnShare, Plugins, Scheduler, Seed, Settings, Visits
-from bandit.cli.output import print_table, say
-from bandit.cli.study import run_and_report
+from bandit.cli.common.log_options import with_log_options
+from bandit.cli.common.options import (
+    Jobs,
+    Json,
+    LearnShare,
+    Plugins,
+    Scheduler,
+    Seed,
+    Settings,
+    Visits,
+)
+from bandit.cli.common.output import print_table, say
+from bandit.cli.common.study import run_and_report
 from bandit.errors import BanditError
-from bandit.studies.counts import REPEATS, SEEDS
+from bandit.studies.defaults import REPEATS, SEEDS
 
 if TYPE_CHECKING:
-    from bandit.studies.tune_result import Tuning
+    from bandit.studies.tune.result import Tuning
 
 
+@with_log_options
 def tune(
-    context: Context,
     sources: Annotated[
         list[str] | None,
         Argument(metavar="SCENARIO|LOG", help="A scenario, or a log's files.  [default: today]"),
@@ -40,15 +49,8 @@ def tune(
     repeats: Annotated[
         int | None, Option(help=f"How many walks of a log.  [default: {REPEATS}]")
     ] = None,
-    article: read.Article = None,
-    click: read.Click = None,
-    propensity: read.Propensity = None,
-    pool: read.Pool = None,
-    time: read.Time = None,
-    features: read.Features = None,
-    ignore: read.Ignore = None,
-    articles: read.Articles = None,
-    uniform: read.Uniform = False,
+    *,
+    log_options: dict[str, Any],
     learn_share: LearnShare = 1.0,
     seed: Seed = 0,
     jobs: Jobs = None,
@@ -57,16 +59,16 @@ def tune(
     as_json: Json = False,
 ) -> None:
     """Find a policy's best settings, and confirm them on data that the search never saw."""
+    from bandit.environments.scenario import load_scenario, parse_settings
     from bandit.policies.spec import parse_spec
-    from bandit.studies.grid import make_grid, parse_grid
     from bandit.studies.requests import TuneRequest
-    from bandit.studies.tune import is_scenario
-    from bandit.world.scenario import load_scenario, parse_settings
+    from bandit.studies.tune.grid import make_grid, parse_grid
+    from bandit.studies.tune.study import is_scenario
 
     (spec, *others), (first, *rest) = policy or ["linucb"], sources or ["today"]
     if others:
         raise BanditError("Tune takes one policy, so give -p once.")
-    options = read.gather(context) | {"visits": visits, "seeds": seeds, "repeats": repeats}
+    options = log_options | {"visits": visits, "seeds": seeds, "repeats": repeats}
     source: Any = [str(Path(path).absolute()) for path in (first, *rest)]
     if is_scenario(first) and not rest:
         source = load_scenario(first, parse_settings(settings or []))

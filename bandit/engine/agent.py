@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bandit.engine.learner import Learner, Occasion
+from bandit.engine.learner import DecisionContext, Learner
 from bandit.engine.snapshot import Snapshot
 from bandit.errors import BanditError, check_whole_number
 from bandit.paths import replacing
@@ -38,7 +38,7 @@ class Decision:
     article: Id
     probability: float | None
     """The exact chance that this article had, or None under a sampling rule."""
-    occasion: Occasion | None = field(default=None, repr=False)
+    decision_context: DecisionContext | None = field(default=None, repr=False)
     """What `dr-lasso` must know of this choice in order to learn from it."""
 
 
@@ -85,7 +85,7 @@ class Agent:
         learner, x, given, ids, features = self._prepare(context, pool)
         look = learner.choose(x, ids, features)
         self._keep(learner, ids, features)
-        return Decision(given[look.chosen], look.probability, look.occasion)
+        return Decision(given[look.chosen], look.probability, look.decision_context)
 
     @_locked
     def learn(
@@ -108,10 +108,10 @@ class Agent:
             not isinstance(decision, Decision) or _key(decision.article) != key
         ):
             raise BanditError(f"{decision!r} is not the decision that chose article {key!r}.")
-        occasion = decision.occasion if decision else None
-        if occasion and len(occasion.pool_mean) != learner.shape.features:
+        decision_context = decision.decision_context if decision else None
+        if decision_context and len(decision_context.pool_mean) != learner.shape.features:
             raise BanditError(f"{decision!r} was made among articles with other features.")
-        learner.learn(x, key, table[0], float(reward), occasion)
+        learner.learn(x, key, table[0], float(reward), decision_context)
         self._keep(learner, ids, table)
 
     @_locked

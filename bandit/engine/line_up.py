@@ -1,11 +1,10 @@
 """The policies to run on a scenario."""
 
-import re
 from collections.abc import Iterable
 
+from bandit.environments.scenario import Scenario
 from bandit.errors import BanditError
-from bandit.policies.spec import Spec, parse_line_up
-from bandit.world.scenario import Scenario
+from bandit.policies.spec import Spec, check_fixed, parse_line_up
 
 
 def line_up_for(scenario: Scenario, policies: Iterable[str] | None = None) -> list[Spec]:
@@ -16,12 +15,9 @@ def line_up_for(scenario: Scenario, policies: Iterable[str] | None = None) -> li
         except BanditError as error:
             raise BanditError(f"In the scenario, line_up: {error}") from None
     specs = parse_line_up(policies)
-    for spec in specs:
-        # An id that no story can have would make `fixed` play at random without a word.
-        if spec.policy.name == "fixed" and not re.fullmatch(
-            "[1-9][0-9]*", str(spec.values["article"])
-        ):
-            raise BanditError(
-                f"{spec.text} names no story. Simulated stories are numbered from 1 as they arrive."
-            )
+    check_fixed(
+        specs,
+        scenario.could_offer,
+        "no story. Simulated stories are numbered from 1 as they arrive",
+    )
     return specs

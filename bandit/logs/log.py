@@ -7,15 +7,15 @@ from functools import cached_property
 import numpy as np
 
 from bandit.errors import BanditError
-from bandit.logs.account import Use
-from bandit.logs.columns import Numbers
-from bandit.logs.encoding import Encodings
-from bandit.logs.features import CONSTANT, Feature, dense
-from bandit.logs.pool_history import PoolHistory
-from bandit.logs.pools import Pools
-from bandit.logs.trust import Trust
+from bandit.logs.checks.diagnostics import Trust
+from bandit.logs.features.encoder import CONSTANT, Feature, dense
+from bandit.logs.features.encoding import Encodings
+from bandit.logs.ingest_report import Use
+from bandit.logs.pools.history import PoolHistory
+from bandit.logs.pools.pools import Pools
+from bandit.logs.table.columns import Numbers
 from bandit.logs.wording import listed
-from bandit.visits import Events, Floats, Visits, one_outcome
+from bandit.visits import Events, Floats, Visits, only_at
 
 BLOCK_EVENTS = 4096
 BLOCK_NUMBERS = 2_000_000
@@ -110,7 +110,7 @@ class Log:
 
     @property
     def _block_size(self) -> int:
-        # An event has a context, and at worst a pool of its own beside its outcomes and worth.
+        # An event has a context, and at worst a pool of its own beside its outcomes and weights.
         numbers = len(self.features) + 3 * int(self._pools.sizes.max())
         return min(BLOCK_EVENTS, BLOCK_NUMBERS // numbers)
 
@@ -130,7 +130,7 @@ class Log:
         sizes = np.count_nonzero(members >= 0, axis=1)
         places = (members[pool_of] == self._pools.shown[start:end, None]).argmax(axis=1)
 
-        rewards, lessons = (
+        rewards, winsorised = (
             (self._rewards[start:end].astype(np.float64) - low) / (high - low)
             for low, high in (self.reward_range, self._learning_range)
         )
@@ -138,7 +138,6 @@ class Log:
             propensities = 1 / sizes[pool_of]
         else:
             propensities = self._propensities[start:end].astype(np.float64)
-        outcomes, worth = one_outcome(places, lessons.clip(0, 1), propensities, members.shape[1])
         visits = Visits(
             start=start,
             contexts=dense(self._context, start, end),
@@ -147,8 +146,7 @@ class Log:
             pools=np.searchsorted(offered, members),  # which turns the padding into 0
             pool_sizes=sizes,
             pool_of=pool_of,
-            outcomes=outcomes,
-            worth=worth,
+            outcomes=only_at(places, winsorised.clip(0, 1), members.shape[1]),
             retired=retired,
         )
-        return Events(visits, rewards)
+        return Events(visits, places, propensities, rewards)

@@ -4,17 +4,22 @@ from collections.abc import Callable
 
 import numpy as np
 
-from bandit.logs import articles, features, formats, limits, logger, outcomes, repeats, roles, times
-from bandit.logs.account import CONTEXT, Account
-from bandit.logs.columns import Column
-from bandit.logs.context import usable_columns
-from bandit.logs.leaks import Leaks
+from bandit.logs import formats, limits, roles
+from bandit.logs.checks import duplicates, outcomes
+from bandit.logs.checks import propensities as logger
+from bandit.logs.checks.diagnostics import Evidence
+from bandit.logs.checks.leaks import Leaks
+from bandit.logs.features import articles
+from bandit.logs.features import encoder as features
+from bandit.logs.features.context import usable_columns
+from bandit.logs.ingest_report import CONTEXT, IngestReport
 from bandit.logs.log import Inspection, Log
-from bandit.logs.pool_history import pool_history
-from bandit.logs.reading import read_log
+from bandit.logs.pools.history import pool_history
 from bandit.logs.roles import LogOptions
 from bandit.logs.sources import LogSource, as_path, sources_of
-from bandit.logs.trust import Evidence
+from bandit.logs.table import times
+from bandit.logs.table.columns import Column
+from bandit.logs.table.reading import read_log
 from bandit.logs.wording import listed, quoted
 from bandit.text import counted
 
@@ -30,7 +35,7 @@ def open_log(
     report = progress or (lambda share: None)
     sources = sources_of(source)
     name = formats.name_of(sources[0]) + f" and {len(sources) - 1} more" * (len(sources) > 1)
-    account, evidence = Account(), Evidence()
+    account, evidence = IngestReport(), Evidence()
     reading = read_log(sources, options, account, lambda share: report(0.8 * share))
     table, parts = reading.table, reading.parts
     for part in roles.USUAL:
@@ -86,7 +91,7 @@ def open_log(
         )
 
     if not evidence.refusal and timeline.ties is not None:
-        repeats.judge(timeline.ties, pools, rewards, propensities, context, evidence)
+        duplicates.judge(timeline.ties, pools, rewards, propensities, context, evidence)
     trust = evidence.weigh(pools, rewards, propensities)
     history = pool_history(pools, timeline.moments)
     summary = (

@@ -4,21 +4,21 @@ from dataclasses import replace
 from functools import partial
 
 from bandit.policies import rules
-from bandit.policies.auto import Auto
-from bandit.policies.blank import Blank
-from bandit.policies.counts import Counts
-from bandit.policies.discounted import Discounted
-from bandit.policies.doubly_robust import DoublyRobust
-from bandit.policies.hybrid import Hybrid
-from bandit.policies.landmarks import Landmarks
-from bandit.policies.lasso import Lasso
-from bandit.policies.logistic import Logistic
-from bandit.policies.neural import Neural
+from bandit.policies.models.auto import Auto
+from bandit.policies.models.counts import Counts
+from bandit.policies.models.discounted import Discounted
+from bandit.policies.models.dr_lasso import DoublyRobustLasso
+from bandit.policies.models.hybrid import Hybrid
+from bandit.policies.models.kernel import KernelRidge
+from bandit.policies.models.lasso import Lasso
+from bandit.policies.models.logistic import Logistic
+from bandit.policies.models.neural import Neural
+from bandit.policies.models.null import Null
+from bandit.policies.models.oful import Oful
+from bandit.policies.models.ridge import Ridge
+from bandit.policies.models.segments import SegmentCounts
+from bandit.policies.models.window import Window
 from bandit.policies.policy import Parameter, Policy
-from bandit.policies.proven import Proven
-from bandit.policies.ridge import Ridge
-from bandit.policies.segments import Segments
-from bandit.policies.window import Window
 
 _PENALTIES = (0.1, 1, 10, 100, 300, 1000)
 ARTICLE = Parameter("article", "The id of the article to show.")
@@ -119,11 +119,11 @@ _context_free = partial(Policy, contextual=False)
 _sharing = partial(Policy, shares=True)
 
 _POLICIES = (
-    _blind("random", "Shows any article with equal chance.", Blank, rules.greedy, usual=True),
+    _blind("random", "Shows any article with equal chance.", Null, rules.greedy, usual=True),
     _blind(
         "fixed",
         "Always shows one article, and plays at random while it is not on offer.",
-        Blank,
+        Null,
         rules.greedy,
         model_parameters=(ARTICLE,),
     ),
@@ -158,14 +158,14 @@ _POLICIES = (
     Policy(
         "egreedy-segment",
         "Epsilon-greedy, with separate click rates for each reader's strongest segment.",
-        Segments,
+        SegmentCounts,
         rules.greedy,
         (EPSILON,),
     ),
     Policy(
         "ucb-segment",
         "UCB, with separate click rates for each reader's strongest segment.",
-        Segments,
+        SegmentCounts,
         rules.optimism,
         (ALPHA,),
     ),
@@ -190,7 +190,7 @@ _POLICIES = (
     Policy(
         "linucb-theory",
         "LinUCB with a proven radius in place of alpha. Safe, and explores far more.",
-        Proven,
+        Oful,
         rules.optimism,
         model_parameters=(DELTA, NOISE, NORM, RIDGE),
     ),
@@ -254,7 +254,7 @@ _POLICIES = (
     Policy(
         "linucb-kernel",
         "LinUCB that learns from similar readers, so appeal need not be linear.",
-        Landmarks,
+        KernelRidge,
         rules.optimism,
         (ALPHA,),
         (LENGTH, LANDMARKS, LINEAR, RIDGE),
@@ -286,7 +286,7 @@ _POLICIES = (
     _sharing(
         "dr-lasso",
         "One sparse regression for all articles, for a pool that is new at every visit.",
-        DoublyRobust,
+        DoublyRobustLasso,
         rules.own,
         model_parameters=DOUBLY_ROBUST,
         has_width=False,

@@ -5,30 +5,23 @@ compiles. Dispatching on the tuple's class, unlike passing functions around, let
 be cached on disk, and the same loop still runs as plain Python.
 """
 
-import zlib
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-import numba
 from numba.core.types.containers import BaseNamedTuple
 from numba.extending import overload, overload_method, register_jitable
 
+from bandit.jit import F, cached_jit
 from bandit.policies.contract import Defaults, Model
 
 T = TypeVar("T")
-F = TypeVar("F", bound=Callable[..., Any])
 
 # These flags vectorise sums without assuming away NaN and infinity, as full fastmath would.
 _OPTIONS = {"fastmath": {"contract", "reassoc", "nsz"}, "error_model": "numpy"}
 # Kernels never allocate, so they go without reference counts, which cost more than the maths.
 _INLINED = {**_OPTIONS, "_nrt": False, "forceinline": True}
-
-# Numba's cache misses an edit to a callee in another file, so entry points close over this.
-SOURCE_HASH = zlib.crc32(
-    b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
-)
 
 
 def kernel(function: F) -> F:
@@ -42,7 +35,7 @@ def entry_point(function: F) -> F:
     It should only call a kernel, since it keeps reference counts: without them, Numba would never
     let go of a generator that it was passed.
     """
-    return cast(F, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+    return cached_jit(function, Path(__file__).parent.rglob("*.py"), **_OPTIONS)
 
 
 def _compile_method(method: Callable[..., Any]) -> None:

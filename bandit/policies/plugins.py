@@ -12,7 +12,7 @@ from typing import Any
 from bandit.errors import BanditError
 from bandit.policies import catalogue, rules
 from bandit.policies.catalogue import CATALOGUE
-from bandit.policies.plain import Origin, Plain, blaming
+from bandit.policies.models.plugin import Origin, PluginModel, blaming
 from bandit.policies.policy import Parameter, Policy, Source
 
 _METHODS = ("new_article", "score", "learn")
@@ -74,7 +74,7 @@ def _describe(own: Any, source: Source) -> Policy:
     return Policy(
         name,
         (inspect.getdoc(own) or f"Your own, from {source.name}.").splitlines()[0],
-        Plain,
+        PluginModel,
         rule,
         tuple(strength),
         tuple(parameters.values()),

@@ -95,13 +95,13 @@ def _share_by_gap(mean: Floats, gamma: float, shares: Floats) -> None:
 @kernel
 def _pick(shares: Floats, rng: np.random.Generator) -> int:
     """One place, drawn with the chances in `shares`."""
-    luck = rng.random()
+    uniform = rng.random()
     chosen = 0
     for place in range(len(shares)):
         if shares[place] > 0:
             chosen = place
-            luck -= shares[place]
-            if luck < 0:
+            uniform -= shares[place]
+            if uniform < 0:
                 break
     return chosen
 

@@ -1,6 +1,6 @@
 """Policy specs: `name` or `name:key=value,key=value`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -132,3 +132,10 @@ def _value(policy: Policy, parameter: Parameter, text: str | None) -> float | st
     if parameter.whole and value % 1:
         raise BanditError(f"{parameter.name} must be a whole number, not {text}.")
     return value
+
+
+def check_fixed(specs: Iterable[Spec], is_offered: Callable[[str], object], otherwise: str) -> None:
+    """`fixed` plays at random while its article is away, so a mistyped id would go unnoticed."""
+    for spec in specs:
+        if spec.policy.name == "fixed" and not is_offered(str(spec.values["article"])):
+            raise BanditError(f"{spec.text} names {otherwise}.")

@@ -7,7 +7,7 @@ import numpy as np
 from bandit.policies.spec import Spec
 from bandit.runs.confidence import forgets, sample_readers, truths
 from bandit.runs.run import Run
-from bandit.studies.geometry import Radius
+from bandit.stats.geometry import Radius
 
 _CLICK_NOISE = 0.5
 
@@ -20,10 +20,12 @@ def caveats(run: Run, policies: Sequence[int], radius: Radius) -> list[str]:
     if radius == "policy" or not ridges:
         return notes
     # Twice as many readers as weights, so that a curve cannot pass for a plane.
-    readers = sample_readers(run, 2 * run.world.lengths[0] + 20)
+    readers = sample_readers(run, 2 * run.environment.lengths[0] + 20)
     chances = truths(run, readers).T
     weights = np.linalg.lstsq(readers, chances)[0]
-    reasons = list(_changes(run))
+    reasons = run.environment.nonstationarity()
+    if run.play_state.turns:
+        reasons.append("your own clicks on Play do not follow the true chances")
     if not np.allclose(readers @ weights, chances):
         reasons.append("click chances are not linear in the context")
     if radius == "proven":
@@ -33,17 +35,6 @@ def caveats(run: Run, policies: Sequence[int], radius: Radius) -> list[str]:
         lead = "The proof does not apply" if radius == "proven" else "95% is not promised"
         notes.append(f"{lead} here: {'; '.join(reasons)}.")
     return notes
-
-
-def _changes(run: Run) -> Iterator[str]:
-    """Why a story's clicks have not all come from the chances that it has now."""
-    scenario = run.world.scenario
-    if scenario.shift_hours or run.world.facts()["shifts"]:
-        yield "tastes shift"
-    if scenario.lifetime_hours and scenario.fade:
-        yield "stories fade with age"
-    if run.desk.turns:
-        yield "your own clicks on Play do not follow the true chances"
 
 
 def _beyond_the_proof(spec: Spec, longest_weights: float) -> Iterator[str]:

@@ -5,24 +5,24 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from bandit.environments.streams import Stream
 from bandit.policies.contract import Fit
 from bandit.policies.spec import Spec
 from bandit.runs.moment import Moment
 from bandit.runs.play import reader_context
 from bandit.runs.run import Run
-from bandit.studies import geometry
-from bandit.studies.geometry import Ellipsoid, Radius
+from bandit.stats import geometry
+from bandit.stats.geometry import Ellipsoid, Radius
 from bandit.text import counted
 from bandit.visits import Floats, Ints
-from bandit.world.luck import Purpose
 
 AVERAGE = "The average reader"
 
 
 def readers(run: Run) -> dict[str, Floats]:
     """Contexts by name, with those that make the best axes first: segments, then some mixes."""
-    audience, named = run.world.audience, {}
-    if run.world.scenario.traits:
+    audience, named = run.audience, {}
+    if run.scenario.traits:
         # Most traits matter to no story, so one on its own tells few of them apart.
         sample = sample_readers(run, 20)
         best = np.argsort(-truths(run, sample).std(axis=0), kind="stable")[:3]
@@ -38,24 +38,24 @@ def readers(run: Run) -> dict[str, Floats]:
 
 def sample_readers(moment: Moment, count: int) -> Floats:
     """[reader, feature]: drawn as the site's visitors are, and the same at every moment."""
-    return moment.world.audience.draw(moment.world.luck.of(Purpose.SAMPLE), count)
+    return moment.audience.draw(moment.environment.streams.of(Stream.SAMPLE), count)
 
 
 def segment_readers(moment: Moment) -> Floats:
     """[segment, feature]: a reader who is all of one segment, or has one trait."""
-    audience = moment.world.audience
+    audience = moment.audience
     return audience.context(np.eye(len(audience.names)))
 
 
 def truths(moment: Moment, contexts: Floats) -> Floats:
     """[story, reader]: the true click chances."""
-    return np.array([moment.world.chances_now(context) for context in contexts]).T
+    return np.array([moment.environment.true_ctr(context) for context in contexts]).T
 
 
 def telling_segments(moment: Moment) -> Ints:
     """Segments from the largest down, or traits by how far they set the stories apart."""
-    weights = moment.world.audience.shares
-    if moment.world.scenario.traits:
+    weights = moment.audience.shares
+    if moment.scenario.traits:
         weights = truths(moment, segment_readers(moment)).std(axis=0)
     return np.argsort(-weights, kind="stable")
 
@@ -116,7 +116,7 @@ class Knowledge:
                 "width": look.width,
                 "score": look.mean + look.bonus,
                 "reach": np.where(np.isfinite(reach), reach, np.nan),
-                "truth": moment.world.chances_now(context),
+                "truth": moment.environment.true_ctr(context),
                 "chosen": np.arange(len(moment.pool)) == look.chosen,
             }
         )
@@ -129,5 +129,5 @@ class Knowledge:
 
     def shared_effect(self) -> Floats | None:
         """[segment, topic]: hybrid's first estimate for a new story that is all one topic."""
-        beta, stories = self.fits[0].shared, self.moment.world.one_topic_features()
+        beta, stories = self.fits[0].shared, self.moment.environment.one_topic_features()
         return None if beta is None else segment_readers(self.moment) @ beta @ stories.T

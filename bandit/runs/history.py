@@ -11,11 +11,9 @@ import numpy as np
 
 from bandit.engine.loop import Choices
 from bandit.engine.snapshot import Snapshot
+from bandit.environments.protocol import BASELINES, Article, Block, Environment
+from bandit.environments.scenario import Scenario
 from bandit.visits import Floats, Visits, at_places
-from bandit.world.chances import YARDSTICKS
-from bandit.world.newsroom import Story
-from bandit.world.scenario import Scenario
-from bandit.world.world import Stretch
 
 MEASURES = ("clicks", "expected", "deployed")
 
@@ -46,22 +44,22 @@ class Totals:
     schedule = Schedule(400)
 
     def __init__(self, policies: int, saved: Snapshot | None) -> None:
-        columns = 1 + len(YARDSTICKS) + len(MEASURES) * policies
+        columns = 1 + len(BASELINES) + len(MEASURES) * policies
         self._now = saved.arrays["now"] if saved else np.zeros(columns)
         self._past = saved.arrays["past"] if saved else np.zeros((0, columns))
 
     def snapshot(self) -> Snapshot:
         return Snapshot({}, {"now": self._now, "past": self._past})
 
-    def add(self, stretch: Stretch, choices: Sequence[Choices]) -> None:
-        visits = stretch.visits
+    def add(self, block: Block, choices: Sequence[Choices]) -> None:
+        visits = block.visits
         terms = np.empty((len(self._now), 1 + len(visits)))
         terms[:, 0] = self._now
         terms[:, 1:] = [
             np.ones(len(visits)),
-            *stretch.yardsticks,
+            *block.baselines,
             *(at_places(visits.outcomes, made.chosen) for made in choices),
-            *(at_places(visits.worth, made.chosen) for made in choices),
+            *(at_places(visits.truth, made.chosen) for made in choices),
             *(made.deployed for made in choices),
         ]
         # Adding in order makes even the last bits independent of where a call ended.
@@ -78,13 +76,13 @@ class Totals:
         """[moment]: from zero to now."""
         return self._rows()[:, 0]
 
-    def yardstick(self, name: str) -> Floats:
+    def baseline(self, name: str) -> Floats:
         """[moment]: the clicks that one of YARDSTICKS would expect."""
-        return self._rows()[:, 1 + YARDSTICKS.index(name)]
+        return self._rows()[:, 1 + BASELINES.index(name)]
 
     def measure(self, name: str) -> Floats:
         """[policy, moment]: the sum of one of MEASURES."""
-        by_policy = self._rows()[:, 1 + len(YARDSTICKS) :].T
+        by_policy = self._rows()[:, 1 + len(BASELINES) :].T
         return np.split(by_policy, len(MEASURES))[MEASURES.index(name)]
 
     def _rows(self) -> Floats:
@@ -95,10 +93,11 @@ class Totals:
 class Trails:
     """Each story's width and views under each policy, over about the last two story lifetimes.
 
-    A row is a visit, a story's id, a width for each policy, then its views for each policy.
+    A row is a visit, an arrival number, a width for each policy, then the views under each.
     """
 
-    def __init__(self, scenario: Scenario, policies: int, saved: Snapshot | None) -> None:
+    def __init__(self, environment: Environment, policies: int, saved: Snapshot | None) -> None:
+        scenario, self._number = environment.scenario, environment.arrival_number
         self.schedule = recent_schedule(scenario, min(max(4000 // scenario.articles, 10), 120))
         self._policies = policies
         empty = np.zeros((0, 2 + 2 * policies))
@@ -106,17 +105,20 @@ class Trails:
         self._arrivals = saved.arrays["arrivals"] if saved else empty
         self._views: dict[str, list[int]] = saved.facts["views"] if saved else {}
         self.titles: dict[str, list[str]] = saved.facts["titles"] if saved else {}
-        """The topic and headline of each story in the trails."""
+        """The topic and headline of each story in the trails, by its arrival number."""
 
     def snapshot(self) -> Snapshot:
         facts = {"views": self._views, "titles": self.titles}
         return Snapshot(facts, {"moments": self._moments, "arrivals": self._arrivals})
 
-    def meet(self, pool: Sequence[Story]) -> list[bool]:
+    def key(self, article: str) -> str:
+        return str(self._number(article))
+
+    def meet(self, pool: Sequence[Article]) -> list[bool]:
         """Starts counting views of the pool's new stories, and says which those are."""
         new = [story.id not in self._views for story in pool]
         self._views = {s.id: self._views.get(s.id, [0] * self._policies) for s in pool}
-        self.titles.update({story.id: [story.topic, story.headline] for story in pool})
+        self.titles |= {self.key(story.id): [story.topic, story.headline] for story in pool}
         return new
 
     def add(self, visits: Visits, choices: Sequence[Choices]) -> None:
@@ -125,9 +127,9 @@ class Trails:
             for at in np.flatnonzero(counts).tolist():
                 self._views[visits.articles[at]][p] += int(counts[at])
 
-    def rows(self, visit: int, pool: Sequence[Story], widths: Floats) -> Floats:
+    def rows(self, visit: int, pool: Sequence[Article], widths: Floats) -> Floats:
         """`widths` is [policy, story]."""
-        ids = [int(story.id) for story in pool]
+        ids = [self._number(story.id) for story in pool]
         views = [self._views.get(story.id, [0] * self._policies) for story in pool]
         return np.column_stack([np.full(len(pool), visit), ids, widths.T, views])
 
@@ -142,7 +144,7 @@ class Trails:
         moments = self.schedule.moments(visits)
         self._moments = self._moments[np.isin(self._moments[:, 0], moments)]
         self._arrivals = self._arrivals[self._arrivals[:, 0] >= moments.start]
-        kept = {*self._views, *(str(int(id)) for id in np.unique(self.past()[:, 1]))}
+        kept = {*map(self.key, self._views), *(str(int(id)) for id in np.unique(self.past()[:, 1]))}
         self.titles = {id: title for id, title in self.titles.items() if id in kept}
 
     def past(self) -> Floats:

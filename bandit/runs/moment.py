@@ -4,15 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from bandit.engine.learner import Learner, Look
+from bandit.engine.learner import Learner, Scores
 from bandit.engine.snapshot import Snapshot
+from bandit.environments.factory import make_environment
+from bandit.environments.protocol import Article, Audience, Editable, Environment
+from bandit.environments.scenario import Scenario
+from bandit.errors import BanditError
 from bandit.policies.contract import Fit
 from bandit.policies.spec import Spec
 from bandit.runs.history import Schedule, recent_schedule
 from bandit.visits import Floats
-from bandit.world.newsroom import Story
-from bandit.world.scenario import Scenario
-from bandit.world.world import World
 
 FORMAT = 1
 HISTORY_BYTES = 30_000_000
@@ -23,17 +24,31 @@ _USUAL_MOMENTS = 160
 class Moment:
     """The world, and what each policy has learned of it."""
 
-    world: World
+    environment: Environment
     learners: list[Learner]
 
     def snapshot(self, for_looking: bool = False) -> Snapshot:
         policies = {str(p): one.snapshot(for_looking) for p, one in enumerate(self.learners)}
-        return Snapshot({"format": FORMAT, "world": self.world.facts()}, parts=policies)
+        return Snapshot({"format": FORMAT, "world": self.environment.snapshot()}, parts=policies)
 
     @classmethod
     def restore(cls, scenario: Scenario, seed: int, snapshot: Snapshot) -> Self:
-        world = World(scenario, seed, saved=snapshot.facts_up_to(FORMAT)["world"])
-        return cls(world, [Learner.restore(part) for part in snapshot.parts.values()])
+        environment = make_environment(scenario, seed, saved=snapshot.facts_up_to(FORMAT)["world"])
+        return cls(environment, [Learner.restore(part) for part in snapshot.parts.values()])
+
+    @property
+    def scenario(self) -> Scenario:
+        return self.environment.scenario
+
+    @property
+    def audience(self) -> Audience:
+        return self.environment.audience
+
+    @property
+    def editor(self) -> Editable:
+        if not isinstance(self.environment, Editable):
+            raise BanditError(f"{self.scenario.name} cannot be edited while it runs.")
+        return self.environment
 
     @property
     def specs(self) -> list[Spec]:
@@ -50,22 +65,24 @@ class Moment:
 
     @property
     def visits(self) -> int:
-        return self.world.now
+        return self.environment.now
 
     @property
-    def pool(self) -> list[Story]:
-        return self.world.newsroom.pool
+    def pool(self) -> Sequence[Article]:
+        return self.environment.pool
 
-    def look(self, policy: int, context: Floats, stories: Sequence[Story] | None = None) -> Look:
+    def look(
+        self, policy: int, context: Floats, stories: Sequence[Article] | None = None
+    ) -> Scores:
         """How a policy sees `stories`, or the pool, for this reader. Looking changes nothing."""
-        return self.learners[policy].peek(context, *self.world.offer(stories))
+        return self.learners[policy].peek(context, *self.environment.offer(stories))
 
     def fits(self, policy: int) -> list[Fit]:
         """A policy's regression for each story in the pool."""
-        return self.learners[policy].fits(*self.world.offer())
+        return self.learners[policy].fits(*self.environment.offer())
 
 
-class Album:
+class SnapshotSchedule:
     """Chooses the moments to keep: fewer of them when they are large, to stay in HISTORY_BYTES."""
 
     def __init__(self, scenario: Scenario, learners: Sequence[Learner]) -> None:

@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from bandit.environments.scenario import load_scenario
 from bandit.errors import BanditError
 from bandit.policies.spec import parse_line_up
 from bandit.runs.saved import SavedRun
 from bandit.store import Store
-from bandit.world.scenario import load_scenario
 
 
 def open_or_create(
@@ -25,7 +25,7 @@ def open_or_create(
         chosen = load_scenario(scenario or "today", settings)
         saved = SavedRun.create(store, name, chosen, policies, seed or 0, number_if_taken=False)
     record, run = saved.load()
-    own = run.world.scenario
+    own = run.scenario
     if policies and run.refusal:
         raise BanditError(run.refusal)
     if load_scenario(scenario or own, settings).model_dump() != own.model_dump():

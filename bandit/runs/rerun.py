@@ -3,10 +3,10 @@
 from collections.abc import Collection, Sequence
 
 from bandit.engine.learner import Learner
+from bandit.environments.factory import make_environment
 from bandit.runs.moment import Moment
 from bandit.runs.run import Run
 from bandit.store.runs import Entry
-from bandit.world.world import World
 
 _EARLY_VISITS = [2**power for power in range(13)]  # later ones would keep the user waiting
 
@@ -21,11 +21,11 @@ def unsaved_moments(
 
 def rerun(run: Run, visits: int, policies: Sequence[int]) -> Moment:
     """Only `policies` go back in time: the others stay as they are now."""
-    seed, learners = run.world.luck.seed, list(run.learners)
-    world = World(run.world.scenario, seed)
+    seed, learners = run.environment.streams.seed, list(run.learners)
+    environment = make_environment(run.scenario, seed)
     for policy in policies:
-        learners[policy] = Learner(run.specs[policy], *world.lengths, seed)
-    for stretch in world.stretches(visits):
+        learners[policy] = Learner(run.specs[policy], *environment.lengths, seed)
+    for block in environment.blocks(visits):
         for policy in policies:
-            learners[policy].walk(stretch.visits)
-    return Moment(world, learners)
+            learners[policy].run_block(block.visits)
+    return Moment(environment, learners)

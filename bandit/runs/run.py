@@ -10,15 +10,15 @@ from bandit.engine.learner import Learner
 from bandit.engine.loop import Choices
 from bandit.engine.memory import gigabytes, memory_limit
 from bandit.engine.snapshot import Snapshot
+from bandit.environments.factory import make_environment
+from bandit.environments.scenario import Scenario
 from bandit.errors import BanditError, check_whole_number
 from bandit.policies.spec import Spec
-from bandit.runs.desk import Desk
 from bandit.runs.history import Totals, Trails
-from bandit.runs.moment import Album, Moment
+from bandit.runs.moment import Moment, SnapshotSchedule
+from bandit.runs.play_state import PlayState
 from bandit.store.runs import MomentRecord, RunState
 from bandit.visits import Floats, Visits
-from bandit.world.scenario import Scenario
-from bandit.world.world import World
 
 FORMAT = 1
 MOST_BYTES = 950_000_000  # of a run's models as saved. SQLite holds 1 GB in a row
@@ -36,22 +36,24 @@ class Run(Moment):
     """The present moment, with its history and a person's part in it."""
 
     def __init__(self, now: Moment, saved: Snapshot | None = None) -> None:
-        super().__init__(now.world, now.learners)
-        scenario, count = now.world.scenario, len(now.learners)
+        super().__init__(now.environment, now.learners)
+        scenario, count = now.scenario, len(now.learners)
         self.totals = Totals(count, saved and saved.parts["totals"])
-        self.trails = Trails(scenario, count, saved and saved.parts["trails"])
-        self.desk = Desk(**saved.facts["desk"]) if saved else Desk.new(count, now.world)
+        self.trails = Trails(now.environment, count, saved and saved.parts["trails"])
+        self.play_state = (
+            PlayState(**saved.facts["desk"]) if saved else PlayState.new(count, now.environment)
+        )
         latest = saved and saved.facts["latest"]
         self.latest = LatestVisit(**latest) if latest else None
-        self.album = Album(scenario, now.learners)
+        self.snapshot_schedule = SnapshotSchedule(scenario, now.learners)
         self._new_moments: list[MomentRecord] = []
 
     @classmethod
     def start(cls, scenario: Scenario, seed: int, specs: Sequence[Spec]) -> Self:
-        world = World(scenario, check_whole_number("seed", seed, 0))
-        learners = [Learner(spec, *world.lengths, seed) for spec in specs]
+        environment = make_environment(scenario, check_whole_number("seed", seed, 0))
+        learners = [Learner(spec, *environment.lengths, seed) for spec in specs]
         _check_size(scenario, learners)
-        run = cls(Moment(world, learners))
+        run = cls(Moment(environment, learners))
         run.keep_moment(by_person=False)
         return run
 
@@ -64,7 +66,7 @@ class Run(Moment):
         """All that the store needs to save this run."""
         facts = {
             "format": FORMAT,
-            "desk": self.desk.model_dump(),
+            "desk": self.play_state.model_dump(),
             "latest": self.latest and self.latest.model_dump(),
         }
         parts = {
@@ -72,16 +74,21 @@ class Run(Moment):
             "totals": self.totals.snapshot(),
             "trails": self.trails.snapshot(),
         }
-        visits, turns = self.album.visits(self.visits), self.album.turns(self.desk.turns)
+        visits, turns = (
+            self.snapshot_schedule.visits(self.visits),
+            self.snapshot_schedule.turns(self.play_state.turns),
+        )
         new = [
             m for m in self._new_moments if (m.turn in turns if m.by_person else m.visit in visits)
         ]
         snapshot = Snapshot(facts, parts=parts).to_bytes()
-        return RunState(self.visits, self.desk.turns, snapshot, new, visits, turns)
+        return RunState(self.visits, self.play_state.turns, snapshot, new, visits, turns)
 
     def keep_moment(self, by_person: bool) -> None:
         snapshot = self.snapshot(for_looking=True).to_bytes()
-        self._new_moments.append(MomentRecord(self.visits, self.desk.turns, by_person, snapshot))
+        self._new_moments.append(
+            MomentRecord(self.visits, self.play_state.turns, by_person, snapshot)
+        )
 
     @property
     def clicks(self) -> list[int]:
@@ -90,8 +97,8 @@ class Run(Moment):
 
     def trail_now(self) -> Floats:
         """The rows of the trails for this moment, with widths for the average reader."""
-        audience = self.world.audience
-        reader, offer = audience.context(audience.shares), self.world.offer()
+        audience = self.audience
+        reader, offer = audience.context(audience.shares), self.environment.offer()
         widths = np.array([learner.peek(reader, *offer).width for learner in self.learners])
         return self.trails.rows(self.visits, self.pool, widths)
 
@@ -100,21 +107,23 @@ class Run(Moment):
         until = self.visits + visits
         # Moments that would be thinned away by the end are never taken.
         totals, trails = self.totals.schedule.moments(until), self.trails.schedule.moments(until)
-        album = self.album.visits(until)
+        snapshot_schedule = self.snapshot_schedule.visits(until)
         self._meet_arrivals(trails.start)
-        for stop in sorted(at for at in {*totals, *trails, *album, until} if at > self.visits):
-            for stretch in self.world.stretches(stop):
-                choices = [learner.walk(stretch.visits) for learner in self.learners]
-                self.totals.add(stretch, choices)
-                self.trails.add(stretch.visits, choices)
+        for stop in sorted(
+            at for at in {*totals, *trails, *snapshot_schedule, until} if at > self.visits
+        ):
+            for block in self.environment.blocks(stop):
+                choices = [learner.run_block(block.visits) for learner in self.learners]
+                self.totals.add(block, choices)
+                self.trails.add(block.visits, choices)
                 if self.visits == until:
-                    self._note_latest(stretch.visits, choices)
+                    self._note_latest(block.visits, choices)
                 self._meet_arrivals(trails.start)
             if stop in totals:
                 self.totals.keep_moment()
             if stop in trails:
                 self.trails.keep_moment(self.trail_now())
-            if stop in album:
+            if stop in snapshot_schedule:
                 self.keep_moment(by_person=False)
         self.totals.thin(until)
         self.trails.thin(until)
@@ -129,7 +138,7 @@ class Run(Moment):
         shown = [visits.articles[at] for at in visits.pools[visits.pool_of[-1], places]]
         self.latest = LatestVisit(
             context=visits.contexts[-1].tolist(),
-            headlines=[self.trails.titles[article][1] for article in shown],
+            headlines=[self.trails.titles[self.trails.key(article)][1] for article in shown],
             clicked=[bool(visits.outcomes[-1, place]) for place in places],
         )
 

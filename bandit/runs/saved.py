@@ -6,14 +6,14 @@ from typing import Self
 
 from bandit.engine.line_up import line_up_for
 from bandit.engine.snapshot import Snapshot
+from bandit.environments.scenario import MOST_VISITS, Scenario
 from bandit.errors import BanditError
 from bandit.runs import play
-from bandit.runs.desk import Setup
 from bandit.runs.moment import Moment
+from bandit.runs.play_state import Setup
 from bandit.runs.run import Run
 from bandit.store import Store
 from bandit.store.runs import Entry, RunRecord
-from bandit.world.scenario import MOST_VISITS, Scenario
 
 
 class SavedRun:
@@ -51,7 +51,7 @@ class SavedRun:
 
     def history(self, run: Run) -> dict[tuple[int, int], int | None]:
         """The id of each saved moment by its visit and turn, and None for the present."""
-        now = run.visits, run.desk.turns
+        now = run.visits, run.play_state.turns
         past = {(v, turn): id for id, v, turn in self._runs.moments(self.id) if (v, turn) < now}
         return {**past, now: None}
 
@@ -60,7 +60,9 @@ class SavedRun:
         saved = None if id is None else self._runs.moment(id)
         if saved is None:
             return run
-        return Moment.restore(run.world.scenario, run.world.luck.seed, Snapshot.from_bytes(saved))
+        return Moment.restore(
+            run.scenario, run.environment.streams.seed, Snapshot.from_bytes(saved)
+        )
 
     def advance(
         self, most: int = MOST_VISITS, seconds: float = 1.0, until: int = MOST_VISITS
@@ -84,7 +86,7 @@ class SavedRun:
 
     def publish(self, topic: str, headline: str = "", boost: float = 2.0) -> Run:
         def change(record: RunRecord, run: Run) -> bool:
-            story = run.world.newsroom.publish(run.visits, topic, headline, boost)
+            story = run.editor.publish(topic, headline, boost)
             detail = {"story": story.id, "headline": story.headline, "topic": topic, "boost": boost}
             return self._runs.save_for_good(
                 record, run.state(), Entry(run.visits, "publish", detail)
@@ -94,7 +96,7 @@ class SavedRun:
 
     def pull(self, article: str) -> Run:
         def change(record: RunRecord, run: Run) -> bool:
-            story = run.world.newsroom.pull(article)
+            story = run.editor.pull(article)
             detail = {"story": story.id, "headline": story.headline, "topic": story.topic}
             return self._runs.save_for_good(record, run.state(), Entry(run.visits, "pull", detail))
 
@@ -102,16 +104,16 @@ class SavedRun:
 
     def shift_tastes(self) -> Run:
         def change(record: RunRecord, run: Run) -> bool:
-            if run.world.scenario.segments < 2:
+            if run.scenario.segments < 2:
                 raise BanditError("Tastes can only shift between two or more segments.")
-            run.world.shift_tastes()
+            run.editor.shift_tastes()
             return self._runs.save_for_good(record, run.state(), Entry(run.visits, "shift", {}))
 
         return self._change(change)
 
     def set_up(self, **changes: object) -> Run:
         def change(record: RunRecord, run: Run) -> bool:
-            play.set_up(run, Setup.model_validate({**run.desk.setup.model_dump(), **changes}))
+            play.set_up(run, Setup.model_validate({**run.play_state.setup.model_dump(), **changes}))
             return self._runs.save(record, run.state())
 
         return self._change(change)
@@ -127,12 +129,12 @@ class SavedRun:
         """Ends the round, with `opened` clicked, or else the stories that have been marked."""
 
         def change(record: RunRecord, run: Run) -> bool:
-            play.answer(run, shown, run.desk.marked if opened is None else opened)
+            play.answer(run, shown, run.play_state.marked if opened is None else opened)
             run.keep_moment(by_person=True)
             kept = {"policy", "story", "headline", "topic", "opened"}
             detail = {
                 "context": shown.context.tolist(),
-                "cards": [move.model_dump(include=kept) for move in run.desk.moves],
+                "cards": [move.model_dump(include=kept) for move in run.play_state.moves],
             }
             return self._runs.save(record, run.state(), Entry(run.visits, "answer", detail))
 
@@ -142,7 +144,7 @@ class SavedRun:
         def change(record: RunRecord, run: Run) -> bool:
             entry = Entry(run.visits, "crowd", {"visits": visits})
             run.advance(visits)
-            run.desk.moves = []
+            run.play_state.moves = []
             return self._runs.save(record, run.state(), entry)
 
         return self._change(change)
@@ -155,9 +157,11 @@ class SavedRun:
             if before is None:
                 raise BanditError("That turn can no longer be undone: the run has moved on.")
             earlier = _restore(record, before)
-            earlier.desk.setup = run.desk.setup
+            earlier.play_state.setup = run.play_state.setup
             # Undoing a round takes its clicks back. Undoing a crowd leaves them alone.
-            earlier.desk.begun = run.desk.begun if earlier.desk.turns == run.desk.turns else None
+            earlier.play_state.begun = (
+                run.play_state.begun if earlier.play_state.turns == run.play_state.turns else None
+            )
             return self._runs.rewind(record, earlier.state(), entry)
 
         self._change(change)
@@ -166,8 +170,8 @@ class SavedRun:
         """Back to the first visit, with the same scenario, seed, policies and Play settings."""
 
         def change(record: RunRecord, run: Run) -> bool:
-            fresh = Run.start(run.world.scenario, record.seed, run.specs)
-            fresh.desk.setup = run.desk.setup
+            fresh = Run.start(run.scenario, record.seed, run.specs)
+            fresh.play_state.setup = run.play_state.setup
             return self._runs.rewind(record, fresh.state())
 
         self._change(change)

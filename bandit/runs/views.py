@@ -35,7 +35,7 @@ def click_rates(run: Run, recent: bool, measure: str = "clicks") -> Rates:
     def rate(sums: Floats) -> Floats:
         return (sums[..., ends] - sums[..., starts]) / (visits[ends] - visits[starts])
 
-    guides = {"oracle": totals.yardstick("oracle"), "random": totals.yardstick("random")}
+    guides = {"oracle": totals.baseline("oracle"), "random": totals.baseline("random")}
     return Rates(
         visits[ends], rate(totals.measure(measure)), {k: rate(v) for k, v in guides.items()}
     )
@@ -49,12 +49,12 @@ def recent_visits(run: Run) -> int:
 
 def regret(run: Run) -> Floats:
     """[policy, moment]: the expected clicks lost against the oracle."""
-    return run.totals.yardstick("oracle") - run.totals.measure("expected")
+    return run.totals.baseline("oracle") - run.totals.measure("expected")
 
 
 def marks(run: Run, edits: list[Entry]) -> list[tuple[int, str]]:
     """The latest moments at which an editor stepped in or tastes shifted."""
-    shifts = run.world.scenario.shifts_before(run.visits + 1)[-_MOST_MARKS:]
+    shifts = run.scenario.shifts_before(run.visits + 1)[-_MOST_MARKS:]
     found = [(edit.visit, EDITS[edit.kind]) for edit in edits]
     return sorted(found + [(visit, EDITS["shift"]) for visit in shifts])[-_MOST_MARKS:]
 
@@ -68,7 +68,7 @@ def standings(run: Run) -> pd.DataFrame:
             "clicks": run.clicks,
             "ctr": np.array(run.clicks) / visits,
             "deployed_ctr": totals.measure("deployed")[:, -1] / visits,
-            "lift": np.array(run.clicks) / (totals.yardstick("random")[-1] or np.nan),
+            "lift": np.array(run.clicks) / (totals.baseline("random")[-1] or np.nan),
             "regret": regret(run)[:, -1],
         }
     )
@@ -77,12 +77,13 @@ def standings(run: Run) -> pd.DataFrame:
 def width_trails(run: Run, policy: int) -> pd.DataFrame:
     """Each story's width for the average reader, by visit, in the order to draw them."""
     rows = np.vstack([run.trails.past(), run.trail_now()])
-    titles = {**run.trails.titles, **{s.id: [s.topic, s.headline] for s in run.pool}}
+    present = {run.trails.key(story.id): [story.topic, story.headline] for story in run.pool}
+    titles = run.trails.titles | present
     ids = rows[:, 1].astype(int).astype(str)
     table = pd.DataFrame([titles[id] for id in ids], columns=["topic", "headline"])
     table = table.assign(story=ids, visit=rows[:, 0], width=rows[:, 2 + policy])
-    table["in_pool"] = table["story"].isin([story.id for story in run.pool])
-    table = table[~table["story"].isin([story.id for story in run.pool[:-_MOST_TRAILS]])]
+    table["in_pool"] = table["story"].isin(list(present))
+    table = table[~table["story"].isin(list(present)[:-_MOST_TRAILS])]
     return table[np.isfinite(table["width"])].sort_values(["story", "visit"], kind="stable")
 
 
@@ -97,12 +98,12 @@ def traffic(run: Run) -> tuple[pd.DataFrame, Floats]:
     views = slice(2 + len(run.learners), None)
     earlier = {row[1]: row[views] for row in past[past[:, 0] == since]}
     shares = np.array([row[views] - earlier.get(row[1], 0) for row in now])
-    audience = run.world.audience
+    audience = run.audience
     stories = pd.DataFrame(
         {
             "story": [story.id for story in run.pool],
             "headline": [story.headline for story in run.pool],
-            "chance": run.world.chances_now(audience.context(audience.shares)),
+            "chance": run.environment.true_ctr(audience.context(audience.shares)),
         }
     ).sort_values("chance", ascending=False, kind="stable")
     return stories, shares[stories.index] / max(run.visits - since, 1)
@@ -124,15 +125,15 @@ def curves_table(run: Run) -> pd.DataFrame:
             "ctr": rate(totals.measure("clicks")),
             "deployed_ctr": rate(totals.measure("deployed")),
             "regret": regret(run)[:, 1:].ravel(),
-            "random_ctr": rate(totals.yardstick("random")),
-            "oracle_ctr": rate(totals.yardstick("oracle")),
+            "random_ctr": rate(totals.baseline("random")),
+            "oracle_ctr": rate(totals.baseline("oracle")),
         }
     )
 
 
 def answers_table(run: Run, answers: list[Entry]) -> pd.DataFrame:
     """A row for each story that a policy featured for the person."""
-    features = run.world.audience.feature_names
+    features = run.audience.feature_names
     rows: list[list[Any]] = [
         [
             number,

@@ -6,9 +6,9 @@ from pathlib import Path
 from bandit.paths import database_path, replacing
 from bandit.store import file
 from bandit.store.database import Database
-from bandit.store.pieces import Pieces
 from bandit.store.runs import Runs
 from bandit.store.studies import Studies
+from bandit.store.task_results import TaskResults
 
 
 class Store:
@@ -18,9 +18,9 @@ class Store:
         database = Database(path or database_path())
         self.path = database.path
         self.runs = Runs(database)
-        self.pieces = Pieces(database)
+        self.task_results = TaskResults(database)
         self.studies = Studies(database)
-        self.pieces.trim()
+        self.task_results.trim()
         database.compact()
 
     def back_up(self, out: Path, overwrite: bool = False) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from bandit.store import tables
-from bandit.store.shelf import Shelf, now
+from bandit.store.repository import Repository, now
 from bandit.store.tables import journal, moments
 
 UNDO_DEPTH = 100
@@ -88,7 +88,7 @@ class WholeRun:
     moments: list[MomentRecord]
 
 
-class Runs(Shelf):
+class Runs(Repository):
     """Each method that changes a run returns False, and does nothing, if `record` is stale."""
 
     table = tables.runs

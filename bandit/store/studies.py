@@ -7,7 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from bandit.store import tables
-from bandit.store.shelf import Shelf, now
+from bandit.store.repository import Repository, now
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class StudyRecord:
     result: dict[str, Any]
 
 
-class Studies(Shelf):
+class Studies(Repository):
     table = tables.studies
     noun = "study"
 

@@ -1,6 +1,6 @@
 """Studies as requests, which can be saved beside their results and made again.
 
-`run` passes `jobs`, `scheduler` and `drafts` on. The log readers bring in pandas and PyArrow, which
+`run` passes `jobs`, `scheduler` and `task_cache` on. The log readers bring in pandas and PyArrow, which
 a comparison can do without, so they are imported only when needed.
 """
 
@@ -9,18 +9,18 @@ from typing import Any, ClassVar
 
 from pydantic import BaseModel
 
-from bandit.studies.compare import compare
-from bandit.studies.compare_result import Comparison
-from bandit.studies.counts import PAPER_SEEDS, REPEATS, SEEDS
-from bandit.studies.paper import paper
-from bandit.studies.paper_result import Paper
-from bandit.studies.replay_result import Replay
+from bandit.environments.scenario import Scenario
+from bandit.execution.threads import Progress
+from bandit.studies.compare.result import Comparison
+from bandit.studies.compare.study import compare
+from bandit.studies.defaults import PAPER_SEEDS, REPEATS, SEEDS
+from bandit.studies.paper.result import Paper
+from bandit.studies.paper.study import paper
+from bandit.studies.replay.result import Replay
 from bandit.studies.results import Finding
-from bandit.studies.tune import tune
-from bandit.studies.tune_result import Tuning
-from bandit.studies.work import Progress
+from bandit.studies.tune.result import Tuning
+from bandit.studies.tune.study import tune
 from bandit.text import counted
-from bandit.world.scenario import Scenario
 
 
 class Request(BaseModel):
@@ -41,7 +41,7 @@ class Request(BaseModel):
         """For while it runs."""
         raise NotImplementedError
 
-    def run(self, progress: Progress, **crew: Any) -> Finding:
+    def run(self, progress: Progress, **executor: Any) -> Finding:
         raise NotImplementedError
 
 
@@ -59,8 +59,8 @@ class CompareRequest(Request):
     def title(self) -> str:
         return f"{counted(len(self.policies), 'policy', 'policies')} on {self.scenario.name}"
 
-    def run(self, progress: Progress, **crew: Any) -> Comparison:
-        return compare(**dict(self), **crew, progress=progress)
+    def run(self, progress: Progress, **executor: Any) -> Comparison:
+        return compare(**dict(self), **executor, progress=progress)
 
 
 class PaperRequest(Request):
@@ -74,8 +74,8 @@ class PaperRequest(Request):
     def title(self) -> str:
         return "The paper's experiment"
 
-    def run(self, progress: Progress, **crew: Any) -> Paper:
-        return paper(**dict(self), **crew, progress=progress)
+    def run(self, progress: Progress, **executor: Any) -> Paper:
+        return paper(**dict(self), **executor, progress=progress)
 
 
 class TuneRequest(Request):
@@ -98,8 +98,8 @@ class TuneRequest(Request):
         where = self.source.name if isinstance(self.source, Scenario) else Path(self.source[0]).name
         return f"{self.policy} on {where}"
 
-    def run(self, progress: Progress, **crew: Any) -> Tuning:
-        given = {"seed": self.seed, "learn_share": self.learn_share, **self.options, **crew}
+    def run(self, progress: Progress, **executor: Any) -> Tuning:
+        given = {"seed": self.seed, "learn_share": self.learn_share, **self.options, **executor}
         return tune(self.source, self.policy, self.grid, progress=progress, **given)
 
 
@@ -129,9 +129,9 @@ class ReplayRequest(Request):
         where = Path(self.paths[0]).name if self.paths else "a simulated log"
         return f"{counted(len(self.policies), 'policy', 'policies')} on {where}"
 
-    def run(self, progress: Progress, **crew: Any) -> Replay:
-        from bandit.studies.replay import replay
-        from bandit.studies.simulated_log import SimulatedLog
+    def run(self, progress: Progress, **executor: Any) -> Replay:
+        from bandit.studies.replay.simulated_log import SimulatedLog
+        from bandit.studies.replay.study import replay
 
         log = self.log
         return replay(
@@ -142,7 +142,7 @@ class ReplayRequest(Request):
             learn_share=self.learn_share,
             progress=progress,
             **self.options,
-            **crew,
+            **executor,
         )
 
 

@@ -6,18 +6,18 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar, get_args
 
 from pydantic import BaseModel
 
-from bandit.studies.estimates import Estimate, Pair, pairs_of
+from bandit.stats.estimates import Estimate, Pair, pairs_of
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
-class Standing(BaseModel):
+class PolicyResult(BaseModel):
     spec: str
     ctr: Estimate | None
 
 
-StandingT = TypeVar("StandingT", bound=Standing)
+PolicyResultT = TypeVar("PolicyResultT", bound=PolicyResult)
 
 
 class Finding(BaseModel):
@@ -39,12 +39,12 @@ class Finding(BaseModel):
         raise NotImplementedError
 
 
-class Result(Finding, Generic[StandingT]):
+class Result(Finding, Generic[PolicyResultT]):
     """Of a study that sets policies against each other."""
 
     seed: int
     learn_share: float
-    policies: list[StandingT]
+    policies: list[PolicyResultT]
     pairs: list[Pair]
 
     @property

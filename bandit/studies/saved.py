@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
+from bandit.execution.task_cache import TaskCache
+from bandit.execution.threads import Progress
 from bandit.store import Store
-from bandit.studies.drafts import Drafts
 from bandit.studies.requests import KINDS, Request
 from bandit.studies.results import Finding
-from bandit.studies.work import Progress
 
 
 class Study(NamedTuple):
@@ -29,11 +29,11 @@ def load_study(store: Store, id: int) -> Study:
 
 def run_study(store: Store, request: Request, progress: Progress, id: int | None = None) -> int:
     """Runs and saves a study, as a new one or in the place of the result that has `id`."""
-    drafts = Drafts(store)
-    result = request.run(progress, drafts=drafts)
+    task_cache = TaskCache(store)
+    result = request.run(progress, task_cache=task_cache)
     if id is None:
         id = save_study(store, request, result)
     else:
         store.studies.replace_result(id, result.model_dump(mode="json"))
-    drafts.discard()
+    task_cache.discard()
     return id

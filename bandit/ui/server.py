@@ -20,7 +20,7 @@ from streamlit.cli_util import open_browser
 
 from bandit.scratch import sweep
 from bandit.stopping import stop_on_signals
-from bandit.ui import download_button, progress
+from bandit.ui.common import download_button, progress
 
 PLOTLY_PATH = "/newsbandit/plotly.min.js"
 

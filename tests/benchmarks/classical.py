@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 
 from bandit.engine.learner import Learner
+from bandit.environments.news.simulator import Simulator
+from bandit.environments.scenario import load_scenario
 from bandit.policies.spec import parse_spec, policy_name
 from bandit.runs.confidence import segment_readers, truths
 from bandit.runs.moment import Moment
-from bandit.studies.geometry import ellipsoid
-from bandit.world.scenario import load_scenario
-from bandit.world.world import World
+from bandit.stats.geometry import ellipsoid
 
 POLICIES = ("linucb", "linucb-hybrid", "auto")
 STOPS = (2_000, 20_000, 200_000)
@@ -30,21 +30,21 @@ def at_random(visits, rng):
         pool_sizes=np.ones(len(visits.articles), np.int64),
         pool_of=visits.articles_at(places[:, 0]),
         outcomes=np.take_along_axis(visits.outcomes, places, axis=1),
-        worth=np.take_along_axis(visits.worth, places, axis=1),
+        true_ctr=np.take_along_axis(visits.truth, places, axis=1),
     )
 
 
 def one_seed(scenario, specs, seed):
     """A row for each policy, way of collecting and stop, over all stories and pure segments."""
-    world, rng = World(scenario, seed), np.random.default_rng(seed)
+    world, rng = Simulator(scenario, seed), np.random.default_rng(seed)
     ways = [(spec, way) for spec in specs for way in ("random", "own")]
     moment = Moment(world, [Learner(parse_spec(spec), *world.lengths, seed) for spec, _ in ways])
     readers = segment_readers(moment)
     for stop in STOPS:
-        for visits, _ in world.stretches(stop):
+        for visits, _ in world.blocks(stop):
             offered = {"random": at_random(visits, rng), "own": visits}
             for learner, (_, way) in zip(moment.learners, ways, strict=True):
-                learner.walk(offered[way])
+                learner.run_block(offered[way])
         for policy, (spec, way) in enumerate(ways):
             shapes = [ellipsoid(fit, "classical") for fit in moment.fits(policy)]
             errors = np.array([readers @ s.centre for s in shapes]) - truths(moment, readers)

@@ -7,7 +7,7 @@ import sys
 import time
 
 import bandit
-from bandit.world.scenario import load_scenario
+from bandit.environments.scenario import load_scenario
 
 MENDERS = {
     "cold-start": ["linucb-hybrid"],

@@ -16,10 +16,10 @@ from pathlib import Path
 import psutil
 from playwright.sync_api import sync_playwright
 
+from bandit.environments.scenario import load_scenario
 from bandit.runs.saved import SavedRun
 from bandit.store import Store
-from bandit.ui.lessons import LESSONS
-from bandit.world.scenario import load_scenario
+from bandit.ui.learn import LESSONS
 from tests.browser.actions import button, charts, press, sees, settle
 from tests.browser.conftest import BROWSERS, QUIET, Site
 

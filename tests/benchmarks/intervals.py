@@ -8,9 +8,9 @@ import sys
 import pandas as pd
 
 import bandit
-from bandit.studies.simulated_log import SimulatedLog
-from bandit.world.luck import Luck
-from bandit.world.scenario import load_scenario
+from bandit.environments.scenario import load_scenario
+from bandit.environments.streams import RandomStreams
+from bandit.studies.replay.simulated_log import SimulatedLog
 
 LOGGERS = ("random", "egreedy")
 TWINS = ("linucb:alpha=0.3", "linucb:alpha=0.31")
@@ -29,8 +29,10 @@ class Redrawn(SimulatedLog):
         super().__init__(scenario, events, logger, seed=draw)
 
     def world(self):
-        world = SimulatedLog(self.scenario, self.events).world()
-        world.luck = Luck(self._draw, 1)  # the audience and the newsroom keep the luck they had
+        world = SimulatedLog(self.scenario, self.events).environment()
+        world.luck = RandomStreams(
+            self._draw, 1
+        )  # the audience and the newsroom keep the luck they had
         return world
 
 

@@ -18,7 +18,7 @@ STAY = 20_000  # events between one story's arrival and the next
 POOL = 20
 
 
-def stretches(events):
+def blocks(events):
     """Uniformly random traffic. Yields its times, pool, shown ids, clicks and readers."""
     rng = np.random.default_rng(0)
     for oldest, start in enumerate(range(0, events, STAY)):
@@ -34,7 +34,7 @@ def stretches(events):
 def write_r6a(path, events):
     features = "2:{:.6f} 3:{:.6f} 4:{:.6f} 5:{:.6f} 6:{:.6f} 1:1.000000".format
     with gzip.open(path, "wt", compresslevel=6) as file:
-        for times, pool, *columns in stretches(events):
+        for times, pool, *columns in blocks(events):
             mixes = (np.random.default_rng(id).dirichlet(np.ones(5)) for id in pool)
             offered = " ".join(
                 f"|{id} {features(*mix)}" for id, mix in zip(pool, mixes, strict=True)
@@ -50,7 +50,7 @@ def write_csv(path, events):
     devices = ("phone", "tablet", "desktop")
     with path.open("w") as file:
         file.write("timestamp,article,click,propensity,pool,device,s1,s2,s3,s4,s5\n")
-        for times, pool, *columns in stretches(events):
+        for times, pool, *columns in blocks(events):
             offered = "|".join(map(str, pool))
             dates = np.datetime_as_string(times.astype("datetime64[s]")).tolist()
             file.writelines(

@@ -13,9 +13,9 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 import bandit
+from bandit.environments.news.simulator import Simulator
+from bandit.environments.scenario import load_scenario
 from bandit.policies.catalogue import CATALOGUE
-from bandit.world.scenario import load_scenario
-from bandit.world.world import World
 
 ROUNDS = 5
 ALPHAS = (0.05, 0.1, 0.15, 0.2, 0.3, 0.5, 1, 2)
@@ -70,10 +70,10 @@ def mabwiser(articles, features):
 
 
 def timed(peer, articles, features, seconds=0.5):
-    world = World(load_scenario("today", settings(articles, features)), 0)
+    world = Simulator(load_scenario("today", settings(articles, features)), 0)
     serve, spent = peer(articles, features), 0.0
     while spent < seconds:
-        for visits, _ in world.stretches(world.now + 100):
+        for visits, _ in world.blocks(world.now + 100):
             started = time.process_time()
             for reader, outcomes in zip(visits.contexts, visits.outcomes, strict=True):
                 serve(reader, outcomes)

@@ -6,14 +6,14 @@ from collections import Counter
 
 from playwright.sync_api import Error, expect
 
+from bandit.environments.scenario import load_scenario
+from bandit.execution.threads import silent
 from bandit.runs.saved import SavedRun
 from bandit.store import Store
 from bandit.studies.requests import CompareRequest, ReplayRequest, Simulation, TuneRequest
 from bandit.studies.saved import run_study
-from bandit.studies.work import silent
-from bandit.world.scenario import load_scenario
 from tests.browser.actions import button, sees, type_in
-from tests.studies.small_logs import two_article_log
+from tests.studies.replay.small_logs import two_article_log
 
 PAGES = ["Play", "Live", "Confidence", "Compare", "Tune", "Replay", "Learn", "Runs"]
 TEXTS = ["0", "1", "2", "3", "7", "0.5", "-1", "2e4", "0,5", "", "junk"]

@@ -2,12 +2,12 @@
 
 from playwright.sync_api import expect
 
+from bandit.environments.scenario import load_scenario
+from bandit.execution.threads import silent
 from bandit.runs.saved import SavedRun
 from bandit.store import Store
 from bandit.studies.requests import CompareRequest
 from bandit.studies.saved import run_study
-from bandit.studies.work import silent
-from bandit.world.scenario import load_scenario
 from tests.browser.actions import button, choose, go_to, press, sees, settle, type_in
 
 

@@ -4,15 +4,15 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
+from bandit.environments.scenario import load_scenario
+from bandit.execution.threads import silent
 from bandit.runs.saved import SavedRun
 from bandit.store import Store
 from bandit.studies.requests import CompareRequest, ReplayRequest, Simulation, TuneRequest
 from bandit.studies.saved import load_study, run_study
-from bandit.studies.work import silent
-from bandit.world.scenario import load_scenario
 from tests.browser.actions import button, choose, field, press, sees, settle, type_in
 from tests.browser.conftest import racing, watched
-from tests.studies.small_logs import two_article_log
+from tests.studies.replay.small_logs import two_article_log
 
 GATED = '''
 import os, time
@@ -109,7 +109,7 @@ def test_the_editor_holds_still_and_refuses_what_cannot_run(racing_site, tmp_pat
     press(tab, "Create run")
     expect(tab.get_by_role("dialog")).to_have_count(0)
     record, run = SavedRun(Store(), 2).load()
-    assert (record.seed, run.world.scenario.delay) == (2, 5)
+    assert (record.seed, run.scenario.delay) == (2, 5)
     assert len({story.topic for story in run.pool}) == 14
 
 

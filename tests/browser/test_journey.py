@@ -6,12 +6,12 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
+from bandit.environments.scenario import load_scenario
+from bandit.execution.threads import silent
 from bandit.runs.saved import SavedRun
 from bandit.store import Store
 from bandit.studies.requests import ReplayRequest, Simulation
 from bandit.studies.saved import run_study
-from bandit.studies.work import silent
-from bandit.world.scenario import load_scenario
 from tests.browser.actions import (
     button,
     charts,
@@ -126,7 +126,7 @@ def test_play_counts_each_click_once_and_keeps_it(site):
     sees(tab, "100 simulated readers")
     settle(tab)
     run = the_run()
-    assert (run.desk.turns, run.desk.opened, run.visits) == (1, 1, 100)
+    assert (run.play_state.turns, run.play_state.opened, run.visits) == (1, 1, 100)
 
     tab.get_by_text("Why this story?").click()
     expect(charts(tab, 1)).to_contain_text(
@@ -161,7 +161,7 @@ def test_the_dashboard_and_a_command_write_at_once(site):
             assert command.poll() is None
         finally:
             command.kill()
-    assert saved.load()[1].desk.turns == 4
+    assert saved.load()[1].play_state.turns == 4
 
 
 def test_one_card_moves_on_by_itself(site):

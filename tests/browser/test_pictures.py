@@ -2,10 +2,10 @@
 
 from playwright.sync_api import expect
 
+from bandit.environments.scenario import load_scenario
 from bandit.runs.saved import SavedRun
 from bandit.store import Store
-from bandit.ui.lessons import LESSONS
-from bandit.world.scenario import load_scenario
+from bandit.ui.learn import LESSONS
 from tests.browser.actions import button, charts, choose, press, scrolls_sideways, sees, settle
 
 CUT_OFF = """labels => labels.filter((label) => {

@@ -2,15 +2,15 @@
 
 from playwright.sync_api import expect
 
+from bandit.environments.scenario import load_scenario
+from bandit.execution.threads import silent
 from bandit.runs.saved import SavedRun
 from bandit.store import Store
 from bandit.studies.requests import CompareRequest, TuneRequest
 from bandit.studies.saved import load_study, run_study
-from bandit.studies.work import silent
-from bandit.world.scenario import load_scenario
 from tests.browser.actions import button, charts, choose, field, go_to, press, sees, settle, type_in
 from tests.browser.conftest import BEFORE_CALLBACKS, racing, watched
-from tests.studies.small_logs import two_article_log
+from tests.studies.replay.small_logs import two_article_log
 
 
 def leave_and_return(tab, page):

@@ -5,12 +5,12 @@ import re
 from playwright.sync_api import expect
 
 import bandit
+from bandit.environments.scenario import load_scenario
+from bandit.execution.threads import silent
 from bandit.runs.saved import SavedRun
 from bandit.store import Store
 from bandit.studies.requests import PaperRequest, TuneRequest
 from bandit.studies.saved import load_study, run_study
-from bandit.studies.work import silent
-from bandit.world.scenario import load_scenario
 from tests.browser.actions import (
     button,
     charts,

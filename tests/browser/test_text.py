@@ -3,15 +3,15 @@
 import pandas as pd
 from playwright.sync_api import expect
 
+from bandit.environments.scenario import load_scenario
+from bandit.execution.threads import silent
 from bandit.runs import play
 from bandit.runs.saved import SavedRun
 from bandit.store import Store
 from bandit.studies import requests
-from bandit.studies.log_file import write_log
+from bandit.studies.replay.log_file import write_log
+from bandit.studies.replay.simulated_log import SimulatedLog
 from bandit.studies.saved import run_study
-from bandit.studies.simulated_log import SimulatedLog
-from bandit.studies.work import silent
-from bandit.world.scenario import load_scenario
 from tests.browser.actions import button, charts, go_to, press, sees, settle
 
 START = "=<u>*x*</u>"

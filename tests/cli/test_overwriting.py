@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from bandit.studies.replay.simulated_log import SimulatedLog
 from bandit.studies.requests import ReplayRequest
-from bandit.studies.simulated_log import SimulatedLog
 
 WRITERS = [
     ("log classroom mine.csv --visits 50", "mine.csv"),

@@ -4,23 +4,23 @@ import pytest
 from bandit import Agent
 from bandit.engine.learner import Learner
 from bandit.engine.snapshot import Snapshot
+from bandit.environments.news.simulator import Simulator
+from bandit.environments.scenario import load_scenario
 from bandit.policies.spec import parse_spec
-from bandit.world.scenario import load_scenario
-from bandit.world.world import World
 
 DELAY = 333
 
 
 def world():
-    return World(load_scenario("front-page", {"delay": DELAY, "offered": 5}), 0)
+    return Simulator(load_scenario("front-page", {"delay": DELAY, "offered": 5}), 0)
 
 
 @pytest.mark.parametrize("spec", ["linucb-hybrid", "dr-lasso:uniform=0", "linucb-window:window=99"])
 def test_a_delay_is_an_agent_that_is_taught_in_batches(spec):
     site = world()
     learner, agent, waiting, leaving = Learner(parse_spec(spec), *site.lengths), Agent(spec), [], []
-    for visits, _ in site.stretches(3000):
-        choices = learner.walk(visits)
+    for visits, _ in site.blocks(3000):
+        choices = learner.run_block(visits)
         leaving += visits.retired
         for at, x in enumerate(visits.contexts):
             pool = {
@@ -42,7 +42,7 @@ def test_clicks_on_their_way_are_saved():
         site, made = world(), []
         learner = Learner(parse_spec("linucb-hybrid"), *site.lengths)
         for stop in stops:
-            made += [learner.walk(visits).chosen for visits, _ in site.stretches(stop)]
+            made += [learner.run_block(visits).chosen for visits, _ in site.blocks(stop)]
             if reload:
                 learner = Learner.restore(Snapshot.from_bytes(learner.snapshot().to_bytes()))
         return np.concatenate(made).tolist(), learner.snapshot().facts["articles"]

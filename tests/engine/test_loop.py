@@ -5,27 +5,27 @@ import pytest
 
 from bandit import Agent
 from bandit.engine import loop
-from bandit.engine.learner import Learner, teaching_visits
+from bandit.engine.learner import Learner, learning_visits
+from bandit.environments.news.simulator import Simulator
+from bandit.environments.scenario import load_scenario
 from bandit.policies.catalogue import CATALOGUE
 from bandit.policies.spec import parse_spec
-from bandit.world.scenario import load_scenario
-from bandit.world.world import World
 
 SPECS = [name if name != "fixed" else "fixed:article=2" for name in CATALOGUE]
 
 
-def stretches(visits):
-    world = World(load_scenario("front-page"), 0)
-    return world.lengths, [stretch.visits for stretch in world.stretches(visits)]
+def simulated(visits):
+    world = Simulator(load_scenario("front-page"), 0)
+    return world.lengths, [stretch.visits for stretch in world.blocks(visits)]
 
 
 @pytest.mark.parametrize("spec", SPECS)
 def test_the_loop_and_agent_make_the_same_choices(spec):
-    lengths, blocks = stretches(1500)
+    lengths, blocks = simulated(1500)
     learner, agent = Learner(parse_spec(spec), *lengths), Agent(spec)
     assert any(visits.retired for visits in blocks)
     for visits in blocks:
-        choices = learner.walk(visits)
+        choices = learner.run_block(visits)
         for article in visits.retired:
             agent.retire(article)
         pool = dict(zip(visits.articles, visits.features, strict=True))
@@ -38,50 +38,50 @@ def test_the_loop_and_agent_make_the_same_choices(spec):
 
 
 def test_the_loop_also_runs_as_plain_python(monkeypatch):
-    lengths, (visits, *_) = stretches(100)
-    compiled = Learner(parse_spec("lints"), *lengths).walk(visits)
+    lengths, (visits, *_) = simulated(100)
+    compiled = Learner(parse_spec("lints"), *lengths).run_block(visits)
     monkeypatch.setattr(loop, "COMPILED", loop.UNCOMPILED)
-    plain = Learner(parse_spec("lints"), *lengths).walk(visits)
+    plain = Learner(parse_spec("lints"), *lengths).run_block(visits)
     assert plain.chosen.tolist() == compiled.chosen.tolist()
 
 
 def test_deployed_worth_is_that_of_the_best_estimate_with_ties_averaged():
-    lengths, (visits, *_) = stretches(40)
-    choices = Learner(parse_spec("egreedy:epsilon=1"), *lengths).walk(visits)
+    lengths, (visits, *_) = simulated(40)
+    choices = Learner(parse_spec("egreedy:epsilon=1"), *lengths).run_block(visits)
     clicks, views = np.zeros((2, len(visits.articles)))
     for visit, place in enumerate(choices.chosen):
         means = clicks / np.maximum(views, 1)
         assert choices.deployed[visit] == pytest.approx(
-            visits.worth[visit][means == means.max()].mean()
+            visits.truth[visit][means == means.max()].mean()
         )
-        assert choices.expected[visit] == pytest.approx(visits.worth[visit].mean())
+        assert choices.expected[visit] == pytest.approx(visits.truth[visit].mean())
         clicks[place] += visits.outcomes[visit, place]
         views[place] += 1
 
 
 def test_a_learn_share_takes_that_share_of_every_third_visit_too():
-    _, blocks = stretches(9000)
-    teaches = np.concatenate([teaching_visits(visits, 1 / 3) for visits in blocks])
+    _, blocks = simulated(9000)
+    teaches = np.concatenate([learning_visits(visits, 1 / 3) for visits in blocks])
     assert [teaches[start::3].mean() for start in range(3)] == pytest.approx([1 / 3] * 3, abs=0.005)
 
 
 def test_retired_articles_leave_no_state_behind():
-    lengths, blocks = stretches(60_000)
+    lengths, blocks = simulated(60_000)
     learner = Learner(parse_spec("linucb"), *lengths)
     for visits in blocks:
-        learner.walk(visits)
+        learner.run_block(visits)
     assert len({article for visits in blocks for article in visits.articles}) > 150
     assert learner.shape.slots == 8
 
 
 def test_the_compiled_steps_keep_hold_of_nothing():
     """Live makes its policies anew at every update, so anything kept would pile up."""
-    lengths, (visits, *_) = stretches(10)
+    lengths, (visits, *_) = simulated(10)
     learner = Learner(parse_spec("linucb"), *lengths)
 
     def references():
-        learner.walk(visits)
+        learner.run_block(visits)
         learner.choose(visits.contexts[0], visits.articles, visits.features)
-        return sys.getrefcount(learner._rng), sys.getrefcount(visits.worth)
+        return sys.getrefcount(learner._rng), sys.getrefcount(visits.truth)
 
     assert references() == references()

@@ -58,7 +58,7 @@ def read():
             events["pools"] += [pools[at] for at in visits.pool_of]
             events["shown"] += [pools[at][p] for at, p in zip(visits.pool_of, places, strict=True)]
             events["rewards"] += block.rewards.tolist()
-            events["weights"] += visits.worth[rows, places].tolist()
+            events["weights"] += block.inverse_propensities[rows, places].tolist()
             events["contexts"] += visits.contexts.tolist()
         columns = dict(zip(log.features, np.array(events["contexts"]).T.tolist(), strict=True))
         return SimpleNamespace(
@@ -88,7 +88,8 @@ def sound_or_refused(write):
             visits = block.visits
             assert (abs(visits.contexts) <= 1).all() and (abs(visits.features) <= 1).all()
             assert ((block.rewards >= 0) & (block.rewards <= 1)).all()
-            assert (visits.worth.sum(axis=1) >= 1).all() and np.isfinite(visits.worth).all()
+            assert ((block.propensities > 0) & (block.propensities <= 1)).all()
+            assert np.isfinite(block.inverse_propensities).all()
 
     return check
 

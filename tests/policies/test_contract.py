@@ -80,7 +80,7 @@ def test_bad_input_is_refused_and_changes_nothing(spec, mistake):
 def test_a_score_that_is_not_a_number_never_wins_in_silence(spec):
     agent = Agent(spec)
     teach(agent, {"a": 0.5, "b": 0.5, "c": 0.5}, 300)
-    parts = list(agent._learner._roster.model)
+    parts = list(agent._learner._index.model)
     for part in parts:
         if isinstance(part, tuple):
             parts += part

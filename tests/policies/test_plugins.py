@@ -5,11 +5,11 @@ import pytest
 
 import bandit
 from bandit import Agent, BanditError
+from bandit.environments.scenario import load_scenario
 from bandit.policies.catalogue import CATALOGUE
 from bandit.runs import play, views
 from bandit.runs.saved import SavedRun
 from bandit.store import Store
-from bandit.world.scenario import load_scenario
 from tests.policies import test_contract as contract
 
 HOW_TO = (Path(__file__).resolve().parents[2] / "docs" / "own-policy.md").read_text("utf-8")
@@ -88,7 +88,7 @@ def test_a_run_resumes_with_its_plugin_and_is_only_read_without(load, tmp_path):
 
     load(EXAMPLE)
     assert pieces.advance(350, seconds=60).clicks == clicks
-    assert pieces.answer(play.offer_round(pieces.load()[1]), []).desk.turns == 1
+    assert pieces.answer(play.offer_round(pieces.load()[1]), []).play_state.turns == 1
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,9 @@
 import pytest
 
 from bandit.engine.snapshot import Snapshot
+from bandit.environments.scenario import load_scenario
 from bandit.runs.saved import SavedRun
 from bandit.store import Store
-from bandit.world.scenario import load_scenario
 
 
 @pytest.fixture

@@ -3,13 +3,13 @@ import pytest
 
 from bandit import geometry
 from bandit.charts.ellipses import Blob, frame, plane_chart, readable_frame
+from bandit.environments.scenario import load_scenario
 from bandit.policies.spec import parse_line_up
 from bandit.runs import moment, play
 from bandit.runs.confidence import Knowledge, readers, segment_readers, truths
 from bandit.runs.rerun import rerun, unsaved_moments
 from bandit.runs.run import Run
 from bandit.runs.saved import SavedRun
-from bandit.world.scenario import load_scenario
 
 
 def run_of(name, specs, visits, **settings):
@@ -103,14 +103,14 @@ def test_history_follows_rounds_undo_and_restart(saved):
 def test_the_history_of_a_hundred_million_visits_fits_its_budget(store, specs):
     saved = SavedRun.create(store, "long", load_scenario("today"), specs)
     run = saved.advance(3000, seconds=60)
-    assert len(store.runs.moments(saved.id)) == len(run.album.visits(3000))
-    kept = len(run.album.visits(10**8)) + len(run.album.turns(10**4))
+    assert len(store.runs.moments(saved.id)) == len(run.snapshot_schedule.visits(3000))
+    kept = len(run.snapshot_schedule.visits(10**8)) + len(run.snapshot_schedule.turns(10**4))
     assert 25 < kept < moment.HISTORY_BYTES / len(run.snapshot().to_bytes())
 
 
 def test_an_answer_narrows_the_ellipse_most_along_the_persons_axis(saved):
     shown = play.offer_round(saved.load()[1])
-    move = saved.answer(shown, []).desk.moves[1]
+    move = saved.answer(shown, []).play_state.moves[1]
     before, after = (np.sqrt(np.diag(outline.shape)) for outline in move.ellipses)
     assert (before[0], after[0]) == pytest.approx(move.width)
     assert after[0] / before[0] < after[1] / before[1] < 1

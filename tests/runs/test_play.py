@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from bandit import BanditError
+from bandit.environments.scenario import load_scenario
 from bandit.policies.spec import parse_line_up
 from bandit.runs import play, views
 from bandit.runs.run import Run
-from bandit.world.scenario import load_scenario
 
 
 def current(saved):
@@ -46,7 +46,7 @@ def test_an_opened_story_gives_way_and_only_hybrid_carries_over(saved):
     run = saved.answer(shown, stories(shown))
     assert [story.topic for story in run.pool] == topics
     assert not set(stories(shown)) & {story.id for story in run.pool}
-    hybrid, linucb, _ = run.desk.moves
+    hybrid, linucb, _ = run.play_state.moves
     size = shown.context @ shown.context
     assert linucb.mean == pytest.approx((0, size / (1 + size)))
     assert (linucb.fresh_mean, play.tastes(run, 1, shown.context)) == (0, {})
@@ -66,7 +66,7 @@ def test_a_policy_learns_only_from_its_own_card_and_no_visit_is_used(saved):
     saved.set_up(featured=[0, 1])
     shown = current(saved)
     run = saved.answer(shown, stories(shown)[:1])
-    assert (run.desk.clicks, run.desk.rounds, run.visits) == ([1, 0, 0], [1, 1, 0], 0)
+    assert (run.play_state.clicks, run.play_state.rounds, run.visits) == ([1, 0, 0], [1, 1, 0], 0)
     assert [learner.outcomes for learner in run.learners] == [1, 1, 0]
 
 
@@ -77,7 +77,7 @@ def test_marks_are_saved_before_the_round_ends(saved):
     saved.mark(shown, second)
     saved.mark(shown, first, False)
     assert stories(current(saved)) == stories(shown)
-    assert [move.story for move in saved.answer(shown).desk.moves if move.opened] == [second]
+    assert [move.story for move in saved.answer(shown).play_state.moves if move.opened] == [second]
 
 
 def test_a_marked_round_stays_as_it_was_shown(saved):
@@ -89,7 +89,7 @@ def test_a_marked_round_stays_as_it_was_shown(saved):
     saved.set_up(role="arriving", featured=[2])
     later = current(saved)
     assert (later.cards, later.context.tolist()) == (shown.cards, shown.context.tolist())
-    assert saved.answer(later).desk.clicks == [1, 0, 0]
+    assert saved.answer(later).play_state.clicks == [1, 0, 0]
 
 
 def test_opening_a_story_does_not_lower_hybrids_view_of_its_topic(saved):
@@ -97,7 +97,7 @@ def test_opening_a_story_does_not_lower_hybrids_view_of_its_topic(saved):
     for _ in range(30):
         shown = current(saved)
         run = saved.answer(shown, [c.story.id for c in shown.cards if c.story.topic == "Sport"])
-        if (move := run.desk.moves[0]).opened:
+        if (move := run.play_state.moves[0]).opened:
             now = play.tastes(run, 0, shown.context)["Sport"]
             changes.append(now - move.tastes_before.get("Sport", 0))
     assert len(changes) > 15
@@ -109,13 +109,13 @@ def test_a_round_is_answered_once(saved):
     saved.answer(shown, stories(shown))
     with pytest.raises(play.RoundOver):
         saved.answer(shown, stories(shown))
-    assert saved.load()[1].desk.turns == 1
+    assert saved.load()[1].play_state.turns == 1
 
 
 def test_a_click_counts_though_traffic_has_moved_the_run_on(saved):
     shown = current(saved)
     saved.advance(20_000, seconds=60)
-    assert saved.answer(shown, stories(shown)).desk.clicks == [1, 1, 1]
+    assert saved.answer(shown, stories(shown)).play_state.clicks == [1, 1, 1]
 
 
 def test_undo_steps_back_exactly(saved, store, contents):

@@ -5,13 +5,13 @@ import pytest
 
 import bandit
 from bandit.charts.stories import traffic_chart
+from bandit.environments.scenario import load_scenario
 from bandit.policies.catalogue import CATALOGUE
 from bandit.policies.spec import parse_line_up
 from bandit.runs import play, views
 from bandit.runs.run import Run
 from bandit.runs.saved import SavedRun
 from bandit.store import Store
-from bandit.world.scenario import load_scenario
 
 EVERY_POLICY = [name if name != "fixed" else "fixed:article=2" for name in CATALOGUE]
 
@@ -35,11 +35,11 @@ def test_uneven_pieces_end_exactly_as_one_go(store, contents, settings):
 
 def test_an_editor_can_shift_tastes(saved, store):
     run = saved.advance(100, seconds=60)
-    reader = run.world.audience.context_of({"Investors": 1})
-    before = run.world.chances_now(reader)
+    reader = run.audience.context_of({"Investors": 1})
+    before = run.environment.true_ctr(reader)
     saved.shift_tastes()
     run = saved.load()[1]
-    assert not np.allclose(run.world.chances_now(reader), before)
+    assert not np.allclose(run.environment.true_ctr(reader), before)
     assert views.marks(run, store.runs.journal(saved.id, *views.EDITS)) == [(100, "tastes shift")]
 
 
@@ -50,7 +50,11 @@ def test_every_policy_can_be_played(store, name):
         shown = play.offer_round(saved.set_up(featured=[*range(len(EVERY_POLICY))][first:][:4]))
         assert len(shown.pool) == (5 if name == "wire" else 9)
         run = saved.answer(shown, [card.story.id for card in shown.cards])
-    assert run.desk.clicks == [learner.outcomes for learner in run.learners] == [1] * len(run.specs)
+    assert (
+        run.play_state.clicks
+        == [learner.outcomes for learner in run.learners]
+        == [1] * len(run.specs)
+    )
 
 
 def test_two_tabs_neither_lose_nor_repeat_a_step(saved, contents):
@@ -69,7 +73,7 @@ def test_two_tabs_answering_one_round_count_once(saved):
     with ThreadPoolExecutor(4) as threads:
         answers = [threads.submit(saved.answer, shown, []) for _ in range(4)]
     assert sum(answer.exception() is None for answer in answers) == 1
-    assert saved.load()[1].desk.rounds == [1, 1, 1]
+    assert saved.load()[1].play_state.rounds == [1, 1, 1]
 
 
 def test_a_run_is_the_first_seed_of_a_comparison():
@@ -94,7 +98,7 @@ def test_a_breaking_story_arrives_wide_and_takes_traffic(saved):
     story = saved.publish("Sport", "Goal", boost=4).pool[-1]
     run = saved.advance(600, seconds=60)
     trail = views.width_trails(run, 1).query("headline == 'Goal'")
-    reader = run.world.audience.context(run.world.audience.shares)
+    reader = run.audience.context(run.audience.shares)
     assert trail.iloc[0][["visit", "width"]].tolist() == pytest.approx(
         [1500, np.linalg.norm(reader)]
     )

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pytest
 
+from bandit.execution.threads import silent
 from bandit.runs import play
 from bandit.runs.saved import SavedRun
 from bandit.store import Store
 from bandit.store.tables import REVISION
 from bandit.studies.saved import load_study, run_study
-from bandit.studies.work import silent
 from tests.store.frozen.make import contents
 
 FROZEN = Path(__file__).parent / "frozen"
@@ -27,7 +27,7 @@ def test_a_frozen_database_opens_and_goes_on(schema, database):
 
     saved = SavedRun(store, 1)
     saved.undo(saved.load()[0].undoable)
-    assert saved.answer(play.offer_round(saved.load()[1]), []).desk.turns == 1
+    assert saved.answer(play.offer_round(saved.load()[1]), []).play_state.turns == 1
     run = saved.advance(400, seconds=600)
     assert run.visits == 700
     assert all(now > then for now, then in zip(run.clicks, found["exact"]["clicks"], strict=True))

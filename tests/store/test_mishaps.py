@@ -11,10 +11,10 @@ import pytest
 import sqlalchemy as sa
 
 from bandit import BanditError
+from bandit.environments.scenario import load_scenario
 from bandit.runs.saved import SavedRun
 from bandit.store import Store
 from bandit.store import database as opening
-from bandit.world.scenario import load_scenario
 from tests.store.test_store import sql
 
 NOBODY = 65534

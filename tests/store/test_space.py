@@ -26,11 +26,11 @@ def test_deleting_shrinks_the_file(earlier, database):
     store = Store()
     run = store.runs.add("run", {"name": "s"}, 0, [], RunState(0, 0, MEGABYTE), True)
     study = store.studies.add("study", "compare", {}, {"verdict": "v" * 10**6})
-    store.pieces.put({"piece": MEGABYTE})
+    store.task_results.put({"piece": MEGABYTE})
     assert size(database) > 3e6
     store.runs.delete(run)
     store.studies.delete(study)
-    store.pieces.drop(["piece"])
+    store.task_results.drop(["piece"])
     assert size(database) < 1e5
 
 
@@ -38,8 +38,8 @@ def test_only_the_latest_pieces_that_fit_are_kept(database, monkeypatch):
     monkeypatch.setattr(pieces, "MOST_BYTES", 2_500_000, raising=False)
     store = Store()
     for key in "abcde":
-        store.pieces.put({key: MEGABYTE})
-    store.pieces.put({"too large": 3 * MEGABYTE})
+        store.task_results.put({key: MEGABYTE})
+    store.task_results.put({"too large": 3 * MEGABYTE})
     assert sql(database, "SELECT key FROM pieces ORDER BY key") == [("d",), ("e",)]
     assert size(database) < 2_500_000
     sql(database, "UPDATE pieces SET created = '2020-01-01 00:00:00.000000'")

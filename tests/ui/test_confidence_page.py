@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from bandit.environments.scenario import load_scenario
 from bandit.policies.catalogue import CATALOGUE
 from bandit.runs.saved import SavedRun
 from bandit.store import Store
-from bandit.ui import chart
-from bandit.world.scenario import load_scenario
+from bandit.ui.common import chart
 
 PAGES = Path(__file__).resolve().parents[2] / "pages"
 # One policy for each way in which the page can treat them.

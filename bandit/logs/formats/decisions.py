@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from bandit.logs import cells
 from bandit.logs.formats.chunk import Chunk, Format, Listed, is_full
+from bandit.logs.table import cells
 
 COSTS = "A reward is the logged cost with its sign changed, so a cost of -1 is a click."
 

@@ -50,21 +50,21 @@ def _check_size(file: BinaryIO, name: str) -> None:
 
 
 def _chunks(sheets: list[Any], name: str, is_header: HeaderTest) -> Iterator[Chunk]:
-    samples = {sheet: rows for sheet in sheets if any(map(any, rows := _sample(sheet)))}
+    samples = {scratch: rows for scratch in sheets if any(map(any, rows := _sample(scratch)))}
     if not samples:
         return
-    logs = [sheet for sheet, rows in samples.items() if any(map(is_header, rows))]
+    logs = [scratch for scratch, rows in samples.items() if any(map(is_header, rows))]
     if len(logs) > 1:
         raise BanditError(
-            f"{name} has a log in several sheets: {listed([sheet.title for sheet in logs])}. "
+            f"{name} has a log in several sheets: {listed([scratch.title for scratch in logs])}. "
             "Save each as a file of its own, and give those that you mean."
         )
-    sheet = next(chain(logs, samples))
-    named = next((at for at, row in enumerate(samples[sheet]) if is_header(row)), None)
-    names, done = column_names(samples[sheet], named)
+    scratch = next(chain(logs, samples))
+    named = next((at for at, row in enumerate(samples[scratch]) if is_header(row)), None)
+    names, done = column_names(samples[scratch], named)
     check_width(len(names), name)
-    remarks = (f"Of {name}, only the sheet {quoted(sheet.title)} was read.",) * (len(samples) > 1)
-    events = islice(sheet.iter_rows(max_col=len(names), values_only=True), done, MOST_ROWS)
+    remarks = (f"Of {name}, only the sheet {quoted(scratch.title)} was read.",) * (len(samples) > 1)
+    events = islice(scratch.iter_rows(max_col=len(names), values_only=True), done, MOST_ROWS)
     # Cells come slowly, so chunks are small.
     while batch := list(islice(events, chunk_rows(20 * len(names)))):
         _, columns = flat(zip(names, zip(*batch, strict=True), strict=True), name)
@@ -74,7 +74,7 @@ def _chunks(sheets: list[Any], name: str, is_header: HeaderTest) -> Iterator[Chu
         done += len(batch)
 
 
-def _sample(sheet: Any) -> list[list[str]]:
-    sheet.reset_dimensions()  # some programs declare a wrong size
-    rows = islice(sheet.iter_rows(values_only=True), SAMPLE_ROWS)
+def _sample(scratch: Any) -> list[list[str]]:
+    scratch.reset_dimensions()  # some programs declare a wrong size
+    rows = islice(scratch.iter_rows(values_only=True), SAMPLE_ROWS)
     return [["" if cell is None else str(cell).strip() for cell in row] for row in rows]

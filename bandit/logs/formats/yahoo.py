@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bandit.errors import BanditError
-from bandit.logs import cells
 from bandit.logs.formats.chunk import CHUNK_CHARACTERS, Chunk, Format, Lines, Listed, chunk_rows
+from bandit.logs.table import cells
 from bandit.logs.wording import quoted
 
 FORMAT = Format("a Yahoo Today Module log", uniform=True)

@@ -6,9 +6,9 @@ import numpy as np
 
 from bandit.engine.learner import Learner
 from bandit.engine.loop import Choices
+from bandit.environments.scenario import load_scenario
 from bandit.policies.spec import parse_spec
 from bandit.visits import Floats, Visits
-from bandit.world.scenario import load_scenario
 
 STORIES = ("Cup final", "Markets", "Comet")
 
@@ -22,7 +22,7 @@ def true_weights() -> Floats:
 def draw_visits(run: int, count: int, weights: Floats, forced: int = 0) -> Visits:
     """Readers are (u, 1 - u). The first visits show each story `forced` times, with no choice."""
     stories = len(weights)
-    u, luck = np.random.default_rng(run).random((2, forced * stories + count))
+    u, uniforms = np.random.default_rng(run).random((2, forced * stories + count))
     contexts = np.column_stack([u, 1 - u])
     pools = np.vstack([np.arange(stories), np.arange(stories)[:, None].repeat(stories, axis=1)])
     pool_of = np.concatenate([1 + np.arange(forced * stories) % stories, np.zeros(count, np.int64)])
@@ -35,14 +35,14 @@ def draw_visits(run: int, count: int, weights: Floats, forced: int = 0) -> Visit
         pools=pools,
         pool_sizes=np.array([stories] + [1] * stories),
         pool_of=pool_of,
-        outcomes=(luck[:, None] < chances).astype(float),
-        worth=chances,
+        outcomes=(uniforms[:, None] < chances).astype(float),
+        true_ctr=chances,
     )
 
 
 def serve(spec: str, visits: Visits, run: int) -> tuple[Learner, Choices]:
     learner = Learner(parse_spec(spec), 2, 1, seed=run)
-    return learner, learner.walk(visits)
+    return learner, learner.run_block(visits)
 
 
 def views_of(story: int, visits: Visits, choices: Choices) -> tuple[Floats, Floats]:

@@ -7,14 +7,15 @@ import numpy as np
 
 from bandit.engine.agent import Agent
 from bandit.engine.learner import Learner
+from bandit.environments.factory import make_environment
+from bandit.environments.protocol import Editable
+from bandit.environments.scenario import load_scenario
 from bandit.policies.contract import Fit
-from bandit.policies.proven import proven_radius
+from bandit.policies.models.oful import proven_radius
 from bandit.policies.spec import parse_spec
-from bandit.studies import geometry
+from bandit.stats import geometry
 from bandit.studies.lessons.classroom import STORIES, draw_visits, serve, true_weights, views_of
 from bandit.visits import Flags, Floats
-from bandit.world.scenario import load_scenario
-from bandit.world.world import World
 
 MIDDLING_READER = np.array([0.5, 0.5])
 FORCED_VIEWS, ADAPTIVE_VISITS = 20, 1000
@@ -32,9 +33,9 @@ def fit_rows(rows: Floats, spec: str) -> Fit:
 
 def first_views(count: int, spec: str) -> Fit:
     """The cup final's regression after its first views, mostly by sports fans."""
-    u, luck = np.random.default_rng(4).random((1000, 2))[:count].T
+    u, uniforms = np.random.default_rng(4).random((1000, 2))[:count].T
     contexts = np.column_stack([u**0.3, 1 - u**0.3])
-    return fit_rows(np.column_stack([contexts, luck < contexts @ true_weights()[0]]), spec)
+    return fit_rows(np.column_stack([contexts, uniforms < contexts @ true_weights()[0]]), spec)
 
 
 class FirstEstimates(NamedTuple):
@@ -48,18 +49,20 @@ class FirstEstimates(NamedTuple):
 @lru_cache(64)
 def first_estimates(specs: tuple[str, ...], visits: int, topic: str) -> FirstEstimates:
     """What each policy expects of a story published after `visits` of the front page."""
-    world = World(load_scenario("front-page"), 0)
-    learners = [Learner(parse_spec(spec), *world.lengths) for spec in specs]
-    for stretch in world.stretches(visits):
+    environment = make_environment(load_scenario("front-page"), 0)
+    assert isinstance(environment, Editable)
+    learners = [Learner(parse_spec(spec), *environment.lengths) for spec in specs]
+    for block in environment.blocks(visits):
         for learner in learners:
-            learner.walk(stretch.visits)
-    story = world.newsroom.publish(world.now, topic, boost=1)
-    readers = world.audience.context(np.eye(world.scenario.segments))
+            learner.run_block(block.visits)
+    story = environment.publish(topic, "", boost=1)
+    readers = environment.audience.context(np.eye(environment.scenario.segments))
     looks = [
         [one.peek(x, [story.id], np.array([story.features])) for x in readers] for one in learners
     ]
     means, widths = np.array([[(look.mean[0], look.width[0]) for look in row] for row in looks]).T
-    return FirstEstimates(world.audience.names, np.array(story.appeal), means.T, widths.T)
+    truth = np.array([environment.true_ctr(x)[-1] for x in readers])
+    return FirstEstimates(environment.audience.names, truth, means.T, widths.T)
 
 
 class Collected(NamedTuple):

@@ -9,12 +9,12 @@ import numpy as np
 
 from bandit.engine.agent import Agent
 from bandit.engine.learner import Learner
+from bandit.environments.factory import make_environment
+from bandit.environments.scenario import Scenario, load_scenario
 from bandit.policies.spec import parse_spec
-from bandit.studies import geometry
+from bandit.stats import geometry
 from bandit.studies.lessons.classroom import STORIES, draw_visits, serve, true_weights, views_of
 from bandit.visits import Floats, at_places
-from bandit.world.scenario import Scenario, load_scenario
-from bandit.world.world import World
 
 GREEDY = "egreedy:epsilon=0"
 SAME_FOR_ALL = (0.1, 0.2, 0.3)
@@ -54,8 +54,8 @@ def race(spec: str, readers_differ: bool) -> Race:
     for run in range(RACES):
         visits = draw_visits(run, RACE_VISITS, weights)
         chosen = serve(spec, visits, run)[1].chosen
-        earned += at_places(visits.worth, chosen)
-        best += np.maximum.reduce(list(visits.worth.T))
+        earned += at_places(visits.truth, chosen)
+        best += np.maximum.reduce(list(visits.truth.T))
         favourites[np.bincount(chosen[-200:]).argmax()] += 1
     so_far = RACES * np.arange(1, RACE_VISITS + 1)
     return Race(earned.cumsum() / so_far, best.cumsum() / so_far, favourites / RACES)
@@ -64,9 +64,9 @@ def race(spec: str, readers_differ: bool) -> Race:
 def stuck_seed(readers_differ: bool) -> int:
     """The first seed on whose site greedy settles on a story that is not the best."""
     for seed in count():
-        world = World(site(readers_differ), seed)
-        greedy = Learner(parse_spec(GREEDY), *world.lengths, seed)
-        *_, last = (greedy.walk(visits) for visits, _ in world.stretches(RACE_VISITS))
+        environment = make_environment(site(readers_differ), seed)
+        greedy = Learner(parse_spec(GREEDY), *environment.lengths, seed)
+        *_, last = (greedy.run_block(visits) for visits, _ in environment.blocks(RACE_VISITS))
         if last.chosen[-1] != np.argmax(SAME_FOR_ALL):
             break
     return seed
@@ -90,11 +90,15 @@ def alpha_sweep(click_rate: float) -> Floats:
     scenario = load_scenario("steady", {"click_rate": click_rate})
     earned, random = np.zeros(len(ALPHAS)), 0.0
     for seed in range(SWEEP_SEEDS):
-        world = World(scenario, seed)
-        learners = [Learner(parse_spec(f"linucb:alpha={a}"), *world.lengths, seed) for a in ALPHAS]
-        for visits, yardsticks in world.stretches(SWEEP_VISITS):
-            earned += [at_places(visits.worth, one.walk(visits).chosen).sum() for one in learners]
-            random += yardsticks[0].sum()
+        environment = make_environment(scenario, seed)
+        learners = [
+            Learner(parse_spec(f"linucb:alpha={a}"), *environment.lengths, seed) for a in ALPHAS
+        ]
+        for visits, baselines in environment.blocks(SWEEP_VISITS):
+            earned += [
+                at_places(visits.truth, one.run_block(visits).chosen).sum() for one in learners
+            ]
+            random += baselines[0].sum()
     return earned / random
 
 
@@ -122,8 +126,8 @@ def regret(spec: str) -> Floats:
     lost = np.zeros(LONG_VISITS)
     for run in range(LONG_RUNS):
         visits = draw_visits(run, LONG_VISITS, true_weights())
-        best = np.maximum.reduce(list(visits.worth.T))
-        lost += best - at_places(visits.worth, serve(spec, visits, run)[1].chosen)
+        best = np.maximum.reduce(list(visits.truth.T))
+        lost += best - at_places(visits.truth, serve(spec, visits, run)[1].chosen)
     return lost.cumsum() / LONG_RUNS
 
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from bandit.engine.agent import Agent
-from bandit.studies.estimates import Estimate
+from bandit.stats.estimates import Estimate
+from bandit.stats.weighting import WeightedRates
 from bandit.studies.lessons.classroom import STORIES, draw_visits, true_weights
-from bandit.studies.weighting import WeightedRates
 
 SMALL_LOG, LARGE_LOG = 24, 30_000
 
@@ -49,9 +49,9 @@ class Biased(NamedTuple):
 def biased_replay(bias: float) -> Biased:
     """Judges "always the cup final" on a log that showed the best story with chance `bias`."""
     visits = draw_visits(0, LARGE_LOG, true_weights())
-    propensity = (1 - bias) / len(STORIES) + bias * (visits.worth.argmax(axis=1) == 0)
+    propensity = (1 - bias) / len(STORIES) + bias * (visits.truth.argmax(axis=1) == 0)
     matched = np.random.default_rng(1).random(LARGE_LOG) < propensity
     rates = WeightedRates(2, 1)
     equal = matched / matched.mean()  # weights that average less than 1 would stand for a gap
     rates.add(np.array([[equal], [matched / propensity]]), visits.outcomes[:, 0] * matched)
-    return Biased(float(visits.worth[:, 0].mean()), rates.estimate(0), rates.estimate(1))
+    return Biased(float(visits.truth[:, 0].mean()), rates.estimate(0), rates.estimate(1))

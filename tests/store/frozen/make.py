@@ -10,6 +10,8 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
+from bandit.environments.scenario import load_scenario
+from bandit.execution.threads import silent
 from bandit.policies.catalogue import CATALOGUE
 from bandit.runs import play
 from bandit.runs.saved import SavedRun
@@ -17,15 +19,13 @@ from bandit.store import Store
 from bandit.store.tables import REVISION
 from bandit.studies import requests
 from bandit.studies.saved import load_study, run_study
-from bandit.studies.work import silent
-from bandit.world.scenario import load_scenario
 
 
 def contents(store):
     """What a user would see of the run and of each study."""
     saved = SavedRun(store, 1)
     run = saved.load()[1]
-    reader = run.world.audience.context(run.world.audience.shares)
+    reader = run.audience.context(run.audience.shares)
 
     def views(moment):
         looks = [moment.look(policy, reader) for policy in range(len(moment.specs))]
@@ -36,7 +36,12 @@ def contents(store):
         "exact": {
             "specs": run.names,
             "clicks": run.clicks,
-            "counts": [run.visits, run.desk.turns, run.desk.opened, run.learners[0].waiting],
+            "counts": [
+                run.visits,
+                run.play_state.turns,
+                run.play_state.opened,
+                run.learners[0].waiting,
+            ],
             "headlines": [story.headline for story in run.pool],
             "journal": [
                 e.kind for e in store.runs.journal(1, "answer", "crowd", "publish", "shift")
@@ -44,7 +49,7 @@ def contents(store):
             "studies": {s.name: [s.result.verdict, len(s.result.table)] for s in studies},
         },
         "numbers": [
-            *run.world.chances_now(reader).tolist(),
+            *run.environment.true_ctr(reader).tolist(),
             *views(run),
             *views(saved.moment(run, list(saved.history(run).values())[-3])),
         ],

@@ -1,0 +1,1 @@
+"""Where visits come from: the `Environment` protocol, scenarios, and the simulator."""

@@ -1,0 +1,14 @@
+"""The one place where a scenario becomes an environment."""
+
+from typing import Any
+
+from bandit.environments.news.simulator import Simulator
+from bandit.environments.protocol import Environment
+from bandit.environments.scenario import Scenario
+
+
+def make_environment(
+    scenario: Scenario, seed: int, replicate: int = 0, saved: dict[str, Any] | None = None
+) -> Environment:
+    """At its first visit, or at that of `saved`, an earlier `Environment.snapshot`."""
+    return Simulator(scenario, seed, replicate, saved)

@@ -1,0 +1,130 @@
+"""What an environment must provide. `factory.py` picks the one that a scenario needs."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Protocol, runtime_checkable
+
+import numpy as np
+
+from bandit.environments.scenario import Scenario
+from bandit.environments.streams import RandomStreams
+from bandit.visits import Floats, Visits
+
+BASELINES = ("random", "best_single", "oracle")
+
+
+@dataclass(frozen=True)
+class Article:
+    id: str
+    """Any text."""
+    topic: str
+    headline: str
+    teaser: str
+    features: list[float]
+    breaking: bool = field(default=False, kw_only=True)
+
+
+class Block(NamedTuple):
+    """Visits during which the pool did not change."""
+
+    visits: Visits
+    baselines: Floats
+    """[baseline, visit]: the true CTR of a random article, of the best for all, and of the best."""
+
+
+class Persona(NamedTuple):
+    name: str
+    interests: Mapping[str, float]
+    """By segment name."""
+
+
+class Audience(Protocol):
+    """The readers. A context holds a reader's membership of each segment, and maybe a constant."""
+
+    names: tuple[str, ...]
+    """Of the segments."""
+    shares: Floats
+    """[segment]: the average reader's memberships."""
+
+    @property
+    def feature_names(self) -> tuple[str, ...]:
+        """Of a context's entries."""
+
+    def draw(self, rng: np.random.Generator, count: int) -> Floats:
+        """The contexts of `count` visitors."""
+
+    def context(self, memberships: Floats) -> Floats: ...
+
+    def context_of(self, interests: Mapping[str, float]) -> Floats:
+        """For memberships in proportion to `interests`, which go by segment name."""
+
+    def describe(self, context: Floats) -> str: ...
+
+    def personas(self) -> list[Persona]:
+        """Whom a person can play."""
+        return [Persona(name, {name: 1.0}) for name in self.names]
+
+
+class Environment(Protocol):
+    """A site whose true CTRs are known. The same seed gives the same visits, however they are cut
+    into blocks, and whatever policies do."""
+
+    scenario: Scenario
+    streams: RandomStreams
+    audience: Audience
+    now: int
+    """How many visits have been made."""
+
+    @property
+    def lengths(self) -> tuple[int, int]:
+        """Of a context, and of an article's features."""
+
+    @property
+    def pool(self) -> Sequence[Article]: ...
+
+    def blocks(self, until: int) -> Iterator[Block]:
+        """Makes visits until there have been `until` in all."""
+
+    def true_ctr(self, context: Floats) -> Floats:
+        """Of each article in the pool, for this reader now."""
+
+    def arrival_number(self, article: str) -> int:
+        """An article's rank by arrival, from 1."""
+
+    def snapshot(self) -> dict[str, Any]:
+        """JSON from which the factory can make it again at this visit."""
+
+    def offer(self, articles: Sequence[Article] | None = None) -> tuple[tuple[str, ...], Floats]:
+        """The ids and features of `articles`, or of the whole pool."""
+        articles = self.pool if articles is None else articles
+        return tuple(one.id for one in articles), np.array([one.features for one in articles])
+
+    def pool_for_person(self, turn: int) -> Sequence[Article]:
+        return self.pool
+
+    def one_topic_features(self) -> Floats:
+        """[topic, feature]: those of an article that is all on one topic."""
+        topics = len(self.scenario.topics)
+        return np.hstack([np.eye(topics), np.ones((topics, self.lengths[1] - topics))])
+
+    def nonstationarity(self) -> list[str]:
+        """The ways, in words, in which an article's true CTR has changed or will."""
+        return []
+
+
+@runtime_checkable
+class Editable(Protocol):
+    """An environment may also let a person change it, on Live and by opening a story on Play."""
+
+    def publish(self, topic: str, headline: str, boost: float) -> Article:
+        """Adds an article that is `boost` times as appealing as it would have been."""
+
+    def pull(self, article: str) -> Article: ...
+
+    def shift_tastes(self) -> None: ...
+
+    def renew(self, article: str) -> Article | None:
+        """Retires an article, and returns the one on its topic that takes its place."""
+
+    def take_retired(self) -> tuple[str, ...]:
+        """The ids that have left since the last block, which will then not report them."""

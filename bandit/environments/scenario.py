@@ -1,0 +1,271 @@
+"""A scenario: the settings of the one simulated world, and their TOML form."""
+
+import csv
+import re
+import tomllib
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+import tomli_w
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from bandit.errors import BanditError
+from bandit.paths import DATA
+
+MOST_VISITS = 10**12
+LARGEST_FILE = 2**22
+_MOST_NUMBERS_WAITING = 2_000_000
+# tomllib takes quadratic time over a key of many parts.
+_LONG_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){30}""")
+
+Chance = Annotated[float, Field(ge=0, le=1)]
+Spread = Annotated[float, Field(ge=0, le=3)]
+Text = Annotated[str, Field(min_length=1, max_length=300)]
+
+
+class _Table(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Headline(_Table):
+    topic: Text
+    headline: Text
+    teaser: str = Field("", max_length=500)
+
+
+class GivenStory(Headline):
+    appeal: tuple[Chance, ...]
+    """Its click chance for each segment."""
+
+
+class Segment(_Table):
+    name: Text
+    share: float | None = Field(default=None, ge=0.001, le=1000)
+    tastes: dict[str, Annotated[float, Field(ge=0, le=1000)]] = {}
+    """By topic, as multiples of the click rate."""
+
+
+@cache
+def _built_in_headlines() -> tuple[Headline, ...]:
+    with (DATA / "headlines.csv").open(encoding="utf-8", newline="") as file:
+        return tuple(Headline(**row) for row in csv.DictReader(file))
+
+
+class Scenario(_Table):
+    name: Text
+    description: str = ""
+    line_up: tuple[str, ...] = ("random", "egreedy", "linucb")
+    visits: int = Field(100_000, ge=1, le=MOST_VISITS, description="The length of a study.")
+    visits_per_day: int = Field(225_000, ge=24, le=10**9, description="Turns hours into visits.")
+    articles: int = Field(20, ge=1, le=2000, description="The pool's size.")
+    offered: int = Field(
+        0, ge=0, le=2000, description="How many of the pool each visit draws afresh. 0 is all."
+    )
+    segments: int = Field(5, ge=1, le=256, description="How many kinds of reader, or traits.")
+    constant: bool = Field(True, description="Whether contexts and article features end in a 1.")
+    reader_blend: float = Field(
+        0.9, ge=0.01, le=1000, description="Higher makes each reader a more even mix of segments."
+    )
+    topic_blend: float = Field(
+        0.4, ge=0.01, le=1000, description="Higher makes each story a more even mix of topics."
+    )
+    every_topic: bool = Field(False, description="Whether the pool keeps its topics balanced.")
+    click_rate: float = Field(
+        0.04, gt=0, le=1, description="The click chance of an ordinary fresh story at taste 1."
+    )
+    taste_spread: Spread = Field(0.5, description="Log-sd of the tastes that are not given.")
+    quality_spread: Spread = Field(0.15, description="Log-sd of a story's appeal to everyone.")
+    quirk_spread: Spread = Field(0.25, description="Log-sd of a story's appeal to one segment.")
+    fade: Chance = Field(0.25, description="The share of its appeal that a story loses with age.")
+    lifetime_hours: tuple[Annotated[float, Field(gt=0, le=10**6)], ...] = Field(
+        (2, 10, 18, 23, 34),
+        description="Evenly spaced quantiles of a story's time in the pool. Empty is for ever.",
+    )
+    delay: int = Field(
+        0, ge=0, le=100_000, description="Clicks reach a policy only once in this many visits."
+    )
+    shift_hours: float = Field(
+        0, ge=0, le=10**6, description="How often each segment takes another's tastes. 0 is never."
+    )
+    niche: Chance = Field(0, description="The click chance that a story adds for an ideal reader.")
+    niche_width: float = Field(
+        0.15, ge=0.001, le=1000, description="How far from an ideal reader a niche reaches."
+    )
+    traits: bool = Field(
+        False, description="Whether readers have traits of +1 or -1, not segments."
+    )
+    own_effects: int = Field(0, ge=0, le=256, description="How many traits matter to each story.")
+    shared_effects: int = Field(
+        0, ge=0, le=10_000, description="How many pairs of a trait and a topic matter."
+    )
+    effect: Chance = Field(0.1, description="What a trait that matters adds to a click chance.")
+    readers: tuple[Segment, ...] = ()
+    stories: tuple[GivenStory, ...] = ()
+    headlines: tuple[Headline, ...] = Field(default_factory=_built_in_headlines, min_length=1)
+
+    @cached_property
+    def topics(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(headline.topic for headline in self.headlines))
+
+    @property
+    def visits_between_shifts(self) -> int | None:
+        return (
+            max(round(self.shift_hours * self.visits_per_day / 24), 1) if self.shift_hours else None
+        )
+
+    def shifts_before(self, visits: int) -> range:
+        """The visits at which tastes shift by themselves."""
+        step = self.visits_between_shifts
+        return range(step, visits, step) if step else range(0)
+
+    def could_offer(self, article: str) -> bool:
+        return bool(re.fullmatch("[1-9][0-9]*", article))
+
+    @property
+    def fingerprint(self) -> str:
+        """Equal for scenarios that make the same visits from a seed."""
+        return self.model_dump_json()
+
+    def to_toml(self) -> str:
+        """With every setting, so that it means the same if a default changes."""
+        usual = {"headlines"} if self.headlines == _built_in_headlines() else set()
+        return tomli_w.dumps(self.model_dump(exclude=usual, exclude_none=True))
+
+    def with_headlines(self, headlines: Iterable[Mapping[str, str]]) -> "Scenario":
+        """Tastes for topics that are gone go with them, and so do the given stories."""
+        table: dict[str, Any] = self.model_dump() | {"headlines": list(headlines), "stories": ()}
+        topics = {row["topic"] for row in table["headlines"]}
+        for reader in table["readers"]:
+            reader["tastes"] = {t: taste for t, taste in reader["tastes"].items() if t in topics}
+        return _validated(table)
+
+    @model_validator(mode="after")
+    def _check_together(self) -> Self:
+        named = [
+            (f"readers.{number}.tastes", topic)
+            for number, segment in enumerate(self.readers, 1)
+            for topic in segment.tastes
+        ]
+        named += [(f"stories.{n}.topic", story.topic) for n, story in enumerate(self.stories, 1)]
+        for key, topic in named:
+            if topic not in self.topics:
+                raise ValueError(f"{key}: {topic!r} is not one of {', '.join(self.topics)}")
+        if not self.traits and (self.own_effects or self.shared_effects):
+            raise ValueError("own_effects and shared_effects need traits = true")
+        if self.traits and any(segment.share or segment.tastes for segment in self.readers):
+            raise ValueError("with traits = true, readers have names but no share or tastes")
+        if self.delay * self.segments > _MOST_NUMBERS_WAITING:
+            raise ValueError(f"delay times segments may be at most {_MOST_NUMBERS_WAITING:,}")
+        if len(self.topics) > 64:
+            raise ValueError("headlines may have at most 64 topics")
+        if len({segment.name for segment in self.readers}) < len(self.readers):
+            raise ValueError("two of readers have the same name")
+        if list(self.lifetime_hours) != sorted(self.lifetime_hours):
+            raise ValueError("lifetime_hours must run from the shortest to the longest")
+        return self
+
+
+def built_in_scenarios() -> list[str]:
+    names = [path.stem for path in (DATA / "scenarios").glob("*.toml")]
+    return sorted(names, key=lambda name: (name != "today", name))
+
+
+def load_scenario(
+    source: str | Path | Scenario = "today", settings: Mapping[str, Any] | None = None
+) -> Scenario:
+    """A built-in scenario by name or a TOML file by path, with `settings` laid over it."""
+    table = source.model_dump() if isinstance(source, Scenario) else _read_table(source)
+    return _validated({**table, **(settings or {})})
+
+
+def scenario_from_file(name: str, content: bytes) -> Scenario:
+    return _validated(_parse(name, content))
+
+
+def parse_settings(texts: Iterable[str]) -> dict[str, Any]:
+    """Reads KEY=VALUE texts. A value is TOML, so that lists can be given, or else plain text."""
+    settings = {}
+    for text in texts:
+        key, equals, value = (part.strip() for part in text.partition("="))
+        if not equals:
+            raise BanditError(f"A setting is written KEY=VALUE, as in articles=50, not {text!r}.")
+        try:
+            settings[key.lower()] = _toml(f"value = {value}", f"The setting {key}")["value"]
+        except tomllib.TOMLDecodeError:
+            settings[key.lower()] = value
+    return settings
+
+
+def _read_table(source: str | Path) -> dict[str, Any]:
+    name = str(source).lower()
+    path = DATA / "scenarios" / f"{name}.toml" if name in built_in_scenarios() else Path(source)
+    try:
+        if not path.is_file():
+            raise BanditError(
+                f"There is no scenario {str(source)!r}. "
+                f"Give a TOML file or one of: {', '.join(built_in_scenarios())}."
+            )
+        if path.suffix.lower() in (".csv", ".tsv", ".gz", ".parquet", ".xlsx", ".jsonl"):
+            raise BanditError(f"{path.name} is no scenario. For a click log, use replay.")
+        with path.open("rb") as file:
+            return _parse(path.name, file.read(LARGEST_FILE + 1))
+    except OSError as error:
+        raise BanditError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def _parse(name: str, content: bytes) -> dict[str, Any]:
+    if len(content) > LARGEST_FILE:
+        raise BanditError(f"{name} is over {LARGEST_FILE >> 20} MB, too large for a scenario.")
+    try:
+        text = content.decode("utf-8-sig")
+        table = _toml(text, name)
+    except UnicodeDecodeError:
+        raise BanditError(f"{name} is not UTF-8, as TOML must be. Save it as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        at = re.search(r"line (\d+)", str(error))
+        line = (
+            text.rstrip().split("\n")[int(at[1]) - 1 :][:1] if at else text.strip().split("\n")[-1:]
+        )
+        raise BanditError(
+            f"{name} is not TOML: {error}. See {''.join(line).strip()[:80]!r}."
+        ) from None
+    if not table:
+        raise BanditError(f"{name} is empty. A scenario has settings such as articles = 10.")
+    keys = [key.lower() for key in table]
+    if len(set(keys)) < len(keys):
+        raise BanditError(f"{name} sets {Counter(keys).most_common(1)[0][0]} twice.")
+    return {"name": Path(name).stem, **dict(zip(keys, table.values(), strict=True))}
+
+
+def _toml(text: str, name: str) -> dict[str, Any]:
+    try:
+        if not _LONG_KEY.search(text):
+            return tomllib.loads(text)
+    except tomllib.TOMLDecodeError:
+        raise
+    except ValueError:
+        raise BanditError(f"{name} has a number with too many digits.") from None
+    except RecursionError:
+        pass
+    raise BanditError(f"{name} is nested too deeply for a scenario.")
+
+
+def _validated(table: Mapping[str, Any]) -> Scenario:
+    try:
+        return Scenario.model_validate(table)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        key = ".".join(str(p + 1 if isinstance(p, int) else p) for p in problem["loc"])
+        if problem["type"] != "extra_forbidden":
+            cause = problem["msg"].removeprefix("Value error, ")
+            raise BanditError(f"In the scenario, {f'{key}: ' if key else ''}{cause}.") from None
+        last, hint = str(problem["loc"][-1]), ""
+        if last != key and last in Scenario.model_fields:
+            hint = f" Move {last} above the first [[table]]."
+        elif last == key and (near := get_close_matches(key, Scenario.model_fields, 1)):
+            hint = f" Did you mean {near[0]}?"
+        raise BanditError(f"A scenario has no setting {key!r}.{hint}") from None

@@ -1,0 +1,78 @@
+"""Keeping a study's finished pieces, so that an interrupted one goes on where it stopped."""
+
+import hashlib
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numba
+import numpy as np
+
+from bandit.engine.snapshot import Snapshot
+from bandit.errors import BanditError
+from bandit.policies.spec import Spec
+
+if TYPE_CHECKING:
+    from bandit.store import Store
+
+_LAYERS = ("studies", "execution", "stats", "engine", "environments", "logs", "policies")
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+
+@cache
+def program_version() -> str:
+    """Changes with anything that could change a result."""
+    package = Path(__file__).parents[1]
+    files = [
+        package / "visits.py",
+        *(f for name in _LAYERS for f in (package / name).rglob("*.py")),
+    ]
+    sources = sorted(file.read_text(encoding="utf-8") for file in files)
+    return digest(np.__version__, numba.__version__, *sources)
+
+
+def identity(spec: Spec) -> tuple[str, bytes | None]:
+    return spec.canonical, spec.policy.plugin and spec.policy.plugin.code
+
+
+class TaskCache:
+    """A key is all that a piece depends on, besides the program itself.
+
+    Pieces only save time, so a database that cannot keep them does not stop the study.
+    """
+
+    def __init__(self, store: "Store | None" = None) -> None:
+        self._pieces = store.task_results if store else None
+        self._used: set[str] = set()
+
+    def can_keep(self, size: int) -> bool:
+        return self._pieces is not None and self._pieces.can_keep(size)
+
+    def get(self, keys: Collection[str]) -> dict[str, Snapshot]:
+        if self._pieces:
+            with suppress(BanditError):
+                names = {self._name(key): key for key in keys}
+                return {
+                    names[n]: Snapshot.from_bytes(c) for n, c in self._pieces.get(names).items()
+                }
+        return {}
+
+    def put(self, pieces: Mapping[str, Snapshot]) -> None:
+        if self._pieces:
+            with suppress(BanditError):
+                self._pieces.put({self._name(k): piece.to_bytes() for k, piece in pieces.items()})
+
+    def discard(self) -> None:
+        """For when the study is whole and saved."""
+        if self._pieces:
+            with suppress(BanditError):
+                self._pieces.drop(self._used)
+
+    def _name(self, key: str) -> str:
+        self._used.add(name := digest(program_version(), key))
+        return name

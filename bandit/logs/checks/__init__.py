@@ -1,0 +1,1 @@
+"""Whether a log can be trusted."""

@@ -1,0 +1,1 @@
+"""Which articles were on offer at each event."""

@@ -1,0 +1,1 @@
+"""A log's rows, read once into compact columns."""

@@ -1,0 +1,144 @@
+"""The rows of one or more sources, set aside as columns that remember where they came from."""
+
+from bisect import bisect_right
+from collections.abc import Collection
+from functools import reduce
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from bandit.errors import BanditError
+from bandit.logs import limits
+from bandit.logs.formats.chunk import Chunk, check_width
+from bandit.logs.ingest_report import IngestReport
+from bandit.logs.table import cells
+from bandit.logs.table.columns import Codes, Column, ColumnBuilder, Labels, Numbers
+from bandit.logs.table.sparse import SparseColumns
+from bandit.logs.table.spill import Spill, Stored
+from bandit.logs.wording import listed, quoted
+from bandit.visits import Flags
+
+LARGEST = 1e150  # whose square is still finite
+
+
+class Table:
+    """Columns are handed out one at a time, in `order`, and rows are numbered that way too."""
+
+    def __init__(self, first: Chunk, ids: Collection[str], skip: Collection[str] = ()) -> None:
+        """`ids` are columns of text that `add` hands back instead of keeping."""
+        self.names = list(first.names)
+        self.rows = 0
+        self.order: Codes | slice = slice(None)
+        self.seams: list[int] = []
+        """The first row of each file after the first, in the order of reading."""
+        self._spill, self._sparse = Spill(), SparseColumns()
+        self.columns = {
+            name: ColumnBuilder(self._spill) for name in self.names if name not in {*ids, *skip}
+        }
+        self._ids = ids
+        self._ragged = first.ragged
+        self._marks: dict[str, str | None] = {}  # each source's decimal mark, once it shows one
+        self._starts: list[int] = []
+        self._origins: list[tuple[str, Stored]] = []  # for each chunk, its file and lines
+
+    def add(self, chunk: Chunk) -> dict[str, Labels] | None:
+        """Returns the chunk's ids, or None if all its rows are empty."""
+        given = self._by_name(chunk)
+        pieces = {name: cells.tidy(given[name]) for name in [*self._ids, *self.columns]}
+        lines = chunk.lines
+        if all(piece.null_count for piece in pieces.values()):
+            filled = reduce(pc.or_, map(pc.is_valid, pieces.values()))
+            pieces = {name: piece.filter(filled) for name, piece in pieces.items()}
+            lines = lines[filled.to_numpy(zero_copy_only=False)]
+        if not len(lines):
+            return None
+        if self.rows and chunk.source not in self._marks:
+            self.seams.append(self.rows)
+        mark = self._marks.get(chunk.source) or cells.decimal_mark(map(pieces.get, self.columns))
+        self._marks[chunk.source] = mark
+        for name, column in self.columns.items():
+            column.add(pieces[name], mark)
+        if chunk.reader:
+            self._sparse.add(chunk.reader)
+        self._starts.append(self.rows)
+        self._origins.append((f"{chunk.source}, {chunk.unit}", self._spill.keep(lines)))
+        self.rows += len(lines)
+        if self.rows > limits.EVENTS:
+            raise BanditError(
+                f"{chunk.source} takes the log past the limit of {limits.EVENTS:,} events. "
+                "Use a shorter period."
+            )
+        return {name: Labels.of(pieces[name]) for name in self._ids}
+
+    def finish(self, source: str, account: IngestReport) -> None:
+        """Call this after the last chunk."""
+        if not self.rows:
+            raise BanditError(f"{source} has only empty rows. Add some data.")
+        columns = {name: ColumnBuilder(self._spill) for name in self._sparse.choose(account)}
+        for matrix in self._sparse.pieces(list(columns)):
+            for column, numbers in zip(columns.values(), matrix, strict=True):
+                column.add(pa.array(numbers))
+        self.names += columns
+        self.columns |= columns
+        del self._sparse  # which frees its file
+
+    def _by_name(self, chunk: Chunk) -> dict[str, pa.Array]:
+        """Later files may order and capitalise the columns differently."""
+        ours = {name.casefold(): name for name in self.names}
+        known = set(self.names)
+        names = [name if name in known else ours.get(name.casefold(), name) for name in chunk.names]
+        if (odd := sorted(set(names) ^ known)) and not (self._ragged and chunk.ragged):
+            raise BanditError(
+                f"{chunk.source} differs from the first file in the columns {listed(odd)}. "
+                "Give files that have the same columns."
+            )
+        check_width(len(known | set(names)), chunk.source)
+        for name in names:
+            if name not in known:
+                self.names.append(name)
+                self.columns[name] = ColumnBuilder(self._spill)
+                for _, lines in self._origins:
+                    self.columns[name].add(pa.nulls(lines.length, cells.TEXT))
+        empty = dict.fromkeys(self.names, pa.nulls(len(chunk.lines), cells.TEXT))
+        return empty | dict(zip(names, chunk.columns, strict=True))
+
+    def holds_numbers(self, name: str) -> bool:
+        return self.columns[name].holds_numbers
+
+    def column(self, name: str, advice: str) -> Column | None:
+        """None for text with too many different values to keep."""
+        if self.holds_numbers(name):
+            return self.numbers(name, advice)
+        labels = self.columns[name].labels()
+        return labels and labels[self.order]
+
+    def numbers(self, name: str, advice: str) -> Numbers:
+        if word := self.columns[name].first_word:
+            problem = f"is not a number, or not one that can be read with certainty. {advice}"
+            raise self.bad_cell(word[0], name, word[1], problem)
+        numbers = self.columns[name].numbers()[self.order]
+        largest = np.float64(LARGEST)
+        self.refuse((numbers > largest) | (numbers < -largest), name, f"is too large. {advice}")
+        return numbers
+
+    def refuse(self, bad: Flags, name: str, problem: str) -> None:
+        """If any row is bad, name the first, and say `problem` of its cell in this column."""
+        if bad.any():
+            raise self.first_bad(bad, name, problem)
+
+    def first_bad(self, bad: Flags, name: str, problem: str) -> BanditError:
+        row = int(np.arange(self.rows)[self.order][bad].min())
+        chunk = bisect_right(self._starts, row) - 1
+        cell = self.columns[name].pieces[chunk][row - self._starts[chunk]].as_py()
+        text = f"{cell:.12g}" if isinstance(cell, float | int) else cell
+        return self.bad_cell(row, name, text, problem)
+
+    def bad_cell(self, row: int, name: str, text: str | None, problem: str) -> BanditError:
+        """Here `row` counts in the order of reading."""
+        chunk = bisect_right(self._starts, row) - 1
+        origin, lines = self._origins[chunk]
+        return BanditError(
+            f"{origin} {lines[:][row - self._starts[chunk]]}, column {quoted(name)}: "
+            f"{quoted(text) if text else 'a missing value'} {problem}"
+        )

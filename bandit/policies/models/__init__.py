@@ -1,0 +1,1 @@
+"""The models: what each policy estimates, one to a file."""

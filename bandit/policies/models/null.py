@@ -1,0 +1,37 @@
+"""The model of policies that learn nothing."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bandit.policies.contract import Arrays, Shape
+from bandit.visits import Floats, Ints
+
+
+class Null(NamedTuple):
+    """Scores one named article 1 and all others 0. With none named or offered, all tie."""
+
+    favourite: NDArray[np.uint8]  # its id in UTF-8, since a model holds only arrays and numbers
+    preference: Floats
+
+    @classmethod
+    def create(cls, shape: Shape, article: str = "") -> Self:
+        return cls(np.array(list(article.encode()), np.uint8), np.zeros(shape.slots))
+
+    def score(self, x: Floats, slots: Ints, mean: Floats, width: Floats) -> None:
+        for place in range(len(slots)):
+            mean[place] = self.preference[slots[place]]
+            width[place] = 0.0
+
+    def learn(self, slot: int, x: Floats, reward: float) -> None:
+        pass
+
+    def admit(self, slot: int, article: str, features: Floats) -> None:
+        self.preference[slot] = article.encode() == self.favourite.tobytes()
+
+    def snapshot(self, slots: Ints) -> Arrays:
+        return {"preference": self.preference[slots]}
+
+    def restore(self, slots: Ints, arrays: Arrays) -> None:
+        self.preference[slots] = arrays["preference"]

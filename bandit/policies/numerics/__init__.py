@@ -1,0 +1,1 @@
+"""Linear algebra, solvers and buffers that the models share."""

@@ -1,0 +1,1 @@
+"""Estimators, their variance and intervals, multiple testing, sample sizes and geometry."""

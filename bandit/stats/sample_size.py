@@ -1,0 +1,31 @@
+"""How much data it takes to find a gap."""
+
+import math
+
+from scipy import special
+
+from bandit.stats.estimates import SIGNIFICANCE
+
+POWER = 0.8
+
+
+def visits_per_arm(rate: float, other: float, dispersion: float = 1.0) -> float:
+    """For a two-sided test of two rates. Rewards have `dispersion` times the variance of clicks."""
+    variance = dispersion * (rate * (1 - rate) + other * (1 - other))
+    return float(_errors_needed(SIGNIFICANCE) ** 2 * variance / (other - rate) ** 2)
+
+
+def growth_to_settle(gap: float, error: float, risk: float) -> float:
+    """How many times longer a log must be, if it measures `gap` with this standard error."""
+    return float((_errors_needed(risk) * error / gap) ** 2) if gap > 1e-12 else math.inf
+
+
+def rounded_up(count: float) -> int:
+    """To two significant figures, which is all that a forecast deserves."""
+    unit = 10 ** max(len(str(math.ceil(count))) - 2, 0)
+    return int(math.ceil(count / unit) * unit)
+
+
+def _errors_needed(risk: float) -> float:
+    """How many standard errors wide a gap must be, to be found with a chance of `POWER`."""
+    return float(special.ndtri(1 - risk / 2) + special.ndtri(POWER))

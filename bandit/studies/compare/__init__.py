@@ -1,0 +1,1 @@
+"""Compare: policies on the same simulated readers, over many seeds."""

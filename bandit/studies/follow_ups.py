@@ -1,0 +1,47 @@
+"""The studies that take another's winner further."""
+
+from bandit.environments.scenario import Scenario, load_scenario
+from bandit.policies.catalogue import CATALOGUE
+from bandit.policies.spec import parse_spec, policy_name
+from bandit.studies.defaults import REPEATS
+from bandit.studies.requests import CompareRequest, ReplayRequest, TuneRequest
+from bandit.studies.tune.grid import make_grid, tunable
+
+
+def comparison(sweep: TuneRequest, winner: str) -> CompareRequest:
+    """Against the scenario's line-up. A log's winner goes to `today`."""
+    scenario = sweep.source if isinstance(sweep.source, Scenario) else load_scenario("today")
+    return CompareRequest(
+        scenario=scenario,
+        policies=list(dict.fromkeys([winner, *scenario.line_up])),
+        visits=sweep.options.get("visits", scenario.visits),
+        seed=sweep.seed + 1,  # on the search's own seeds, the winner would bring its luck along
+        learn_share=sweep.learn_share,
+    )
+
+
+def whole_replay(sweep: TuneRequest, winner: str) -> ReplayRequest:
+    options = dict(sweep.options)
+    repeats = options.pop("repeats", REPEATS)
+    return ReplayRequest(
+        log=sweep.paths,
+        options=options,
+        policies=[winner, "auto"],
+        repeats=repeats,
+        seed=sweep.seed,
+        learn_share=sweep.learn_share,
+    )
+
+
+def tuning(replay: ReplayRequest) -> TuneRequest:
+    """Of the first contextual policy that has settings, on the same log."""
+    known = (parse_spec(text) for text in replay.policies if policy_name(text) in CATALOGUE)
+    spec = next((s for s in known if s.policy.contextual and tunable(s)), parse_spec("linucb"))
+    return TuneRequest(
+        source=replay.paths,
+        policy=spec.text,
+        grid=make_grid(spec, None).axes,
+        options={**replay.options, "repeats": replay.repeats},
+        seed=replay.seed,
+        learn_share=replay.learn_share,
+    )

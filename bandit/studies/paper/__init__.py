@@ -1,0 +1,1 @@
+"""The experiment of Li, Chu, Langford and Schapire 2010."""

@@ -1,0 +1,125 @@
+"""The experiment of Li, Chu, Langford and Schapire 2010, in the simulator."""
+
+import tomllib
+from itertools import product
+
+from bandit.environments.scenario import load_scenario
+from bandit.errors import check_whole_number
+from bandit.execution.executor import open_executor
+from bandit.execution.task_cache import TaskCache
+from bandit.execution.threads import Progress, part_of, silent
+from bandit.paths import DATA
+from bandit.policies.spec import parse_spec
+from bandit.stats.estimates import mean_estimate
+from bandit.studies.defaults import MOST_SEEDS, PAPER_SEEDS
+from bandit.studies.paper.result import Cell, Claim, Paper
+from bandit.studies.simulation import Candidate, Setting, run_trials
+from bandit.visits import Floats
+
+_EPSILONS = ("0.02", "0.05", "0.1", "0.2", "0.4")
+_ALPHAS = ("0.05", "0.1", "0.15", "0.2", "0.3")
+# With the paper's ridge of 1 and clicks near 4%, an article's own weights drown what is shared.
+_TRIED = {
+    "egreedy": ("epsilon", _EPSILONS),
+    "ucb": ("alpha", _ALPHAS),
+    "egreedy-segment": ("epsilon", _EPSILONS),
+    "ucb-segment": ("alpha", _ALPHAS),
+    "egreedy-disjoint": ("epsilon", _EPSILONS),
+    "linucb": ("alpha", _ALPHAS),
+    "egreedy-hybrid": ("ridge=300,epsilon", _EPSILONS),
+    "linucb-hybrid": ("ridge=300,alpha", ("0.1", "0.2", "0.3", "0.45", "0.6")),
+}
+_ALL, _SCARCE = 0, -1  # places among the shares
+
+
+def paper(
+    *,
+    seeds: int = PAPER_SEEDS,
+    seed: int = 0,
+    visits_per_day: int | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    task_cache: TaskCache | None = None,
+    progress: Progress = silent,
+) -> Paper:
+    """Tunes each algorithm for each share on one day, and runs it for a week in other worlds."""
+    published = tomllib.loads((DATA / "published.toml").read_text(encoding="utf-8"))
+    shares, names = published["shares"], list(_TRIED)
+    seeds = check_whole_number("seeds", seeds, 2, MOST_SEEDS)
+    seed = check_whole_number("seed", seed, 0)
+    smaller = {} if visits_per_day is None else {"visits_per_day": visits_per_day}
+    scenario = load_scenario("today", smaller)
+    day = scenario.visits_per_day
+    tried = [
+        Candidate(parse_spec(f"{name}:{key}={value}"), share)
+        for (name, (key, values)), share in product(_TRIED.items(), shares)
+        for value in values
+    ]
+    with open_executor(jobs, scheduler, task_cache) as executor:
+        setting, worlds = Setting(scenario, day, seed), range(seeds, 2 * seeds)
+        search = run_trials(setting, tried, worlds, executor, part_of(progress, 0, 0.4))
+        earned = search.earned[..., -1].mean(axis=0).reshape(-1, len(_ALPHAS))
+        tuned = [tried[row * len(_ALPHAS) + best] for row, best in enumerate(earned.argmax(axis=1))]
+        setting = Setting(scenario, 7 * day, seed)
+        week = run_trials(setting, tuned, range(seeds), executor, part_of(progress, 0.4, 1))
+
+    random, shape = week.baselines[:, 0, -1, None], (seeds, len(names), len(shares))
+    learning, deployed = (
+        (sums / random).reshape(shape) for sums in (week.earned[..., -1], week.deployed)
+    )
+    cells = [
+        Cell(
+            algorithm=name,
+            share=share,
+            spec=tuned[n * len(shares) + s].spec.text,
+            deployed=mean_estimate(deployed[:, n, s], 0),
+            learning=mean_estimate(learning[:, n, s], 0),
+            published_deployed=published["deployed"][name][s],
+            published_learning=published["learning"][name][s],
+        )
+        for (n, name), (s, share) in product(enumerate(names), enumerate(shares))
+    ]
+    claims = _claims(
+        *(dict(zip(names, b.swapaxes(0, 1), strict=True)) for b in (learning, deployed))
+    )
+    held = sum(claim.holds for claim in claims)
+    count = "all three" if held == len(claims) else f"{held} of the three"
+    verdict = f"The simulation shows {count} findings in the paper."
+    return Paper(
+        verdict=verdict, seeds=seeds, seed=seed, visits_per_day=day, cells=cells, claims=claims
+    )
+
+
+def _claims(learning: dict[str, Floats], deployed: dict[str, Floats]) -> list[Claim]:
+    """The tables hold [seed, share] by algorithm."""
+    blind = [("linucb", "ucb"), ("egreedy-disjoint", "egreedy")]
+    names = list(learning)
+    same_model = list(zip(names[1::2], names[::2], strict=True))
+    rivals = [("linucb-hybrid", name) for name in names if "hybrid" not in name]
+    return [
+        _claim("Context helps", "Deployed, with all the data", deployed, _ALL, blind),
+        _claim(
+            "Optimism beats epsilon-greedy while learning",
+            "Learning, with all the data",
+            learning,
+            _ALL,
+            same_model,
+        ),
+        _claim(
+            "Hybrid leads when data are scarce",
+            "Deployed, with 1% of the data",
+            deployed,
+            _SCARCE,
+            rivals,
+        ),
+    ]
+
+
+def _claim(
+    text: str, where: str, lifts: dict[str, Floats], share: int, pairs: list[tuple[str, str]]
+) -> Claim:
+    """It holds if every gain is beyond chance, paired by seed."""
+    gains = {(a, b): mean_estimate(lifts[a][:, share] / lifts[b][:, share] - 1) for a, b in pairs}
+    evidence = "; ".join(f"{a} over {b} {gain.text('+.1%')}" for (a, b), gain in gains.items())
+    holds = all(gain.low is not None and gain.low > 0 for gain in gains.values())
+    return Claim(claim=text, holds=holds, evidence=f"{where}: {evidence}.")

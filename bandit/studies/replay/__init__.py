@@ -1,0 +1,1 @@
+"""Replay: off-policy evaluation on a click log."""

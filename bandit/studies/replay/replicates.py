@@ -1,0 +1,154 @@
+"""Taking policies through a log's blocks, all together, so that the log is read once."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bandit.engine.learner import Learner, learning_visits
+from bandit.engine.memory import gigabytes, memory_limit
+from bandit.errors import BanditError
+from bandit.execution.executor import Executor
+from bandit.execution.threads import Progress
+from bandit.policies.spec import Spec
+from bandit.text import counted
+from bandit.visits import Events, Flags, Floats, Ints, Visits, at_places
+
+MOST_BYTES = 2**33
+"""For the models of all walks together."""
+_UNSETTLED_MATCHES = 10
+_NUMBERS_IN_A_LEG = 4_000_000
+
+
+class Steps(NamedTuple):
+    """What every walk did in a block. The tables are [policy, repeat, event]."""
+
+    chosen: Ints
+    weights: Floats
+    deployed: Floats
+    """The weights with exploration off."""
+    taught: Flags
+
+
+class Walks:
+    """Each policy's learners: one for every repeat, or just one if it learns nothing."""
+
+    def __init__(
+        self, specs: list[Spec], first: Visits, events: int, repeats: int, seed: int, share: float
+    ) -> None:
+        self._shape, self._share = (len(specs), repeats), share
+        lengths = first.contexts.shape[1], first.features.shape[1]
+        self._learners = {
+            (p, repeat): Learner(spec, *lengths, seed, repeat)
+            for p, spec in enumerate(specs)
+            for repeat in range(repeats if spec.policy.learns else 1)
+        }
+        # A policy that meets no ties would take one path in every walk, and so hide how much its
+        # path owes to luck. Every walk but the first therefore misses a few early outcomes.
+        opening = min(_UNSETTLED_MATCHES * int(first.pool_sizes[0]), events // 20)
+        self._missed = np.random.default_rng(seed).random((opening, repeats)).T < 0.5
+        self._missed[0] = False
+        self._start = first.start
+
+    def legs(self, blocks: Iterable[Events]) -> Iterator[list[Events]]:
+        """Enough blocks at a time to be worth handing to another core or machine."""
+        leg, numbers = [], 0
+        for events in blocks:
+            leg.append(events)
+            visits = events.visits
+            numbers += visits.contexts.size + 3 * visits.outcomes.size
+            numbers += 3 * len(visits) * math.prod(self._shape)
+            if numbers >= _NUMBERS_IN_A_LEG:
+                yield leg
+                leg, numbers = [], 0
+        if leg:
+            yield leg
+
+    def walk(self, leg: Sequence[Events], executor: Executor, progress: Progress) -> list[Steps]:
+        blocks, keys, found = [events.visits for events in leg], list(self._learners), []
+        for visits in blocks:
+            shape = (*self._shape, len(visits))
+            tables = (np.empty(shape, kind) for kind in (np.int64, float, float, np.bool_))
+            found.append(Steps(*tables))
+
+        def finished(number: int, result: tuple[Learner, list[tuple[Any, ...]]]) -> None:
+            key, (learner, own) = keys[number], result
+            self._learners[key] = learner
+            for steps, rows in zip(found, own, strict=True):
+                for table, row in zip(steps, rows, strict=True):
+                    table[key if learner.spec.policy.learns else key[:1]] = row
+
+        ahead = blocks[0].start - self._start
+        pieces = [(self._learners[key], self._missed[key[1], ahead:]) for key in keys]
+        executor.do(_walk_leg, (leg, self._share), pieces, progress, finished)
+        return found
+
+    def saved_bytes_for(self, articles: int) -> int:
+        return sum(count * one.saved_bytes_for(articles) for one, count in self._kinds())
+
+    def check_memory(self, articles: int) -> None:
+        """Each learner guards its own size, but a replay has many."""
+        size, repeats = 0, self._shape[1]
+        for learner, count in self._kinds():
+            learner.check_room(articles)
+            size += count * learner.bytes_for(articles)
+        if size > (most := min(MOST_BYTES, memory_limit() // 2)):
+            raise BanditError(
+                f"These policies, each walked {counted(repeats, 'time')}, would need "
+                f"{gigabytes(size)} of memory for {articles:,} articles, and may have "
+                f"{gigabytes(most)}. Use fewer policies, repeats or features."
+            )
+
+    def _kinds(self) -> list[tuple[Learner, int]]:
+        """One of each policy's learners, and how many it has."""
+        counts = Counter(policy for policy, _ in self._learners)
+        return [(self._learners[policy, 0], count) for policy, count in counts.items()]
+
+
+def _walk_leg(
+    common: tuple[Sequence[Events], float], piece: tuple[Learner, Flags], report: Progress
+) -> tuple[Learner, list[tuple[Any, ...]]]:
+    """For each block, one walk's row of each table of its steps."""
+    (blocks, share), (learner, missed), found = common, piece, []
+    for done, events in enumerate(blocks, 1):
+        visits = events.visits
+        if (hidden := np.flatnonzero(missed[: len(visits)])).size:
+            visits = replace(visits, outcomes=visits.outcomes.copy())
+            visits.outcomes[hidden] = np.nan
+        missed, choices = (
+            missed[len(visits) :],
+            learner.run_block(visits, share, events.inverse_propensities),
+        )
+        known = ~np.isnan(at_places(visits.outcomes, choices.chosen))
+        taught = learning_visits(visits, share) & known & learner.spec.policy.learns
+        found.append((choices.chosen, choices.expected, choices.deployed, taught))
+        report(done / len(blocks))
+    return learner, found
+
+
+def between(blocks: Iterable[Events], first: int, last: int) -> Iterator[Events]:
+    """The events numbered from `first` up to `last`."""
+    for events in blocks:
+        start, count = events.visits.start, len(events.visits)
+        if first <= start and start + count <= last:
+            yield events
+        elif first < start + count:
+            yield _part(events, slice(max(first - start, 0), last - start))
+        if start + count >= last:
+            return
+
+
+def _part(events: Events, part: slice) -> Events:
+    visits = events.visits
+    cut = replace(
+        visits,
+        start=visits.start + part.start,
+        contexts=visits.contexts[part],
+        pool_of=visits.pool_of[part],
+        outcomes=visits.outcomes[part],
+        true_ctr=None if visits.true_ctr is None else visits.true_ctr[part],
+    )
+    return Events(cut, events.logged[part], events.propensities[part], events.rewards[part])

@@ -1,0 +1,60 @@
+"""A log made by the simulator, which therefore comes with the truth."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from bandit.engine.learner import Learner
+from bandit.engine.line_up import line_up_for
+from bandit.environments.factory import make_environment
+from bandit.environments.protocol import Environment
+from bandit.environments.scenario import MOST_VISITS, Scenario
+from bandit.errors import BanditError, check_whole_number
+from bandit.logs.features.encoding import Encodings, unchanged
+from bandit.policies.rules import SAMPLING
+from bandit.visits import Events, at_places, only_at
+
+# A policy's generator is keyed by its repeat. A replay must never share the logger's, or the same
+# spec would make the logged choice at every event.
+_LOGGER_REPEAT = -1
+
+
+class SimulatedLog:
+    """What `logger` showed to `events` readers. It is made again each time it is read."""
+
+    reward_range = (0.0, 1.0)
+    doubts = ()
+
+    def __init__(
+        self, scenario: Scenario, events: int, logger: str = "random", seed: int = 0
+    ) -> None:
+        self.scenario = scenario
+        self._seed = check_whole_number("seed", seed, 0)
+        (self._logger,) = line_up_for(scenario, [logger])
+        if self._logger.rule().kind == SAMPLING:
+            raise BanditError(
+                f"{logger} samples, so its choices have no exact propensities to log. "
+                "Log with a policy that knows its chances, such as random or egreedy."
+            )
+        self.events = check_whole_number("visits", events, 1, MOST_VISITS)
+        audience = self.environment().audience
+        self.features = audience.feature_names
+        self.encodings = Encodings(
+            unchanged(audience.names), unchanged(scenario.topics), constant=scenario.constant
+        )
+        self.uniform = self._logger.policy.name == "random"
+        self.name = f"simulated {scenario.name}" + f" (logged by {logger})" * (not self.uniform)
+        self.notes = (f"The simulator made this log, with {logger} choosing the stories.",)
+
+    def environment(self) -> Environment:
+        return make_environment(self.scenario, self._seed)
+
+    def blocks(self) -> Iterator[Events]:
+        environment = self.environment()
+        logger = Learner(self._logger, *environment.lengths, self._seed, _LOGGER_REPEAT)
+        for visits, _ in environment.blocks(self.events):
+            choices = logger.run_block(visits)
+            rewards = at_places(visits.outcomes, choices.chosen)
+            known = replace(
+                visits, outcomes=only_at(choices.chosen, rewards, visits.pools.shape[1])
+            )
+            yield Events(known, choices.chosen, choices.probability, rewards)

@@ -1,0 +1,154 @@
+"""Replay: what policies would have earned on a log (Li, Chu, Langford and Schapire 2010)."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from numbers import Real
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from bandit.errors import BanditError, check_share, check_whole_number
+from bandit.execution.checkpoint import Checkpoint
+from bandit.execution.executor import open_executor
+from bandit.execution.task_cache import TaskCache, digest, identity
+from bandit.execution.threads import Progress, count_jobs, part_of, silent
+from bandit.logs import Log, LogOptions, open_log
+from bandit.policies.spec import check_fixed, parse_line_up
+from bandit.studies.defaults import MOST_REPEATS, REPEATS
+from bandit.studies.replay.accumulator import Accumulator
+from bandit.studies.replay.next_step import next_step
+from bandit.studies.replay.reader_segments import segmenter
+from bandit.studies.replay.replicates import Walks, between
+from bandit.studies.replay.result import Replay
+from bandit.studies.replay.simulated_log import SimulatedLog
+from bandit.studies.replay.verdicts import Verdicts
+from bandit.visits import Events
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+LINE_UP = ("random", "egreedy", "linucb", "linucb-hybrid", "auto")
+_CAVEAT = " But this log can be trusted only so far: see the warnings."
+_NEVER_OFFERED = "an article that this log never offers"
+_SAMPLE = 2000
+"""Segments are formed from this many of the first readers."""
+
+
+def replay(
+    log: "str | Path | Sequence[str | Path] | pd.DataFrame | Log | SimulatedLog",
+    policies: Iterable[str] | None = None,
+    *,
+    repeats: int = REPEATS,
+    seed: int = 0,
+    learn_share: float = 1.0,
+    span: tuple[float, float] = (0.0, 1.0),
+    dr: bool = True,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    task_cache: TaskCache | None = None,
+    progress: Progress = silent,
+    **options: Any,
+) -> Replay:
+    """Walks each policy through `log`, `repeats` times. `options` are those of `LogOptions`.
+
+    `span` is the part to walk, as two fractions of the log in time order; policies begin it knowing
+    nothing. `dr=False` saves fitting the reward model, and leaves that estimate out.
+    """
+    specs = parse_line_up(LINE_UP if policies is None else policies)
+    repeats = check_whole_number("repeats", repeats, 1, MOST_REPEATS)
+    seed = check_whole_number("seed", seed, 0)
+    learn_share = check_share("learn_share", learn_share)
+    _check_span(span)
+    jobs = count_jobs(jobs)
+    if not isinstance(log, Log | SimulatedLog):
+        log = open_log(log, LogOptions.typed(**options), part_of(progress, 0, 0.2))
+        progress = part_of(progress, 0.2, 1)
+    elif options:
+        raise BanditError(f"This log is already open, so {', '.join(options)} cannot apply to it.")
+    first, last = (round(fraction * log.events) for fraction in span)
+    if first == last:
+        raise BanditError(f"The span {span} holds none of the log's {log.events:,} events.")
+
+    blocks = between(log.blocks(), first, last)
+    if isinstance(log, Log):
+        check_fixed(specs, log.articles.__contains__, _NEVER_OFFERED)
+    opening = _opening(blocks)
+    sample = np.concatenate([events.visits.contexts for events in opening])[:_SAMPLE]
+    walks = Walks(specs, opening[0].visits, last - first, repeats, seed, learn_share)
+    articles = log.most_articles(first, last) if isinstance(log, Log) else log.scenario.articles
+    walks.check_memory(articles)
+    accumulator = Accumulator(
+        specs, repeats, last - first, log.reward_range, segmenter(sample, log.features), dr
+    )
+    model = None
+    if dr:
+        from bandit.stats.reward_model import RewardModel  # scikit-learn is slow to import
+
+        model = RewardModel(sample.shape[1])
+    with open_executor(jobs, scheduler, task_cache) as executor:
+        asked = list(map(identity, specs)), repeats, seed, learn_share, first, last, dr
+        key = digest(log.name, log.features, log.reward_range, *asked)
+        checkpoint = Checkpoint(
+            executor.task_cache, key, [walks, accumulator, model], walks.saved_bytes_for(articles)
+        )
+        unread = checkpoint.resume(
+            chain(opening, blocks), lambda: between(log.blocks(), first, last)
+        )
+        for leg in walks.legs(unread):
+            ends = (
+                accumulator.events,
+                accumulator.events + sum(len(events.visits) for events in leg),
+            )
+            report = part_of(progress, *(end / (last - first) for end in ends))
+            for events, steps in zip(leg, walks.walk(leg, executor, report), strict=True):
+                seen = events.visits, events.logged, events.rewards, steps.chosen
+                accumulator.add(events, steps, model.score_then_learn(*seen) if model else None)
+            checkpoint.move_past(leg)
+    offered = accumulator.offered
+    if whole := last - first == log.events:
+        check_fixed(specs, offered.__contains__, _NEVER_OFFERED)
+
+    verdicts = Verdicts(accumulator)
+    beats_log = any(standing.beats_log for standing in verdicts.standings)
+    return Replay(
+        log=log.name,
+        events=last - first,
+        clicks=accumulator.clicks,
+        articles=len(offered),
+        features=list(log.features),
+        uniform=log.uniform,
+        notes=[
+            *log.notes,
+            *[f"Only events {first + 1:,} to {last:,} were replayed."] * (not whole),
+            *(standing.warning for standing in verdicts.standings if standing.warning),
+        ],
+        doubts=log.doubts,
+        repeats=repeats,
+        seed=seed,
+        learn_share=learn_share,
+        in_clicks=accumulator.in_clicks,
+        logged_ctr=accumulator.logged_ctr,
+        policies=verdicts.standings,
+        pairs=verdicts.pairs,
+        verdict=verdicts.headline() + _CAVEAT * bool(log.doubts and beats_log),
+        segments=accumulator.segments(),
+        next_step=next_step(accumulator, verdicts, log.encodings),
+        curves=accumulator.curves(),
+    )
+
+
+def _check_span(span: Any) -> None:
+    numbers = isinstance(span, Sequence) and all(isinstance(end, Real) for end in span)
+    if not (numbers and len(span) == 2 and 0 <= span[0] < span[1] <= 1):
+        raise BanditError(f"span must be two rising fractions, such as (0, 0.5), not {span!r}.")
+
+
+def _opening(blocks: Iterator[Events]) -> list[Events]:
+    """Takes enough of the first blocks for a sample of readers."""
+    taken, count = [], 0
+    for events in blocks:
+        taken.append(events)
+        if (count := count + len(events.visits)) >= _SAMPLE:
+            break
+    return taken

@@ -1,0 +1,1 @@
+"""Tune: a sweep of one policy's parameters."""

@@ -1,0 +1,1 @@
+"""What every page uses: the look, errors, charts, downloads and background jobs."""

@@ -1,0 +1,47 @@
+"""The paper's experiment, on Compare."""
+
+import streamlit as st
+
+from bandit.studies.paper.result import Paper
+from bandit.studies.requests import PaperRequest
+from bandit.ui.common import markup
+from bandit.ui.common.chart import chart
+from bandit.ui.workspace.open_study import start_study
+
+
+def offer_paper(busy: bool) -> None:
+    with st.container(border=True, horizontal=True, vertical_alignment="center", wrap=False):
+        st.markdown(
+            "**The paper's table.** Repeat the experiment of Li et al. 2010 in the simulator: "
+            "eight algorithms, with all the data down to 1% of it. It takes a few minutes."
+        )
+        if st.button("Run the experiment", icon=":material/science:", disabled=busy):
+            start_study(PaperRequest())
+            st.rerun()
+
+
+def show_paper(result: Paper, subject: object) -> None:
+    markup.verdict(result.verdict)
+    bucket = st.segmented_control(
+        "Bucket",
+        ["deployed", "learning"],
+        default="deployed",
+        format_func=str.capitalize,
+        required=True,
+        label_visibility="collapsed",
+        key="bucket",
+        persist_state="session",
+    )
+    with st.container(gap="xsmall", key="standings"):
+        markup.policy_table(*result.readable_table(bucket))
+        markup.text(result.summary, "nb-muted nb-small")
+    readings = (
+        "Ours, from a simulation. Every algorithm loses as the data shrink; see which loses least.",
+        "The published figures, from a replay of Yahoo's log, on the same scale.",
+    )
+    for published, column in enumerate(st.columns(2, gap="medium")):
+        with column:
+            figure = result.figure(bucket, bool(published))
+            chart(figure, f"paper-{published}", readings[published], (subject, bucket))
+    st.subheader("The paper's findings, in the simulation", anchor=False)
+    markup.bullets(claim.text for claim in result.claims)

@@ -1,0 +1,1 @@
+"""The parts of forms: scenarios, line-ups and logs."""

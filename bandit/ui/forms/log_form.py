@@ -1,0 +1,137 @@
+"""Choosing a log of one's own, and correcting how it is read."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from bandit.errors import BanditError
+from bandit.logs import LogOptions, preview
+from bandit.logs.features.articles import OPEN_BANDIT_TABLE
+from bandit.logs.formats.chunk import READABLE
+from bandit.logs.sources import stamps
+from bandit.logs.table.reading import opening_words
+from bandit.ui.forms.fields import Fields
+from bandit.ui.forms.log_report import log_report
+from bandit.ui.forms.uploads import file_field
+
+NO_LOG = "Upload a log, or give its path."
+_PARTS = {
+    "article": "The article that was shown.",
+    "click": "Whether it was clicked, or another reward.",
+    "propensity": "The chance that the shown article had.",
+    "pool": "The ids on offer, joined by |.",
+    "time": "When it happened, which puts the events in order.",
+}
+_LISTS = {
+    "features": (
+        "Reader features",
+        "Every column that describes the reader",
+        "Only these make the context. Name columns that were known before the choice.",
+    ),
+    "ignore": ("Leave out", "Nothing more", "These play no part, whatever their names."),
+}
+
+
+def own_log_form(
+    top: DeltaGenerator, fields: Fields, paths: list[str], options: dict[str, Any]
+) -> tuple[list[str], dict[str, Any]]:
+    """Returns the log's paths, which may be none yet, and the options to read it with."""
+    with top:
+        chosen = file_field(
+            fields,
+            "a log",
+            paths,
+            f"{READABLE} It stays on this computer.",
+            "A large log is better opened by its path. For several files, write `logs/day*.gz` "
+            "or `one.csv | two.csv`.",
+            many=True,
+        )
+    # The form's other parts keep their places, and so what is being typed in them.
+    place = st.container(key="log-corrections")
+    if not chosen:
+        return [], {}
+    beside = [path for path in chosen if Path(path).name == OPEN_BANDIT_TABLE]
+    if beside != chosen:  # uploaded together with its log
+        chosen = [path for path in chosen if path not in beside]
+    # Corrections go with the files' names, so they outlast a move or a second upload.
+    names = [Path(path).name for path in chosen]
+    earlier = LogOptions.typed(**options if names == [Path(p).name for p in paths] else {})
+    own, is_new = Fields(f"{fields.key}-{names}", fields.problems), chosen != paths
+    with place.expander("What was understood", icon=":material/fact_check:", expanded=is_new):
+        report = st.container()
+        st.markdown(
+            "**Correct it.** If the header was missed, name the article and click columns first."
+        )
+        corrected = _corrections(own, chosen, earlier)
+        corrected["articles"] = corrected["articles"] or next(iter(beside), None)
+        if not fields.problems:
+            with report:
+                log_report(chosen, corrected, is_new or LogOptions.typed(**corrected) != earlier)
+    return chosen, corrected
+
+
+@st.cache_data(max_entries=4, show_spinner=False)
+def _preview(
+    paths: list[str], article: str | None, click: str | None, stamps: object
+) -> tuple[pd.DataFrame | None, list[str]]:
+    """The first rows, unless they cannot be split, and the names to offer."""
+    try:
+        rows = preview(paths, LogOptions(article=article, click=click))
+    except BanditError:  # the report says why
+        return None, opening_words(paths)
+    return rows, [*rows, *(opening_words(paths) if rows.columns[0] == "1" else [])]
+
+
+def _corrections(fields: Fields, paths: list[str], earlier: LogOptions) -> dict[str, Any]:
+    """Any name can be typed, as on the command line. These two may be what finds the header."""
+    key, rows = fields.key, st.container()
+    article = st.session_state.get(f"{key}-article", earlier.article)
+    click = st.session_state.get(f"{key}-click", earlier.click)
+    table, columns = _preview(paths, article, click, stamps(paths))
+    if table is not None:
+        rows.dataframe(table.head(3), hide_index=True)
+
+    options: dict[str, Any] = {}
+    for column, (part, about) in zip(st.columns(len(_PARTS)), _PARTS.items(), strict=True):
+        given, now = getattr(earlier, part), st.session_state.get(f"{key}-{part}")
+        names = list(dict.fromkeys(filter(None, [*columns, given, now])))
+        options[part] = column.selectbox(
+            f"{part.capitalize()} column (`--{part}`)",
+            names,
+            index=None,
+            placeholder="Go by the names",
+            accept_new_options=True,
+            help=about,
+            **_starting_at(f"{key}-{part}", given),
+        )
+    for place, (option, (label, unset, about)) in zip(st.columns(2), _LISTS.items(), strict=True):
+        given = list(getattr(earlier, option) or [])
+        picked = place.multiselect(
+            f"{label} (`--{option}`)",
+            list(dict.fromkeys([*columns, *given])),
+            placeholder=unset,
+            accept_new_options=True,
+            help=about,
+            **_starting_at(f"{key}-{option}", given),
+        )
+        options[option] = picked or None
+    options["uniform"] = st.checkbox(
+        "It has no propensities, and articles were shown uniformly at random (`--uniform`)",
+        **_starting_at(f"{key}-uniform", earlier.uniform),
+    )
+    about = "Optional: a table with a row for each article. Hybrid policies learn from it."
+    given = [earlier.articles] if earlier.articles else []
+    articles = file_field(
+        fields, "the articles' features (`--articles`)", given, about, about, False
+    )
+    return {**options, "articles": next(iter(articles), None)}
+
+
+def _starting_at(key: str, value: object) -> dict[str, Any]:
+    """A select box that had this as its default could not be cleared."""
+    if key not in st.session_state:
+        st.session_state[key] = value
+    return {"key": key, "persist_state": "session"}

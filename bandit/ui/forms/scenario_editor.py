@@ -1,0 +1,163 @@
+"""Changing a scenario: its settings, its headlines, and its TOML file."""
+
+import re
+from html import escape
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+from streamlit.typing import UploadedFile
+
+from bandit.engine.line_up import line_up_for
+from bandit.environments.scenario import Scenario, load_scenario, scenario_from_file
+from bandit.errors import BanditError
+from bandit.text import counted
+from bandit.ui.common.downloads import csv_download, scenario_download
+from bandit.ui.common.page import new_key
+from bandit.ui.forms.uploads import keep
+
+_GROUPS = {
+    "The site": ("articles", "offered", "visits_per_day", "lifetime_hours", "click_rate", "fade"),
+    "What goes wrong": ("delay", "shift_hours", "niche", "niche_width"),
+    "Readers": ("segments", "reader_blend", "taste_spread", "constant"),
+    "Stories": ("topic_blend", "quality_spread", "quirk_spread", "every_topic"),
+    "Traits": ("own_effects", "shared_effects", "effect", "traits"),
+}
+_EDITED = " (edited)"
+
+
+class ScenarioEditor:
+    """`read` it before each `draw`. It has no callbacks, which a rerun can cut short for good."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        self._start_from(scenario)
+        self._key = new_key("editor")
+        self._note, self._is_bad = "A change applies when you leave its field.", False
+
+    def _start_from(self, scenario: Scenario) -> None:
+        self.scenario = scenario
+        """The latest that was valid."""
+        self.problem: str | None = None
+        """Why the fields, as they stand, make none."""
+        self._base = scenario
+        self._values = {n: _as_field(getattr(scenario, n)) for g in _GROUPS.values() for n in g}
+
+    def read(self) -> bool:
+        """Takes in what was typed or uploaded, and says whether that made another scenario."""
+        state, before = st.session_state, self.scenario
+        values = {n: state.get(f"{self._key}-{n}", value) for n, value in self._values.items()}
+        table, file = (state.get(f"{self._key}-{name}") for name in ("table", "file"))
+        if values == self._values and not (table or file):
+            return False
+        self._values = values
+        try:
+            if table or file:
+                self._key = new_key("editor")  # empties the uploader, and refills the fields
+            if file:
+                self._load(file)
+            else:
+                self._edit(table)
+            self._note, self._is_bad = f"Now using {self.scenario.name}.", False
+        except BanditError as error:
+            self._note, self._is_bad = str(error), True
+        return self.scenario is not before
+
+    def _load(self, file: UploadedFile) -> None:
+        scenario = scenario_from_file(file.name, file.getvalue())
+        line_up_for(scenario)
+        self._start_from(scenario)
+
+    def _edit(self, table: UploadedFile | None) -> None:
+        try:
+            if table:
+                self._take_headlines(table)
+        finally:  # a field may have changed along with a table that is refused
+            self._apply_fields()
+
+    def _take_headlines(self, table: UploadedFile) -> None:
+        from bandit.environments.headline_table import (
+            read_headlines,  # the readers are slow to import
+        )
+
+        self._base = self._base.with_headlines(read_headlines(Path(keep(table))))
+        if self._values["every_topic"]:
+            self._values["articles"] = max(self._values["articles"], float(len(self._base.topics)))
+
+    def _apply_fields(self) -> None:
+        name = self._base.name.removesuffix(_EDITED)[:280]
+        settings = self._values | {
+            "lifetime_hours": re.findall(r"[^\s,;\[\]]+", self._values["lifetime_hours"]),
+            "name": name + _EDITED,
+            "description": f"Made from {name}.",
+        }
+        try:
+            self.scenario, self.problem = load_scenario(self._base, settings), None
+        except BanditError as error:
+            self.problem = str(error)
+            raise
+
+    def draw(self) -> None:
+        scenario, key = self.scenario, self._key
+        with st.container(width=700, key="scenario-editor"):
+            note, style = escape(self._note), "nb-bad" if self._is_bad else ""
+            st.html(f'<p class="nb-editor-note {style}" role="status" title="{note}">{note}</p>')
+            settings, headlines, file = st.tabs(["Settings", "Headlines", "Save or load"])
+            with settings:
+                self._draw_fields()
+            with headlines:
+                about = "A table with the columns topic and headline, and teaser if you like"
+                st.file_uploader(about, key=f"{key}-table")
+                _headlines(self._base, key)
+            with file:
+                if self.problem:
+                    st.caption("It can be saved once its settings are valid.")
+                else:
+                    scenario_download("Save as TOML", scenario.name, key, lambda: scenario)
+                st.file_uploader("Load a TOML file", key=f"{key}-file")
+                st.caption(
+                    "The file also holds the line-up and the segments' names, shares and tastes."
+                )
+
+    def _draw_fields(self) -> None:
+        if self._base.stories:
+            st.caption(
+                "Its file gives the appeal of "
+                f"{counted(len(self._base.stories), 'story', 'stories')}, so click_rate and the "
+                "spreads apply only to further ones."
+            )
+        for group, names in _GROUPS.items():
+            st.caption(group)
+            with st.container(horizontal=True, vertical_alignment="bottom"):
+                for name in names:
+                    _field(f"{self._key}-{name}", name, self._values[name])
+
+
+def _as_field(setting: Any) -> Any:
+    """Counts are floats too, since a field for integers would read 1e6 as 1."""
+    if isinstance(setting, tuple):
+        return ", ".join(repr(float(hours)).removesuffix(".0") for hours in setting)
+    return setting if isinstance(setting, bool) else float(setting)
+
+
+def _field(key: str, name: str, value: Any) -> None:
+    setting = Scenario.model_fields[name]
+    common: dict[str, Any] = {"key": key, "help": setting.description, "width": 150}
+    common["persist_state"] = "session"  # for an edit made just before a change of page
+    if isinstance(value, bool):
+        st.toggle(name, value, **common)
+    elif isinstance(value, str):
+        st.text_input(name, value, **common)
+    else:
+        step = 1.0 if setting.annotation is int else 0.01
+        st.number_input(name, value=float(value), step=step, format="%.12g", **common)
+
+
+def _headlines(scenario: Scenario, key: str) -> None:
+    table = pd.DataFrame(map(vars, scenario.headlines))
+    st.caption(
+        f"Now {counted(len(table), 'headline')} on {counted(len(scenario.topics), 'topic')}. "
+        "Tastes for new topics are drawn from the seed."
+    )
+    st.dataframe(table, hide_index=True, height=180)
+    csv_download("These as CSV", "headlines", f"{key}-csv", lambda: table)

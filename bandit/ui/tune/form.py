@@ -1,0 +1,139 @@
+"""The settings of a sweep."""
+
+from typing import Any
+
+import streamlit as st
+
+from bandit.environments.scenario import Scenario, load_scenario
+from bandit.errors import BanditError
+from bandit.policies.catalogue import CATALOGUE
+from bandit.policies.spec import Spec, parse_spec, policy_name, write_spec
+from bandit.studies.defaults import REPEATS, SEEDS
+from bandit.studies.requests import TuneRequest
+from bandit.studies.tune.grid import make_grid, parse_grid_fields, tunable, usual_values
+from bandit.ui.forms.fields import Fields, count_field, rare_settings
+from bandit.ui.forms.line_up_picker import parameter_field
+from bandit.ui.forms.log_form import NO_LOG, own_log_form
+from bandit.ui.forms.scenario_picker import scenario_picker
+from bandit.ui.workspace.open_study import run_button
+from bandit.ui.workspace.study_form import Form
+
+_SCENARIO, _LOG = "A scenario", "Your own log"
+
+
+def first_sweep() -> TuneRequest:
+    """One day, so that the page has something to show in seconds."""
+    today = load_scenario("today")
+    return TuneRequest(
+        source=today,
+        policy="linucb",
+        grid=make_grid(parse_spec("linucb"), None).axes,
+        options={"visits": today.visits_per_day, "seeds": SEEDS},
+    )
+
+
+def tune_form(form: Form) -> None:
+    fields, key, base = form.fields, form.fields.key, form.base
+    assert isinstance(base, TuneRequest)
+    kinds, top, last = st.columns([5, 12, 3], vertical_alignment="bottom")
+    kind = kinds.segmented_control(
+        "Tune on",
+        [_SCENARIO, _LOG],
+        default=_LOG if base.paths else _SCENARIO,
+        required=True,
+        key=f"{key}-source",
+        persist_state="session",
+    )
+    source: Scenario | list[str]
+    if kind == _SCENARIO:
+        with top:
+            source, options = _scenario_form(fields, first_sweep() if base.paths else base)
+    else:
+        earlier = {k: v for k, v in base.options.items() if k != "repeats" and base.paths}
+        source, options = own_log_form(top, fields, base.paths, earlier)
+    spec, grid = _grid_form(key, base)
+    with st.expander("More settings", icon=":material/tune:"):
+        policy = _other_parameters(f"{key}-{spec.policy.name}", spec, grid)
+        rare = rare_settings(
+            fields, base, base.options.get("repeats", REPEATS) if kind == _LOG else None
+        )
+    if kind == _LOG:
+        options = {**options, "repeats": rare.pop("repeats")}
+
+    def request() -> TuneRequest:
+        if not source:
+            raise BanditError(NO_LOG)
+        axes = make_grid(parse_spec(policy), parse_grid_fields(grid)).axes
+        return TuneRequest(source=source, policy=policy, grid=axes, options=options, **rare)
+
+    run_button(last, "Run sweep", form, request)
+
+
+def _scenario_form(fields: Fields, base: TuneRequest) -> tuple[Scenario, dict[str, Any]]:
+    assert isinstance(base.source, Scenario)
+    first, second, third = st.columns([4, 3, 2])
+    with first:
+        scenario = scenario_picker(fields, base.source)
+    with second:
+        same = scenario.visits == base.source.visits
+        usual = base.options.get("visits", scenario.visits) if same else scenario.visits
+        about = "The best setting depends on how long the policy has to learn."
+        visits = count_field(
+            fields, "Visits", usual, about, scenario.visits_per_day, scenario.visits
+        )
+    with third:
+        about = "As many again, all new, confirm the winner."
+        seeds = count_field(fields, "Seeds", base.options.get("seeds", SEEDS), about)
+    return scenario, {"visits": visits, "seeds": seeds}
+
+
+def _grid_form(key: str, base: TuneRequest) -> tuple[Spec, dict[str, str]]:
+    """The policy, and the text of each swept parameter's values."""
+    policies = sorted(CATALOGUE.values(), key=lambda policy: not policy.usual)
+    names = [p.name for p in policies if any(one.default is not None for one in p.parameters)]
+    earlier = policy_name(base.policy)
+    left, middle, right = st.columns([5, 5, 10], vertical_alignment="bottom")
+    name = left.selectbox(
+        "Policy",
+        names,
+        index=names.index(earlier if earlier in names else "linucb"),
+        key=f"{key}-policy",
+        persist_state="session",
+    )
+    spec, given = (
+        (parse_spec(base.policy), base.grid) if name == earlier else (parse_spec(name), {})
+    )
+    parameters = tunable(spec)
+    swept = (
+        middle.multiselect(
+            "Sweep one or two",
+            parameters,
+            default=list(given) or list(parameters)[:1],
+            max_selections=2,
+            key=f"{key}-{name}-swept",
+            persist_state="session",
+        )
+        or list(parameters)[:1]
+    )
+    grid = {
+        one: column.text_input(
+            f"Values of {one}",
+            ", ".join(f"{value:.9g}" for value in given.get(one) or usual_values(spec, one)),
+            help=parameters[one].help,
+            key=f"{key}-{name}-values-{one}",
+            persist_state="session",
+        )
+        for one, column in zip(swept, right.columns(len(swept)), strict=True)
+    }
+    return spec, grid
+
+
+def _other_parameters(key: str, spec: Spec, swept: dict[str, str]) -> str:
+    with st.container(horizontal=True):
+        values = {
+            name: parameter_field(parameter, spec.values[name], f"{key}-{name}")
+            for name, parameter in tunable(spec).items()
+            if name not in swept
+        }
+    defaults = spec.policy.defaults
+    return write_spec(spec.policy.name, {k: v for k, v in values.items() if v != defaults[k]})

@@ -1,0 +1,1 @@
+"""The run or study that a tab has open, and starting another."""

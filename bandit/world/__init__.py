@@ -1,1 +1,0 @@
-"""The simulated news site: its readers, its stories, and who would click what."""

@@ -1,0 +1,186 @@
+"""What a replay says besides its estimates: the verdict, segments, next step and exports."""
+
+import html
+import io
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+import bandit
+from bandit.environments.scenario import load_scenario
+from bandit.logs import LogOptions, open_log
+from bandit.logs.features.encoding import Encodings, unchanged
+from bandit.policies.spec import parse_spec
+from bandit.reporting import replay_figures as replay_figures
+from bandit.stats.sample_size import visits_per_arm
+from bandit.studies.replay.agent_code import agent_code
+from bandit.studies.replay.reader_segments import segmenter
+from bandit.studies.replay.result import Replay
+from bandit.studies.replay.simulated_log import SimulatedLog
+from bandit.text import to_csv
+from tests.studies.replay.small_logs import A, B, two_article_log
+
+MARKUP = "</script><img src=//127.0.0.1:1/x>"
+
+
+@pytest.fixture(scope="module")
+def clear():
+    """The log earns 20%. `a` earns 30%, all of its gain from the readers with coin = 1."""
+    return bandit.replay(two_article_log(20_000), [B, A])
+
+
+def test_the_verdict_leads_with_the_gain_over_the_log(clear):
+    gain, logged = clear.policies[1].gain, clear.logged_ctr
+    assert gain.low < 0.1 < gain.high
+    assert gain.value == pytest.approx(clear.policies[1].ctr.value - logged)
+    assert clear.verdict.startswith(f"{A} would gain {100 * gain.value:.2f} points (")
+
+
+def test_beating_a_rival_is_not_beating_the_site():
+    result = bandit.replay(two_article_log(20_000, (0.9, 0.9)), [B, "random"])
+    assert result.pairs[0].winner == "random"
+    assert result.verdict.startswith("None of these would gain")
+    assert (result.next_step.spec, result.next_step.code) == (None, None)
+
+
+def test_a_gain_that_may_be_luck_is_not_recommended():
+    result = bandit.replay(two_article_log(600, rate_of_a=(0.12, 0.12)), [A, B])
+    assert result.verdict.startswith("No clear winner")
+    assert "do not launch" in result.next_step.advice[0]
+    assert result.next_step.visits_per_arm > 10_000
+
+
+def test_a_log_without_clicks_says_so():
+    result = bandit.replay(two_article_log(500).assign(click=0), [A, "linucb"])
+    assert "has no clicks" in result.verdict
+    assert "too few clicks" in " ".join(result.next_step.advice)
+
+
+def test_the_lift_is_found_in_the_segment_that_has_it(clear):
+    groups = {group.name: group for group in clear.segments.groups}
+    assert sum(group.events for group in groups.values()) == 20_000
+    rows = two_article_log(20_000).query("coin == 1")
+    by_hand = rows.query("article == 'a'")["click"].mean() - rows["click"].mean()
+    assert groups["coin"].gain[1].value == pytest.approx(by_hand)
+    assert groups["coin"].gain[1].low > 0.15
+    assert groups["not coin"].gain[1].low < 0 < groups["not coin"].gain[1].high
+
+
+def test_segments_follow_memberships_and_need_readers_who_differ():
+    shares = np.array([[0.7, 0.3, 1], [0.1, 0.9, 1], [0.6, 0.4, 1]])
+    found = segmenter(shares, ["sport", "money", "constant"])
+    assert [found.names[at] for at in found.assign(shares)] == ["sport", "money", "sport"]
+    assert segmenter(np.ones((5, 1)), ["constant"]) is None
+
+
+def test_the_weights_are_summed_by_size():
+    log = two_article_log(20_000, (0.5, 0.05))
+    result = bandit.replay(log, [A])
+    assert result.policies[0].largest_weight == pytest.approx(20)
+    assert result.curves.weight_shares[0] == pytest.approx([0, 0.5, 0, 0.5, 0, 0, 0, 0], abs=0.04)
+
+
+def test_plain_replay_goes_wrong_under_a_biased_logger():
+    log = SimulatedLog(load_scenario("classroom"), 30_000, "egreedy-disjoint:epsilon=0.3")
+    result = bandit.replay(log, ["fixed:article=3", "fixed:article=1"])
+    assert replay_figures.most_telling(result) == 1
+    ctr, plain = result.policies[1].ctr, result.curves.plain[1].value[-1]
+    assert ctr.low < (0.3 + 0.05) / 2 < ctr.high < plain - 0.04
+    assert result.policies[1].true_ctr == pytest.approx((0.3 + 0.05) / 2, abs=0.002)
+    assert f"It says {plain:.2%} for a true 17." in replay_figures.truth(result, 1).reading
+
+
+def test_the_size_of_the_ab_test_gives_its_power(clear):
+    visits, rng = round(visits_per_arm(0.04, 0.05)), np.random.default_rng(0)
+    one, other = (rng.binomial(visits, rate, 20_000) / visits for rate in (0.04, 0.05))
+    errors = np.sqrt((one * (1 - one) + other * (1 - other)) / visits)
+    assert np.mean((other - one) / errors > stats.norm.ppf(0.975)) == pytest.approx(0.8, abs=0.015)
+    assert clear.next_step.spec == A
+    assert clear.next_step.visits_per_arm == pytest.approx(290, rel=0.15)  # for 20% against 30%
+
+
+def test_a_learners_arm_is_no_smaller_than_what_it_learned_from():
+    result = bandit.replay(two_article_log(20_000), ["linucb"])
+    assert result.next_step.visits_per_arm >= result.policies[0].learned_from > 9000
+
+
+@pytest.mark.parametrize("spec", ["egreedy", "linucb:alpha=1", "linucb-hybrid"])
+def test_the_agent_code_runs_and_learns(spec):
+    odd = "it's\nimport os'\"\\"
+    code = {}
+    encodings = Encodings(unchanged([odd, "age"]), unchanged([odd]), (0, 60))
+    exec(agent_code(parse_spec(spec), encodings), code)
+    reader, pool = {odd: 1, "age": 0.5}, {"a": {odd: 1}, "b": {odd: 0}}
+    code["choose"](reader, pool)
+    for _ in range(100):
+        code["learn"](reader, "a", 45)
+    means = code["agent"].explain(code["context"](reader), list(pool))["mean"]
+    assert means["a"] == pytest.approx(45 / 60, abs=0.01)
+    assert code["choose"](reader, pool).probability > 0
+
+
+def test_the_agent_code_makes_the_features_that_the_replay_had(tmp_path):
+    rng, rows = np.random.default_rng(0), 900
+    stories = pd.DataFrame(
+        {"article": list("abc"), "words": [300, None, 1200], "desk": ["Sport", "Arts", "sport"]}
+    )
+    stories.to_csv(tmp_path / "stories.csv", index=False)
+    events = pd.DataFrame(
+        {
+            "article": rng.choice(stories.article, rows),
+            "click": rng.integers(2, size=rows),
+            "age": rng.choice([np.nan, 18, 35.5, 79], rows),
+            "member": rng.random(rows) < 0.5,
+            "device": rng.choice(["Phone", "phone ", "Editor\u2019s  PC", None, "N/A"], rows),
+            "city": [f"city {n}" for n in rng.integers(25, size=rows)],
+            "plan": rng.choice(["yes", "no", "trial", "lapsed", "\u0130zmir", "Cafe\u0301"], rows),
+            "paid": rng.choice(["Yes", "no", ""], rows),
+            "read": rng.choice(["10%", "85%"], rows),
+            "position": rng.choice([1.0, 2.0], rows),
+        }
+    )
+    log = open_log(events, LogOptions(uniform=True, articles=str(tmp_path / "stories.csv")))
+    code = {}
+    exec(agent_code(parse_spec("linucb-hybrid"), log.encodings), code)
+    (visits,) = (block.visits for block in log.blocks())
+    assert {"age missing", "city other", "position=2"} < set(log.features)
+    for make, table, expected in [
+        ("context", events, visits.contexts),
+        ("features", stories, visits.features),
+    ]:
+        made = np.array([code[make](row) for row in table.to_dict("records")], float)
+        assert made == pytest.approx(expected)
+
+
+def test_the_agent_code_takes_an_unlisted_feature_as_zero(tmp_path):
+    event = "shared |User city={}\n0:-1:0.5 |Story a\n|Story b\n\n"
+    (tmp_path / "log.vw").write_text(event.format("Oslo") + event.format("Rome"))
+    code = {}
+    exec(agent_code(parse_spec("linucb"), open_log(tmp_path / "log.vw").encodings), code)
+    assert code["context"]({"User.city=Rome": 1}) == [0, 1, 1]
+
+
+def test_the_report_stands_alone_keeps_text_as_text_and_ends_with_the_next_step():
+    log = two_article_log(4000).rename(columns={"coin": MARKUP}).replace({"article": {"a": MARKUP}})
+    result = bandit.replay(log, [f"fixed:article={MARKUP}", "random"])
+    page = Replay.model_validate_json(result.model_dump_json()).report()
+    assert "<img src=//" not in page
+    body = re.sub(r"<script.*?</script>", "", page, flags=re.DOTALL)
+    assert not re.search(r"<[^>]*\b(src|href)=", body)
+    assert html.escape(result.verdict) in body
+    assert page.count("Plotly.newPlot(") >= 4
+    ending = html.unescape(body.rpartition("<h2>")[2])
+    assert ending.startswith("Next step")
+    assert result.next_step.code in ending
+    assert f"{result.next_step.visits_per_arm:,} visits" in ending
+
+
+def test_a_study_with_no_estimate_still_has_its_report_and_table():
+    result = bandit.replay(two_article_log(4000, (1, 0)), [A, "random"])
+    assert "cannot judge any of these" in result.report()
+    table = pd.read_csv(io.BytesIO(to_csv(result.table)))
+    assert table[["ctr", "ips", "dr", "gain", "deployed_ctr"]].isna().all(axis=None)
+    assert table["warning"].str.contains("cannot judge").all()
