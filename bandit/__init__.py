@@ -14,18 +14,6 @@ if TYPE_CHECKING:
     from bandit.studies.replay.study import replay
     from bandit.studies.tune.study import tune
 
-__all__ = [
-    "Agent",
-    "BanditError",
-    "Decision",
-    "compare",
-    "geometry",
-    "load_plugin",
-    "paper",
-    "replay",
-    "tune",
-]
-
 # Imported on first use, so that `newsbandit --help` does not wait for Numba and pandas.
 _HOMES = {
     "Agent": "engine.agent",
@@ -36,6 +24,8 @@ _HOMES = {
     "replay": "studies.replay.study",
     "tune": "studies.tune.study",
 }
+__all__ = ["Agent", "BanditError", "Decision", "compare", "geometry", "load_plugin", "paper"]
+__all__ += ["replay", "tune"]
 
 
 def __getattr__(name: str) -> Any:

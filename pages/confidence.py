@@ -22,7 +22,7 @@ follow_link()
 read_only_notice(run)
 with st.spinner(COMPILING):
     for policy in policies:
-        run.look(policy, run.audience.context_of({}))
+        run.scores(policy, run.audience.context_of({}))
 if notes := caveats(run, policies, radius):
     markup.text(" ".join(notes), "nb-verdict nb-small")
 

@@ -31,4 +31,4 @@ else:
         icon=":material/school:",
     )
     with st.spinner(COMPILING):  # or the first answer would wait for it, with nothing to say why
-        warm_up([run.specs[policy] for policy in shown.looks], with_loop=False)
+        warm_up([run.specs[policy] for policy in shown.scores], with_loop=False)

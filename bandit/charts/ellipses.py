@@ -10,7 +10,7 @@ from bandit.charts.panels import Traces, domains, side_by_side, titles_over
 from bandit.charts.style import GREY, GRID, faded, figure, label, titled
 from bandit.visits import Floats
 
-_FURTHEST = 2.5  # no axis reaches much further from 0, since a click chance is between 0 and 1
+_FURTHEST = 2.5  # no axis reaches much further from 0, since a click probability is between 0 and 1
 
 
 class Blob(NamedTuple):
@@ -35,7 +35,7 @@ class Blob(NamedTuple):
 
     @property
     def says_nothing(self) -> bool:
-        """Whether each reader's interval takes in every chance from 0 to 1."""
+        """Whether each reader's interval takes in every probability from 0 to 1."""
         return _covers(self.extent, np.array([[0.01, 0.99]]))
 
 

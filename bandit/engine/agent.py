@@ -37,7 +37,7 @@ _T = TypeVar("_T")
 class Decision:
     article: Id
     probability: float | None
-    """The exact chance that this article had, or None under a sampling rule."""
+    """The exact probability that this article had, or None under a sampling rule."""
     decision_context: DecisionContext | None = field(default=None, repr=False)
     """What `dr-lasso` must know of this choice in order to learn from it."""
 
@@ -54,7 +54,7 @@ def _locked(
 
 
 class Agent:
-    """One policy, serving one visit at a time.
+    """The policy `spec`, serving one visit at a time. `seed` decides its random choices.
 
     Contexts are used as given, and the first fixes their length. A call that raises `BanditError`
     changes nothing. Threads may share an agent: their calls take turns.
@@ -81,11 +81,15 @@ class Agent:
 
     @_locked
     def choose(self, context: ArrayLike, pool: Pool) -> Decision:
-        """Picks an article from `pool`: a list of ids, or a mapping from id to features."""
+        """Picks an article for the reader whose features are `context`, a sequence of numbers.
+
+        `pool` is a list of ids (text or integers), or a mapping from id to article features.
+        Returns the article, under the id as given, with its propensity.
+        """
         learner, x, given, ids, features = self._prepare(context, pool)
-        look = learner.choose(x, ids, features)
+        scores = learner.choose(x, ids, features)
         self._keep(learner, ids, features)
-        return Decision(given[look.chosen], look.probability, look.decision_context)
+        return Decision(given[scores.chosen], scores.probability, scores.decision_context)
 
     @_locked
     def learn(
@@ -96,9 +100,9 @@ class Agent:
         features: ArrayLike | None = None,
         decision: Decision | None = None,
     ) -> None:
-        """Learns a reward in [0, 1] for any article. `features` describes one not met before.
+        """Learns that `article`, chosen or not, earned `reward` in [0, 1] in this `context`.
 
-        `decision` is the choice that led to it, which only `dr-lasso` makes use of.
+        `features` describes an article not met before. Only `dr-lasso` uses the `decision`.
         """
         if not isinstance(reward, Real | np.bool_) or not 0 <= reward <= 1:
             raise BanditError(f"A reward is a number from 0 to 1, not {reward!r}.")
@@ -116,7 +120,7 @@ class Agent:
 
     @_locked
     def explain(self, context: ArrayLike, pool: Pool) -> "pd.DataFrame":
-        """Each article's mean, width, bonus and score. Looking changes nothing."""
+        """For `choose`'s arguments, a table of mean, width, bonus and score. Changes nothing."""
         import pandas as pd
 
         learner, x, given, ids, features = self._prepare(context, pool)
@@ -126,7 +130,7 @@ class Agent:
 
     @_locked
     def fit(self, article: Id, features: ArrayLike | None = None) -> Fit:
-        """An article's regression, for `bandit.geometry`. Looking changes nothing."""
+        """An article's regression, for `bandit.geometry`. `features` is as in `learn`."""
         if self._learner is None:
             raise BanditError("The agent has seen no context yet, so it has no regression.")
         blank = np.zeros(self._learner.shape.context)
@@ -143,6 +147,7 @@ class Agent:
 
     @_locked
     def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes all its state to `path`, replacing any file there, as arrays and JSON."""
         facts = {
             "format": FORMAT,
             "spec": self._spec.text,
@@ -156,6 +161,7 @@ class Agent:
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
+        """The agent that `save` wrote to `path`. It runs no code, so load any plugin first."""
         try:
             snapshot = Snapshot.from_bytes(Path(path).read_bytes())
             facts = snapshot.facts_up_to(FORMAT)

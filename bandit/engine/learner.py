@@ -30,7 +30,7 @@ class DecisionContext(NamedTuple):
     pool_mean: tuple[float, ...]
     """The mean of the offered articles' features."""
     odds: float
-    """The choice's chance, as a multiple of an even one."""
+    """The choice's probability, as a multiple of an even one."""
 
 
 class Scores(NamedTuple):
@@ -41,7 +41,7 @@ class Scores(NamedTuple):
     bonus: Floats
     chosen: int
     probability: float | None
-    """None under a sampling rule, which has no exact chance."""
+    """None under a sampling rule, which has no exact probability."""
     decision_context: DecisionContext | None
 
 
@@ -162,9 +162,9 @@ class Learner:
         else:
             self._index.retire(articles)
 
-    def bytes_for(self, articles: int, for_looking: bool = False) -> int:
+    def bytes_for(self, articles: int, scoring_only: bool = False) -> int:
         """The size that the model would have in memory."""
-        return self._index.bytes_for(articles, with_past=not for_looking)
+        return self._index.bytes_for(articles, with_past=not scoring_only)
 
     def saved_bytes_for(self, articles: int) -> int:
         return self._index.saved_bytes_for(articles)
@@ -173,8 +173,8 @@ class Learner:
         """Refuses now a model that would be refused once it has this many articles."""
         self._index.check_room(articles)
 
-    def snapshot(self, for_looking: bool = False) -> Snapshot:
-        """`for_looking` leaves out what only further learning needs."""
+    def snapshot(self, scoring_only: bool = False) -> Snapshot:
+        """`scoring_only` leaves out what only further learning needs."""
         plugin, held = self.spec.policy.plugin, self._index.held()
         facts = {
             "format": FORMAT,
@@ -188,7 +188,7 @@ class Learner:
             "generator": self._rng.bit_generator.state,
         }
         arrays = self._index.model.snapshot(held)
-        if for_looking:
+        if scoring_only:
             return Snapshot(facts, {k: v for k, v in arrays.items() if not k.startswith("past_")})
         parts = {"mailbox": self._feedback.snapshot(held)} if self.waiting else {}
         return Snapshot(facts, arrays, parts)

@@ -31,11 +31,11 @@ class Choices(NamedTuple):
     chosen: Ints
     """The place in the pool."""
     probability: Floats
-    """The chance that the choice had."""
+    """The probability that the choice had."""
     expected: Floats
-    """The visit's worth, averaged over what the policy might have chosen."""
+    """The visit's values, averaged over what the policy might have chosen."""
     deployed: Floats
-    """The worth of the best estimate, with exploration off and ties averaged."""
+    """The value of the best estimate, with exploration off and ties averaged."""
 
 
 class Updates(NamedTuple):

@@ -105,7 +105,7 @@ class Environment(Protocol):
     def one_topic_features(self) -> Floats:
         """[topic, feature]: those of an article that is all on one topic."""
         topics = len(self.scenario.topics)
-        return np.hstack([np.eye(topics), np.ones((topics, self.lengths[1] - topics))])
+        return np.eye(topics, self.lengths[1]) + (np.arange(self.lengths[1]) >= topics)
 
     def nonstationarity(self) -> list[str]:
         """The ways, in words, in which an article's true CTR has changed or will."""

@@ -1,4 +1,4 @@
-"""A scenario: the settings of the one simulated world, and their TOML form."""
+"""A scenario: the settings of the one simulated environment, and their TOML form."""
 
 import csv
 import re
@@ -22,7 +22,7 @@ _MOST_NUMBERS_WAITING = 2_000_000
 # tomllib takes quadratic time over a key of many parts.
 _LONG_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){30}""")
 
-Chance = Annotated[float, Field(ge=0, le=1)]
+Probability = Annotated[float, Field(ge=0, le=1)]
 Spread = Annotated[float, Field(ge=0, le=3)]
 Text = Annotated[str, Field(min_length=1, max_length=300)]
 
@@ -38,11 +38,11 @@ class Headline(_Table):
 
 
 class GivenStory(Headline):
-    appeal: tuple[Chance, ...]
-    """Its click chance for each segment."""
+    appeal: tuple[Probability, ...]
+    """Its click probability for each segment."""
 
 
-class Segment(_Table):
+class ReaderSegment(_Table):
     name: Text
     share: float | None = Field(default=None, ge=0.001, le=1000)
     tastes: dict[str, Annotated[float, Field(ge=0, le=1000)]] = {}
@@ -80,7 +80,9 @@ class Scenario(_Table):
     taste_spread: Spread = Field(0.5, description="Log-sd of the tastes that are not given.")
     quality_spread: Spread = Field(0.15, description="Log-sd of a story's appeal to everyone.")
     quirk_spread: Spread = Field(0.25, description="Log-sd of a story's appeal to one segment.")
-    fade: Chance = Field(0.25, description="The share of its appeal that a story loses with age.")
+    fade: Probability = Field(
+        0.25, description="The share of its appeal that a story loses with age."
+    )
     lifetime_hours: tuple[Annotated[float, Field(gt=0, le=10**6)], ...] = Field(
         (2, 10, 18, 23, 34),
         description="Evenly spaced quantiles of a story's time in the pool. Empty is for ever.",
@@ -91,7 +93,9 @@ class Scenario(_Table):
     shift_hours: float = Field(
         0, ge=0, le=10**6, description="How often each segment takes another's tastes. 0 is never."
     )
-    niche: Chance = Field(0, description="The click chance that a story adds for an ideal reader.")
+    niche: Probability = Field(
+        0, description="The click chance that a story adds for an ideal reader."
+    )
     niche_width: float = Field(
         0.15, ge=0.001, le=1000, description="How far from an ideal reader a niche reaches."
     )
@@ -102,8 +106,10 @@ class Scenario(_Table):
     shared_effects: int = Field(
         0, ge=0, le=10_000, description="How many pairs of a trait and a topic matter."
     )
-    effect: Chance = Field(0.1, description="What a trait that matters adds to a click chance.")
-    readers: tuple[Segment, ...] = ()
+    effect: Probability = Field(
+        0.1, description="What a trait that matters adds to a click chance."
+    )
+    readers: tuple[ReaderSegment, ...] = ()
     stories: tuple[GivenStory, ...] = ()
     headlines: tuple[Headline, ...] = Field(default_factory=_built_in_headlines, min_length=1)
 

@@ -1,4 +1,4 @@
-"""The world's random numbers, keyed so that they never depend on what was asked before."""
+"""The environment's random numbers, keyed so that they never depend on what was asked before."""
 
 from dataclasses import dataclass
 from enum import IntEnum

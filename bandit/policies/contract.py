@@ -24,7 +24,7 @@ class Fit(NamedTuple):
 
     theta: Floats
     covariance: Floats
-    """V^-1, plus for hybrid the doubt about the shared effect. The width is sqrt(x' this x)."""
+    """V^-1, plus for hybrid the shared effect's covariance. The width is sqrt(x' this x)."""
     V: Floats
     b: Floats
     ridge: float
@@ -49,17 +49,17 @@ class Defaults:
         return 1.0
 
     def draw(self, slot: int, mean: float, spread: float, rng: np.random.Generator) -> float:
-        """One sample of this article's click chance."""
+        """One sample of this article's click probability."""
         return mean + spread * rng.standard_normal()
 
     def share_out(self, x: Floats, slots: Ints, mean: Floats, width: Floats, out: Floats) -> None:
-        """Under the rule `own`, writes each article's chance of being chosen."""
+        """Under the rule `own`, writes each article's probability of being chosen."""
 
     def learn_in_pool(
         self: Any, slot: int, x: Floats, reward: float, pool_mean: Floats, odds: float
     ) -> None:
         """Learns, knowing the mean features of the pool that the article was chosen from, and
-        `odds`: its chance as a multiple of an even one. Without a decision they are its own, and 1.
+        `odds`: its probability times the pool's size. Without a decision they are its own, and 1.
         """
         self.learn(slot, x, reward)
 

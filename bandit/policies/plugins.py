@@ -25,7 +25,7 @@ _RULES: dict[str, Any] = {
 
 
 def load_plugin(path: str | os.PathLike[str]) -> list[str]:
-    """Runs a Python file, adds its policies to the catalogue, and returns their names."""
+    """Runs the Python file at `path`, catalogues its policies, and returns their names."""
     try:
         code = Path(path).read_bytes()
     except OSError as error:

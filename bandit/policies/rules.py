@@ -19,7 +19,7 @@ class Rule(NamedTuple):
 
 
 def greedy(epsilon: float = 0.0) -> Rule:
-    """The best estimate or, with chance `epsilon`, any offered article."""
+    """The best estimate or, with probability `epsilon`, any offered article."""
     return Rule(GREEDY, epsilon)
 
 
@@ -34,7 +34,7 @@ def sampling(sigma: float = 1.0) -> Rule:
 
 
 def inverse_gap(gamma: float) -> Rule:
-    """Of K articles, one that trails the best estimate by g has chance 1 / (K + gamma sqrt(t) g)
+    """Of K articles, one that trails the best by g has probability 1 / (K + gamma sqrt(t) g)
     after t outcomes, and the best takes the rest (SquareCB: Foster and Rakhlin 2020)."""
     return Rule(INVERSE_GAP, gamma)
 
@@ -94,7 +94,7 @@ def _share_by_gap(mean: Floats, gamma: float, shares: Floats) -> None:
 
 @kernel
 def _pick(shares: Floats, rng: np.random.Generator) -> int:
-    """One place, drawn with the chances in `shares`."""
+    """One place, drawn with the probabilities in `shares`."""
     uniform = rng.random()
     chosen = 0
     for place in range(len(shares)):
@@ -118,9 +118,9 @@ def choose(
     rng: np.random.Generator,
     shares: Floats,
 ) -> tuple[int, float]:
-    """A place, or BROKEN, and the chance that it had. Under 1, `shares` has every place's.
+    """A place, or BROKEN, and the probability that it had. Under 1, `shares` has every place's.
 
-    Under sampling these are the chances given this visit's draws.
+    Under sampling these are the probabilities given this visit's draws.
     """
     scores = shares
     if rule.kind == SAMPLING:

@@ -57,24 +57,24 @@ def export_run(store: Store, id: int) -> bytes:
         journal=[_Entry(**asdict(entry), undoable=bool(before)) for entry, before in run.journal],
         moments=[(moment.visit, moment.turn, moment.by_person) for moment in run.moments],
     )
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as parcel:
-        parcel.writestr("run.json", contents.model_dump_json())
-        parcel.writestr("now.npz", run.snapshot)
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("run.json", contents.model_dump_json())
+        archive.writestr("now.npz", run.snapshot)
         for number, (_, before) in enumerate(run.journal):
             if before:
-                parcel.writestr(f"undo/{number}.npz", before)
+                archive.writestr(f"undo/{number}.npz", before)
         for number, moment in enumerate(run.moments):
-            parcel.writestr(f"moments/{number}.npz", moment.snapshot)
+            archive.writestr(f"moments/{number}.npz", moment.snapshot)
     return file.getvalue()
 
 
 def import_run(store: Store, file: BinaryIO, name: str) -> int:
     """Nothing is saved unless every part of the file opens."""
     try:
-        with zipfile.ZipFile(file) as parcel:
-            if sum(part.file_size for part in parcel.infolist()) > MOST_BYTES:
+        with zipfile.ZipFile(file) as archive:
+            if sum(part.file_size for part in archive.infolist()) > MOST_BYTES:
                 raise BanditError(f"It unpacks to over {MOST_BYTES >> 30} GB.")
-            run = _unpack(parcel)
+            run = _unpack(archive)
     except BanditError as error:
         raise BanditError(f"{name} was not imported. {error}") from error
     except Exception as error:  # damage can surface as any error, in any layer
@@ -84,18 +84,18 @@ def import_run(store: Store, file: BinaryIO, name: str) -> int:
     return store.runs.add_whole(run)
 
 
-def _unpack(parcel: zipfile.ZipFile) -> WholeRun:
-    text = parcel.read("run.json")
+def _unpack(archive: zipfile.ZipFile) -> WholeRun:
+    text = archive.read("run.json")
     if _Heading.model_validate_json(text).format > FORMAT:
         raise BanditError("It is from a newer newsbandit. Upgrade to open it.")
     contents = _Contents.model_validate_json(text)
-    scenario, seed, now = contents.scenario, contents.seed, parcel.read("now.npz")
+    scenario, seed, now = contents.scenario, contents.seed, archive.read("now.npz")
     journal = [
-        (Entry(e.visit, e.kind, e.detail), parcel.read(f"undo/{n}.npz") if e.undoable else None)
+        (Entry(e.visit, e.kind, e.detail), archive.read(f"undo/{n}.npz") if e.undoable else None)
         for n, e in enumerate(contents.journal)
     ]
     moments = [
-        MomentRecord(*when, parcel.read(f"moments/{n}.npz"))
+        MomentRecord(*when, archive.read(f"moments/{n}.npz"))
         for n, when in enumerate(contents.moments)
     ]
     run = Run.resume(scenario, seed, Snapshot.from_bytes(now))

@@ -21,12 +21,12 @@ def caveats(run: Run, policies: Sequence[int], radius: Radius) -> list[str]:
         return notes
     # Twice as many readers as weights, so that a curve cannot pass for a plane.
     readers = sample_readers(run, 2 * run.environment.lengths[0] + 20)
-    chances = truths(run, readers).T
-    weights = np.linalg.lstsq(readers, chances)[0]
+    true_ctr = truths(run, readers).T
+    weights = np.linalg.lstsq(readers, true_ctr)[0]
     reasons = run.environment.nonstationarity()
     if run.play_state.turns:
         reasons.append("your own clicks on Play do not follow the true chances")
-    if not np.allclose(readers @ weights, chances):
+    if not np.allclose(readers @ weights, true_ctr):
         reasons.append("click chances are not linear in the context")
     if radius == "proven":
         longest = float(np.linalg.norm(weights, axis=0).max())

@@ -48,7 +48,7 @@ def segment_readers(moment: Moment) -> Floats:
 
 
 def truths(moment: Moment, contexts: Floats) -> Floats:
-    """[story, reader]: the true click chances."""
+    """[story, reader]: the true click probabilities."""
     return np.array([moment.environment.true_ctr(context) for context in contexts]).T
 
 
@@ -65,9 +65,9 @@ def telling_stories(moment: Moment, contexts: Floats, count: int = 3) -> list[st
 
     These change only with the pool, so they stay put while the history plays.
     """
-    chances = truths(moment, contexts)
-    ranked = np.argsort(-chances.mean(axis=1), kind="stable")
-    places = [*chances.argmax(axis=0), ranked[len(ranked) // 2], *ranked]
+    true_ctr = truths(moment, contexts)
+    ranked = np.argsort(-true_ctr.mean(axis=1), kind="stable")
+    places = [*true_ctr.argmax(axis=0), ranked[len(ranked) // 2], *ranked]
     return [moment.pool[place].id for place in dict.fromkeys(places)][:count]
 
 
@@ -101,31 +101,31 @@ class Knowledge:
     def ranking(self, context: Floats) -> pd.DataFrame:
         """A row for each story, in the pool's order. `reach` is half its interval, or NaN."""
         moment = self.moment
-        look = moment.look(self.policy, context)
+        scored = moment.scores(self.policy, context)
         if self.spec.policy.has_ellipsoid:
             reach = np.array([shape.reach(context) for shape in self.ellipsoids])
         else:
-            reach = look.bonus if look.bonus.any() else look.width
+            reach = scored.bonus if scored.bonus.any() else scored.width
         if not self.spec.policy.has_width:
             reach = np.full(len(reach), np.nan)
         table = pd.DataFrame(
             {
                 "story": [story.id for story in moment.pool],
                 "headline": [story.headline for story in moment.pool],
-                "mean": look.mean,
-                "width": look.width,
-                "score": look.mean + look.bonus,
+                "mean": scored.mean,
+                "width": scored.width,
+                "score": scored.mean + scored.bonus,
                 "reach": np.where(np.isfinite(reach), reach, np.nan),
                 "truth": moment.environment.true_ctr(context),
-                "chosen": np.arange(len(moment.pool)) == look.chosen,
+                "chosen": np.arange(len(moment.pool)) == scored.chosen,
             }
         )
         return table.assign(missed=(table["truth"] - table["mean"]).abs() > table["reach"])
 
     def widths(self, contexts: Floats) -> Floats:
         """[story, reader]"""
-        looks = [self.moment.look(self.policy, context) for context in contexts]
-        return np.array([look.width for look in looks]).T
+        scores = [self.moment.scores(self.policy, context) for context in contexts]
+        return np.array([scored.width for scored in scores]).T
 
     def shared_effect(self) -> Floats | None:
         """[segment, topic]: hybrid's first estimate for a new story that is all one topic."""

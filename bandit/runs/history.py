@@ -38,7 +38,7 @@ def recent_schedule(scenario: Scenario, most: int) -> Schedule:
     return Schedule(most, hours * scenario.visits_per_day / 24 / most)
 
 
-class Totals:
+class RunningTotals:
     """Running sums, over the whole run, for the yardsticks and for each policy."""
 
     schedule = Schedule(400)

@@ -7,7 +7,7 @@ from typing import Self
 from bandit.engine.learner import Learner, Scores
 from bandit.engine.snapshot import Snapshot
 from bandit.environments.factory import make_environment
-from bandit.environments.protocol import Article, Audience, Editable, Environment
+from bandit.environments.protocol import Article, Editable, Environment
 from bandit.environments.scenario import Scenario
 from bandit.errors import BanditError
 from bandit.policies.contract import Fit
@@ -22,27 +22,23 @@ _USUAL_MOMENTS = 160
 
 @dataclass
 class Moment:
-    """The world, and what each policy has learned of it."""
+    """The environment, and what each policy has learned of it."""
 
     environment: Environment
     learners: list[Learner]
 
-    def snapshot(self, for_looking: bool = False) -> Snapshot:
-        policies = {str(p): one.snapshot(for_looking) for p, one in enumerate(self.learners)}
+    def __post_init__(self) -> None:
+        self.scenario, self.audience = self.environment.scenario, self.environment.audience
+        self.seed = self.environment.streams.seed
+
+    def snapshot(self, scoring_only: bool = False) -> Snapshot:
+        policies = {str(p): one.snapshot(scoring_only) for p, one in enumerate(self.learners)}
         return Snapshot({"format": FORMAT, "world": self.environment.snapshot()}, parts=policies)
 
     @classmethod
     def restore(cls, scenario: Scenario, seed: int, snapshot: Snapshot) -> Self:
         environment = make_environment(scenario, seed, saved=snapshot.facts_up_to(FORMAT)["world"])
         return cls(environment, [Learner.restore(part) for part in snapshot.parts.values()])
-
-    @property
-    def scenario(self) -> Scenario:
-        return self.environment.scenario
-
-    @property
-    def audience(self) -> Audience:
-        return self.environment.audience
 
     @property
     def editor(self) -> Editable:
@@ -71,7 +67,7 @@ class Moment:
     def pool(self) -> Sequence[Article]:
         return self.environment.pool
 
-    def look(
+    def scores(
         self, policy: int, context: Floats, stories: Sequence[Article] | None = None
     ) -> Scores:
         """How a policy sees `stories`, or the pool, for this reader. Looking changes nothing."""
@@ -87,7 +83,7 @@ class SnapshotSchedule:
 
     def __init__(self, scenario: Scenario, learners: Sequence[Learner]) -> None:
         # Snapshots unpack their matrices, and a story's text takes up to about 1 kB.
-        size = sum(2 * one.bytes_for(scenario.articles, for_looking=True) for one in learners)
+        size = sum(2 * one.bytes_for(scenario.articles, scoring_only=True) for one in learners)
         size += scenario.articles * (1000 + 20 * scenario.segments)
         self._density = min(HISTORY_BYTES / (size * _USUAL_MOMENTS), 1.0)
         self._scenario = scenario

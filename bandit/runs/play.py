@@ -28,7 +28,7 @@ class Round:
     context: Floats
     pool: Sequence[Article]
     cards: list[Card]
-    looks: dict[int, Scores]
+    scores: dict[int, Scores]
     """By policy."""
 
 
@@ -47,18 +47,19 @@ def offer_round(run: Run) -> Round:
     if begun := run.play_state.begun:
         context = np.array(begun.context)
         featured = sorted(policy for card in begun.cards for policy in card.policies)
-        looks = {policy: run.look(policy, context, pool) for policy in featured}
-        return Round(run.play_state.turns, context, pool, begun.cards, looks)
+        scores = {policy: run.scores(policy, context, pool) for policy in featured}
+        return Round(run.play_state.turns, context, pool, begun.cards, scores)
     context = reader_context(run)
-    looks = {policy: run.look(policy, context, pool) for policy in run.play_state.setup.featured}
+    scores = {policy: run.scores(policy, context, pool) for policy in run.play_state.setup.featured}
     cards: dict[int, Card] = {}
-    for policy, look in looks.items():
-        card = cards.setdefault(look.chosen, Card(story=pool[look.chosen], policies=[]))
+    for policy, scored in scores.items():
+        card = cards.setdefault(scored.chosen, Card(story=pool[scored.chosen], policies=[]))
         card.policies.append(policy)
-    return Round(run.play_state.turns, context, pool, list(cards.values()), looks)
+    return Round(run.play_state.turns, context, pool, list(cards.values()), scores)
 
 
-def set_up(run: Run, setup: Setup) -> None:
+def set_up(run: Run, changes: dict[str, object]) -> None:
+    setup = Setup.model_validate(run.play_state.setup.model_dump() | changes)
     if not 1 <= len(setup.featured) <= MOST_FEATURED:
         raise BanditError(f"Play takes 1 to {MOST_FEATURED} policies.")
     run.audience.context_of(setup.interests)
@@ -85,7 +86,7 @@ def answer(run: Run, shown: Round, opened: Collection[str]) -> None:
         for policy in card.policies:
             play_state.rounds[policy] += 1
             play_state.clicks[policy] += story.id in opened
-            play_state.moves.append(_teach(run, policy, shown.context, story, story.id in opened))
+            play_state.moves.append(_learn(run, policy, shown.context, story, story.id in opened))
 
     if isinstance(run.environment, Editable):
         _renew(run, shown, () if play_state.setup.keep_opened else opened)
@@ -103,7 +104,7 @@ def _renew(run: Run, shown: Round, opened: Collection[str]) -> None:
         fresh = run.editor.renew(story) if story in opened else None
         for move in run.play_state.moves:
             if fresh and move.story == story:
-                move.fresh_mean = float(run.look(move.policy, shown.context, [fresh]).mean[0])
+                move.fresh_mean = float(run.scores(move.policy, shown.context, [fresh]).mean[0])
     retired = run.editor.take_retired()
     for learner in run.learners:
         learner.retire(retired)
@@ -116,15 +117,15 @@ def tastes(run: Run, policy: int, context: Floats) -> dict[str, float]:
         return {}
     if learner.spec.policy.shares:
         # The pool's own stories come and go, which would move the figures for no reason.
-        look = learner.peek(
+        scored = learner.peek(
             context, [f"new {t}" for t in topics], run.environment.one_topic_features()
         )
-        return dict(zip(topics, look.mean.clip(0, 1).tolist(), strict=True))
-    look = run.look(policy, context)
+        return dict(zip(topics, scored.mean.clip(0, 1).tolist(), strict=True))
+    scored = run.scores(policy, context)
     unmet = learner.peek(context, ["new"], run.environment.one_topic_features())
     known = np.array([story.topic for story in run.pool])
-    informed = (look.mean != unmet.mean) | ~np.isclose(look.width, unmet.width)
-    means = look.mean.clip(0, 1)
+    informed = (scored.mean != unmet.mean) | ~np.isclose(scored.width, unmet.width)
+    means = scored.mean.clip(0, 1)
     return {
         topic: float(means[known == topic].mean()) for topic in topics if topic in known[informed]
     }
@@ -133,15 +134,11 @@ def tastes(run: Run, policy: int, context: Floats) -> dict[str, float]:
 def _check_current(run: Run, shown: Round) -> None:
     if shown.turn != run.play_state.turns:
         raise RoundOver("That round had already ended in another tab. This is the current one.")
-    if run.play_state.begun and _layout(run.play_state.begun.cards) != _layout(shown.cards):
+    if run.play_state.begun and run.play_state.begun.cards != shown.cards:
         raise RoundOver("Another tab had begun this round with other stories. Here they are.")
 
 
-def _layout(cards: Sequence[Card]) -> list[tuple[str, list[int]]]:
-    return [(card.story.id, card.policies) for card in cards]
-
-
-def _teach(run: Run, policy: int, context: Floats, story: Article, opened: bool) -> Move:
+def _learn(run: Run, policy: int, context: Floats, story: Article, opened: bool) -> Move:
     move = Move(
         policy=policy, story=story.id, headline=story.headline, topic=story.topic, opened=opened
     )
@@ -151,11 +148,11 @@ def _teach(run: Run, policy: int, context: Floats, story: Article, opened: bool)
     choice = learner.choose(context, *run.environment.offer(pool))
     if any(present.id == story.id for present in run.pool):
         decision_context = choice.decision_context if pool[choice.chosen].id == story.id else None
-        before = run.look(policy, context, [story])
+        before = run.scores(policy, context, [story])
         move.ellipses = _outline(run, policy, context, story)
         learner.learn(context, story.id, np.array(story.features), float(opened), decision_context)
         move.ellipses += _outline(run, policy, context, story)
-        after = run.look(policy, context, [story])
+        after = run.scores(policy, context, [story])
         move.mean = float(before.mean[0]), float(after.mean[0])
         move.width = _finite(before.width[0]), _finite(after.width[0])
     return move

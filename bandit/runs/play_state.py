@@ -2,8 +2,9 @@
 
 from typing import Literal, Self
 
-from pydantic import BaseModel, SerializeAsAny
+from pydantic import BaseModel
 
+from bandit.environments.news.newsroom import Story
 from bandit.environments.protocol import Article, Environment
 
 MOST_FEATURED = 4
@@ -34,7 +35,7 @@ class Move(BaseModel):
     tastes_before: dict[str, float] = {}
     tastes_after: dict[str, float] = {}
     ellipses: list[Outline] = []
-    """Before and after, for the person and the desk's `unlike` segment, if the policy has any."""
+    """Before and after, for the person and the `unlike` segment, if the policy has any."""
 
 
 class Setup(BaseModel):
@@ -49,7 +50,7 @@ class Setup(BaseModel):
 
 
 class Card(BaseModel):
-    story: SerializeAsAny[Article]
+    story: Story | Article
     policies: list[int]
 
 

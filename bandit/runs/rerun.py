@@ -21,7 +21,7 @@ def unsaved_moments(
 
 def rerun(run: Run, visits: int, policies: Sequence[int]) -> Moment:
     """Only `policies` go back in time: the others stay as they are now."""
-    seed, learners = run.environment.streams.seed, list(run.learners)
+    seed, learners = run.seed, list(run.learners)
     environment = make_environment(run.scenario, seed)
     for policy in policies:
         learners[policy] = Learner(run.specs[policy], *environment.lengths, seed)

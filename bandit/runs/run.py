@@ -1,4 +1,4 @@
-"""A run in memory: its world and policies, and simulated traffic through them."""
+"""A run in memory: its environment and policies, and simulated traffic through them."""
 
 from collections.abc import Sequence
 from typing import Self
@@ -14,7 +14,7 @@ from bandit.environments.factory import make_environment
 from bandit.environments.scenario import Scenario
 from bandit.errors import BanditError, check_whole_number
 from bandit.policies.spec import Spec
-from bandit.runs.history import Totals, Trails
+from bandit.runs.history import RunningTotals, Trails
 from bandit.runs.moment import Moment, SnapshotSchedule
 from bandit.runs.play_state import PlayState
 from bandit.store.runs import MomentRecord, RunState
@@ -38,7 +38,7 @@ class Run(Moment):
     def __init__(self, now: Moment, saved: Snapshot | None = None) -> None:
         super().__init__(now.environment, now.learners)
         scenario, count = now.scenario, len(now.learners)
-        self.totals = Totals(count, saved and saved.parts["totals"])
+        self.totals = RunningTotals(count, saved and saved.parts["totals"])
         self.trails = Trails(now.environment, count, saved and saved.parts["trails"])
         self.play_state = (
             PlayState(**saved.facts["desk"]) if saved else PlayState.new(count, now.environment)
@@ -85,7 +85,7 @@ class Run(Moment):
         return RunState(self.visits, self.play_state.turns, snapshot, new, visits, turns)
 
     def keep_moment(self, by_person: bool) -> None:
-        snapshot = self.snapshot(for_looking=True).to_bytes()
+        snapshot = self.snapshot(scoring_only=True).to_bytes()
         self._new_moments.append(
             MomentRecord(self.visits, self.play_state.turns, by_person, snapshot)
         )

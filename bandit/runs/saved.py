@@ -2,15 +2,15 @@
 
 import time
 from collections.abc import Callable, Collection, Iterable
-from typing import Self
+from typing import Any, Self
 
 from bandit.engine.line_up import line_up_for
 from bandit.engine.snapshot import Snapshot
+from bandit.environments.protocol import Article
 from bandit.environments.scenario import MOST_VISITS, Scenario
 from bandit.errors import BanditError
 from bandit.runs import play
 from bandit.runs.moment import Moment
-from bandit.runs.play_state import Setup
 from bandit.runs.run import Run
 from bandit.store import Store
 from bandit.store.runs import Entry, RunRecord
@@ -60,9 +60,7 @@ class SavedRun:
         saved = None if id is None else self._runs.moment(id)
         if saved is None:
             return run
-        return Moment.restore(
-            run.scenario, run.environment.streams.seed, Snapshot.from_bytes(saved)
-        )
+        return Moment.restore(run.scenario, run.seed, Snapshot.from_bytes(saved))
 
     def advance(
         self, most: int = MOST_VISITS, seconds: float = 1.0, until: int = MOST_VISITS
@@ -73,79 +71,54 @@ class SavedRun:
             target = min(run.visits + most, until)
             if run.visits >= target:
                 return True
-            deadline, piece = time.monotonic() + seconds, 256
-            while piece > 0:
+            deadline, batch = time.monotonic() + seconds, 256
+            while batch > 0:
                 started = time.monotonic()
-                run.advance(min(piece, target - run.visits))
+                run.advance(min(batch, target - run.visits))
                 ended = time.monotonic()
-                fitting = piece * (deadline - ended) / max(ended - started, 1e-3)
-                piece = int(min(fitting, 16 * piece, target - run.visits))
-            return self._runs.save_for_good(record, run.state())
+                fitting = batch * (deadline - ended) / max(ended - started, 1e-3)
+                batch = int(min(fitting, 16 * batch, target - run.visits))
+            return self._runs.save(record, run.state(), final=True)
 
-        return self._change(change)
+        return self._retrying(change)
 
     def publish(self, topic: str, headline: str = "", boost: float = 2.0) -> Run:
-        def change(record: RunRecord, run: Run) -> bool:
-            story = run.editor.publish(topic, headline, boost)
-            detail = {"story": story.id, "headline": story.headline, "topic": topic, "boost": boost}
-            return self._runs.save_for_good(
-                record, run.state(), Entry(run.visits, "publish", detail)
-            )
-
-        return self._change(change)
+        return self._edit(
+            "publish",
+            lambda run: _about(run.editor.publish(topic, headline, boost)) | {"boost": boost},
+        )
 
     def pull(self, article: str) -> Run:
-        def change(record: RunRecord, run: Run) -> bool:
-            story = run.editor.pull(article)
-            detail = {"story": story.id, "headline": story.headline, "topic": story.topic}
-            return self._runs.save_for_good(record, run.state(), Entry(run.visits, "pull", detail))
-
-        return self._change(change)
+        return self._edit("pull", lambda run: _about(run.editor.pull(article)))
 
     def shift_tastes(self) -> Run:
-        def change(record: RunRecord, run: Run) -> bool:
-            if run.scenario.segments < 2:
-                raise BanditError("Tastes can only shift between two or more segments.")
-            run.editor.shift_tastes()
-            return self._runs.save_for_good(record, run.state(), Entry(run.visits, "shift", {}))
-
-        return self._change(change)
+        if self.scenario().segments < 2:
+            raise BanditError("Tastes can only shift between two or more segments.")
+        return self._edit("shift", lambda run: run.editor.shift_tastes())
 
     def set_up(self, **changes: object) -> Run:
-        def change(record: RunRecord, run: Run) -> bool:
-            play.set_up(run, Setup.model_validate({**run.play_state.setup.model_dump(), **changes}))
-            return self._runs.save(record, run.state())
-
-        return self._change(change)
+        return self._change(lambda run: play.set_up(run, changes))
 
     def mark(self, shown: play.Round, story: str, opened: bool = True) -> Run:
-        def change(record: RunRecord, run: Run) -> bool:
-            play.mark(run, shown, story, opened)
-            return self._runs.save(record, run.state())
-
-        return self._change(change)
+        return self._change(lambda run: play.mark(run, shown, story, opened))
 
     def answer(self, shown: play.Round, opened: Collection[str] | None = None) -> Run:
         """Ends the round, with `opened` clicked, or else the stories that have been marked."""
 
-        def change(record: RunRecord, run: Run) -> bool:
+        def change(run: Run) -> Entry:
             play.answer(run, shown, run.play_state.marked if opened is None else opened)
             run.keep_moment(by_person=True)
             kept = {"policy", "story", "headline", "topic", "opened"}
-            detail = {
-                "context": shown.context.tolist(),
-                "cards": [move.model_dump(include=kept) for move in run.play_state.moves],
-            }
-            return self._runs.save(record, run.state(), Entry(run.visits, "answer", detail))
+            cards = [move.model_dump(include=kept) for move in run.play_state.moves]
+            return Entry(run.visits, "answer", {"context": shown.context.tolist(), "cards": cards})
 
         return self._change(change)
 
     def let_crowd_through(self, visits: int = play.CROWD) -> Run:
-        def change(record: RunRecord, run: Run) -> bool:
-            entry = Entry(run.visits, "crowd", {"visits": visits})
+        def change(run: Run) -> Entry:
             run.advance(visits)
             run.play_state.moves = []
-            return self._runs.save(record, run.state(), entry)
+            return Entry(run.visits - visits, "crowd", {"visits": visits})
 
         return self._change(change)
 
@@ -157,14 +130,12 @@ class SavedRun:
             if before is None:
                 raise BanditError("That turn can no longer be undone: the run has moved on.")
             earlier = _restore(record, before)
-            earlier.play_state.setup = run.play_state.setup
+            then, now = earlier.play_state, run.play_state
             # Undoing a round takes its clicks back. Undoing a crowd leaves them alone.
-            earlier.play_state.begun = (
-                run.play_state.begun if earlier.play_state.turns == run.play_state.turns else None
-            )
+            then.setup, then.begun = now.setup, now.begun if then.turns == now.turns else None
             return self._runs.rewind(record, earlier.state(), entry)
 
-        self._change(change)
+        self._retrying(change)
 
     def restart(self) -> None:
         """Back to the first visit, with the same scenario, seed, policies and Play settings."""
@@ -174,15 +145,29 @@ class SavedRun:
             fresh.play_state.setup = run.play_state.setup
             return self._runs.rewind(record, fresh.state())
 
-        self._change(change)
+        self._retrying(change)
 
-    def _change(self, change: Callable[[RunRecord, Run], bool]) -> Run:
+    def _edit(self, kind: str, edit: Callable[[Run], dict[str, Any] | None]) -> Run:
+        return self._change(lambda run: Entry(run.visits, kind, edit(run) or {}), final=True)
+
+    def _change(self, change: Callable[[Run], Entry | None], final: bool = False) -> Run:
+        def save(record: RunRecord, run: Run) -> bool:
+            entry = change(run)
+            return self._runs.save(record, run.state(), entry, final)
+
+        return self._retrying(save)
+
+    def _retrying(self, attempt: Callable[[RunRecord, Run], bool]) -> Run:
         while True:
             record, run = self.load()
             if run.refusal:
                 raise BanditError(run.refusal)
-            if change(record, run):
+            if attempt(record, run):
                 return run
+
+
+def _about(story: Article) -> dict[str, Any]:
+    return {"story": story.id, "headline": story.headline, "topic": story.topic}
 
 
 def _restore(record: RunRecord, snapshot: bytes) -> Run:

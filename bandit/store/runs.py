@@ -175,25 +175,18 @@ class Runs(Repository):
         with self._database.reading() as connection:
             return connection.scalar(sa.select(journal.c.before).where(journal.c.id == entry))
 
-    def save(self, record: RunRecord, state: RunState, entry: Entry | None = None) -> bool:
-        """Saves a change that undo may step over, or take back if it has an `entry`."""
+    def save(
+        self, record: RunRecord, state: RunState, entry: Entry | None = None, final: bool = False
+    ) -> bool:
+        """Undo takes back a change that has an `entry`, skips others, and stops at a `final`."""
         with self._database.writing() as connection:
             if not self._swap(connection, record, state):
                 return False
             if entry is not None:
-                self._note(connection, record.id, entry, record.snapshot)
-                fitting = max(_UNDO_BYTES // len(record.snapshot), 1)
-                self._keep_undoable(connection, record.id, min(UNDO_DEPTH, fitting))
-            return True
-
-    def save_for_good(self, record: RunRecord, state: RunState, entry: Entry | None = None) -> bool:
-        """Saves a change that undo may neither take back nor step over."""
-        with self._database.writing() as connection:
-            if not self._swap(connection, record, state):
-                return False
-            self._keep_undoable(connection, record.id, 0)
-            if entry is not None:
-                self._note(connection, record.id, entry, None)
+                self._note(connection, record.id, entry, None if final else record.snapshot)
+            if entry is not None or final:
+                fitting = min(max(_UNDO_BYTES // len(record.snapshot), 1), UNDO_DEPTH)
+                self._keep_undoable(connection, record.id, 0 if final else fitting)
             return True
 
     def rewind(self, record: RunRecord, state: RunState, first_entry: int = 0) -> bool:

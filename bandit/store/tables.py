@@ -61,7 +61,7 @@ moments = Table(
     sqlite_autoincrement=True,
 )
 
-# Finished pieces of studies that are not finished yet.
+# The task cache: results of the finished tasks of unfinished studies.
 pieces = Table(
     "pieces",
     metadata,

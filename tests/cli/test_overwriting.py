@@ -27,7 +27,7 @@ def folder(cli, tmp_path, monkeypatch):
 def test_a_file_is_replaced_only_by_force(command, name, cli, monkeypatch):
     Path(name).write_bytes(b"precious")
     with monkeypatch.context() as no_work:
-        no_work.delattr(SimulatedLog, "logged")
+        no_work.delattr(SimulatedLog, "blocks")
         no_work.delattr(ReplayRequest, "run")
         assert "--force" in cli(*command.split(), status=2)
     assert Path(name).read_bytes() == b"precious"
@@ -36,13 +36,13 @@ def test_a_file_is_replaced_only_by_force(command, name, cli, monkeypatch):
 
 
 def test_a_file_that_turns_up_meanwhile_is_not_replaced(cli, monkeypatch):
-    logged = SimulatedLog.logged
+    blocks = SimulatedLog.blocks
 
     def overtaken(log):
         Path("late.csv").write_text("precious")
-        return logged(log)
+        return blocks(log)
 
-    monkeypatch.setattr(SimulatedLog, "logged", overtaken)
+    monkeypatch.setattr(SimulatedLog, "blocks", overtaken)
     assert "exists" in cli("log", "classroom", "late.csv", "--visits", 50, status=2)
     assert Path("late.csv").read_text() == "precious"
 

@@ -25,7 +25,7 @@ def test_the_drawn_ellipse_reaches_as_far_as_each_readers_bonus():
         shadow = Knowledge(run, policy).ellipsoids[4].project(readers)
         blob = Blob("story", "#000000", shadow.centre, shadow.outline())
         drawn = plane_chart([""], [[blob]], ["a", "b"], frame([blob])).data[0]
-        bonuses = [run.look(policy, x).bonus[4] for x in readers]
+        bonuses = [run.scores(policy, x).bonus[4] for x in readers]
         assert [np.ptp(drawn.x) / 2, np.ptp(drawn.y) / 2] == pytest.approx(bonuses, rel=2e-4)
 
 
@@ -44,7 +44,7 @@ def test_on_steady_an_ellipse_keeps_shrinking_as_the_root_of_its_views():
     run = run_of("steady", ["linucb"], 100_000)
     place = np.argmax([fit.views for fit in run.fits(0)])
     readers = segment_readers(run)
-    readers = readers[np.argsort([run.look(0, x).width[place] for x in readers])[:2]]
+    readers = readers[np.argsort([run.scores(0, x).width[place] for x in readers])[:2]]
     views, sizes, raw = [], [], []
     for _ in range(3):
         fit = run.fits(0)[place]

@@ -9,7 +9,7 @@ from bandit.visits import Floats, Ints
 
 
 class Appeal(NamedTuple):
-    """What decides the click chances of the pool's stories."""
+    """What decides the click probabilities of the pool's stories."""
 
     base: Floats
     """[story]"""
@@ -22,7 +22,7 @@ class Appeal(NamedTuple):
     arrived: Floats
     fade_per_visit: Floats
     average: Floats
-    """[story]: a fresh story's chance, averaged over readers."""
+    """[story]: a fresh story's probability, averaged over readers."""
 
 
 @cached_jit
@@ -67,46 +67,46 @@ def click_probabilities(
     appeal: Appeal,
     pools: Ints,
     uniforms: Floats,
-    chances: Floats,
+    true_ctr: Floats,
     outcomes: Floats,
     baselines: Floats,
 ) -> None:
-    """chance = freshness x (base + weights'x + niche x nearness), for visits from `start`.
+    """probability = freshness x (base + weights'x + niche x nearness), for visits from `start`.
 
-    `pools` is the whole pool once, or an offer for each visit. One number of `uniforms` decides all of
-    a visit's outcomes, so a reader who would click one story would click any that is likelier. Each
-    visit is computed on its own, which a matrix product would not promise.
+    `pools` is the whole pool once, or an offer for each visit. One uniform number decides all of
+    a visit's outcomes (common random numbers), so a reader who would click one story would click
+    any likelier one. Each visit is computed on its own, which a matrix product would not promise.
     """
     base, weights, ideals, niche, niche_width, arrived, fade_per_visit, average = appeal
     (segments, stories), places = weights.shape, pools.shape[1]
     for visit in range(len(contexts)):
         pool = min(visit, len(pools) - 1)
         for place in range(places):
-            chances[visit, place] = base[pools[pool, place]]
+            true_ctr[visit, place] = base[pools[pool, place]]
         for segment in range(segments):
             entry = contexts[visit, segment]
             if places == stories:  # the same sum, in a form that vectorises
                 for place in range(places):
-                    chances[visit, place] += entry * weights[segment, place]
+                    true_ctr[visit, place] += entry * weights[segment, place]
             else:
                 for place in range(places):
-                    chances[visit, place] += entry * weights[segment, pools[pool, place]]
+                    true_ctr[visit, place] += entry * weights[segment, pools[pool, place]]
         if niche:
             for place in range(places):
                 near = _nearness(contexts[visit], ideals[pools[pool, place]], niche_width)
-                chances[visit, place] += niche * near
+                true_ctr[visit, place] += niche * near
         total = best = single = 0.0
         best_on_average = -1.0
         for place in range(places):
             story = pools[pool, place]
             freshness = 1 - fade_per_visit[story] * (start + visit - arrived[story])
-            chance = min(max(chances[visit, place], 0.0), 1.0) * freshness
-            chances[visit, place] = chance
-            outcomes[visit, place] = np.float64(uniforms[visit] < chance)
-            total += chance
-            best = max(best, chance)
+            ctr = min(max(true_ctr[visit, place], 0.0), 1.0) * freshness
+            true_ctr[visit, place] = ctr
+            outcomes[visit, place] = np.float64(uniforms[visit] < ctr)
+            total += ctr
+            best = max(best, ctr)
             if average[story] * freshness > best_on_average:
-                best_on_average, single = average[story] * freshness, chance
+                best_on_average, single = average[story] * freshness, ctr
         baselines[0, visit] = total / places
         baselines[1, visit] = single
         baselines[2, visit] = best

@@ -16,7 +16,9 @@ NEVER = 2**62
 LONGEST_HEADLINE = 200
 MOST_BREAKING_STORIES = 50
 _IDEAL_READERS = 2  # so that no plane can divide those who like a story from those who don't
-_HIGHEST_APPEAL = 0.95  # capping appeal, not the chance, keeps chances linear in the context
+_HIGHEST_APPEAL = (
+    0.95  # capping appeal, not the probability, keeps probabilities linear in the context
+)
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,7 @@ class Story(Article):
     """Its features are its mix of topics, then the constant if the scenario has one."""
 
     appeal: list[float]
-    """While fresh: its click chance for each segment, or what each trait adds to `base`."""
+    """While fresh: its click probability for each segment, or what each trait adds to `base`."""
     arrived: int
     leaves: int
     seat: int
@@ -38,7 +40,7 @@ class Story(Article):
 class Newsroom:
     """The pool has a *seat* for each story, and a story that retires hands its seat to the next.
 
-    A story's luck is keyed by its seat and generation, so an edit to one seat changes no other.
+    A story's random stream is keyed by its seat and generation, so an edit changes no other seat.
     A breaking story brings a seat of its own. A pulled story's seat is empty for the rest of its
     time.
     """
@@ -121,7 +123,7 @@ class Newsroom:
         if sum(story.breaking for story in self.pool) >= MOST_BREAKING_STORIES:
             raise BanditError(f"{MOST_BREAKING_STORIES} breaking stories are out. Pull one first.")
         story = self._write(self._written, 1, visit, topic)
-        appeal = [min(boost * chance, _HIGHEST_APPEAL) for chance in story.appeal]
+        appeal = [min(boost * ctr, _HIGHEST_APPEAL) for ctr in story.appeal]
         base = min(boost * story.base, _HIGHEST_APPEAL)
         story = replace(story, appeal=appeal, base=base, breaking=True)
         if headline.strip():

@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from bandit.environments.protocol import Audience, Persona
-from bandit.environments.scenario import Scenario, Segment
+from bandit.environments.scenario import ReaderSegment, Scenario
 from bandit.environments.streams import RandomStreams, Stream
 from bandit.errors import BanditError
 from bandit.paths import DATA
@@ -25,7 +25,9 @@ class SegmentedAudience(Audience):
         self._scenario = scenario
         count, topics = scenario.segments, scenario.topics
         noun = "Trait" if scenario.traits else "Segment"
-        unnamed = (Segment(name=f"{noun} {n + 1}") for n in range(len(scenario.readers), count))
+        unnamed = (
+            ReaderSegment(name=f"{noun} {n + 1}") for n in range(len(scenario.readers), count)
+        )
         segments = [*scenario.readers[:count], *unnamed]
         self.names = tuple(segment.name for segment in segments)
         self.shares: Floats = np.zeros(count)
@@ -44,7 +46,7 @@ class SegmentedAudience(Audience):
             count = len(range(topic, self._scenario.shared_effects, topics))
             self.tastes[:, topic] = sparse_effects(rng, traits, count, self._scenario.effect)
 
-    def _draw_segments(self, segments: list[Segment], streams: RandomStreams) -> None:
+    def _draw_segments(self, segments: list[ReaderSegment], streams: RandomStreams) -> None:
         scenario, topics = self._scenario, self._scenario.topics
         given = [segment.share for segment in segments if segment.share is not None]
         usual_share = sum(given) / len(given) if given else 1.0
@@ -98,7 +100,7 @@ class SegmentedAudience(Audience):
         named = [at for at in strongest if context[at] >= 0.05 or at == strongest[0]]
         rest = 1 - context[named].sum()
         parts = [f"{context[at]:.0%} {self.names[at]}" for at in named]
-        return ", ".join(parts + [f"{rest:.0%} others"] * bool(rest >= 0.05))
+        return ", ".join([*parts, f"{rest:.0%} others"] if rest >= 0.05 else parts)
 
 
 def sparse_effects(rng: np.random.Generator, length: int, count: int, size: float) -> Floats:

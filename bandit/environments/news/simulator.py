@@ -53,13 +53,13 @@ class Simulator(Environment, Editable):
         self.now: int = saved["now"] if saved else 0
         self._shifts: int = saved["shifts"] if saved else 0
         # For each segment, the one whose first tastes it has now.
-        self._heirs: Ints = np.array(saved["heirs"]) if saved else np.arange(scenario.segments)
+        self._taste_of: Ints = np.array(saved["heirs"]) if saved else np.arange(scenario.segments)
         self._batch: tuple[int, _Batch] | None = None
         self._layout: tuple[tuple[int, int], _Layout] | None = None
         self._rows: dict[str, Floats] = {}
 
     def snapshot(self) -> dict[str, Any]:
-        tastes = {"shifts": self._shifts, "heirs": self._heirs.tolist()}
+        tastes = {"shifts": self._shifts, "heirs": self._taste_of.tolist()}
         return {"now": self.now, **tastes, "newsroom": self.newsroom.facts()}
 
     @property
@@ -109,8 +109,8 @@ class Simulator(Environment, Editable):
     def shift_tastes(self) -> None:
         """Every segment takes over another's tastes."""
         self._shifts += 1
-        ring = self.streams.of(Stream.SHIFT, self._shifts).permutation(len(self._heirs))
-        self._heirs[ring] = self._heirs[np.roll(ring, 1)]
+        ring = self.streams.of(Stream.SHIFT, self._shifts).permutation(len(self._taste_of))
+        self._taste_of[ring] = self._taste_of[np.roll(ring, 1)]
 
     def blocks(self, until: int) -> Iterator[Block]:
         between_shifts = self.scenario.visits_between_shifts or NEVER
@@ -123,12 +123,12 @@ class Simulator(Environment, Editable):
                 between_shifts - self.now % between_shifts,
             )
             part = _Batch(*(column[offset : offset + count] for column in self._readers(number)))
-            stretch = self._serve(part, self.newsroom.take_retired())
+            block = self._serve(part, self.newsroom.take_retired())
             self.now += count
             self.newsroom.turn_over(self.now)
             if self.now % between_shifts == 0:
                 self.shift_tastes()
-            yield stretch
+            yield block
 
     def _readers(self, number: int) -> _Batch:
         if self._batch is None or self._batch[0] != number:
@@ -162,7 +162,7 @@ class Simulator(Environment, Editable):
     def _appeal(self, table: Floats) -> Appeal:
         scenario = self.scenario
         base, arrived, leaves = table[:, :3].T.copy()
-        by_segment = table[:, 3:].reshape(len(table), -1, scenario.segments).take(self._heirs, 2)
+        by_segment = table[:, 3:].reshape(len(table), -1, scenario.segments).take(self._taste_of, 2)
         weights, ideals = by_segment[:, 0], by_segment[:, 1:].copy()
         average = base + (weights * self.audience.shares).sum(axis=1)
         if scenario.niche:
@@ -175,7 +175,7 @@ class Simulator(Environment, Editable):
     def _serve(self, batch: _Batch, retired: tuple[str, ...] = ()) -> Block:
         (articles, features, appeal), count = self._laid_out(), len(batch.contexts)
         pools = self._offers(batch.offer_uniforms)
-        chances, outcomes = np.empty((2, count, pools.shape[1]))
+        true_ctr, outcomes = np.empty((2, count, pools.shape[1]))
         baselines = np.empty((len(BASELINES), count))
         click_probabilities(
             batch.contexts,
@@ -183,7 +183,7 @@ class Simulator(Environment, Editable):
             appeal,
             pools,
             batch.click_uniforms,
-            chances,
+            true_ctr,
             outcomes,
             baselines,
         )
@@ -196,7 +196,7 @@ class Simulator(Environment, Editable):
             pool_sizes=np.full(len(pools), pools.shape[1]),
             pool_of=np.arange(count) if len(pools) > 1 else np.zeros(count, np.int64),
             outcomes=outcomes,
-            true_ctr=chances,
+            true_ctr=true_ctr,
             retired=retired,
             delay=self.scenario.delay,
         )

@@ -28,7 +28,7 @@ class Auto(NamedTuple):
     - the shared effect starts at whatever predicts m for everyone, not at 0;
     - a penalty is s^2 / t^2, where t^2 is the variance of those weights. That is estimated by
       MacKay's rule (1992): the weights' squares over how many of them the data determine. A first
-      guess, that they move a click chance by about half of m, counts as five more weights;
+      guess, that they move a click probability by about half of m, counts as five more weights;
     - alpha = 2 s, which makes a bonus two posterior standard deviations.
 
     Each refit rebuilds the regression from its sums under the new priors. A retired article's part
@@ -80,11 +80,11 @@ class Auto(NamedTuple):
         outcomes, clicks, *squares = self.tallies
         rate = (clicks + 1) / (outcomes + 10)
         noise, identity = rate * (1 - rate), np.eye(len(base.beta))
-        # Dividing by a typical |x|^2 or |z|^2 turns a click chance's variance into a weight's.
+        # Dividing by a typical |x|^2 or |z|^2 turns a click probability's variance into a weight's.
         sizes = np.array([total / outcomes if total else 1.0 for total in squares])
         guesses = (np.array([_OWN_SPREAD, _SHARED_SPREAD]) * min(rate, 1 - rate)) ** 2 / sizes
         for _ in range(_ROUNDS if outcomes else 0):
-            # A chance cannot have a variance above a quarter.
+            # A probability cannot have a variance above a quarter.
             ridge, shared_ridge = noise / np.minimum(self.spreads * guesses, 0.25 / sizes)
             self._set_ridge(slots, ridge)
             equations = self.retired + self._equations(shown)

@@ -42,8 +42,8 @@ def _epsilon(model: "DoublyRobustLasso") -> float:
 class DoublyRobustLasso(NamedTuple):
     """The Doubly-Robust Lasso Bandit of Kim and Paik 2019, on z = x (outer) v, flattened.
 
-    It explores for `uniform` outcomes, and then with chance lambda1 sqrt((ln t + ln d) / t). A
-    choice of article a among K, with chance p, adds the row
+    It explores for `uniform` outcomes, and then with probability lambda1 sqrt((ln t + ln d) / t). A
+    choice of article a among K, with probability p, adds the row
 
         zbar'beta + (r - z_a'beta) / (K p)     regressed on zbar, the pool's mean z
 

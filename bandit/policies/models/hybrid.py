@@ -142,9 +142,11 @@ class Hybrid(NamedTuple):
         P, v = unpack(self.own.inverse[slot]), self.features[slot]
         d, k, shrunk = len(P), len(v), self.own.ridge[0] * P
         effect = np.einsum("ia,a->i", self.beta.reshape(d, k), v)
-        doubt = np.einsum("iajb,a,b->ij", unpack(self.S).reshape(d, k, d, k), v, v)
-        doubt = np.einsum("ij,kj->ik", np.einsum("ij,jk->ik", shrunk, doubt), shrunk)
-        return self.own.theta[slot] + np.einsum("ij,j->i", shrunk, effect), P + doubt
+        shared_variance = np.einsum("iajb,a,b->ij", unpack(self.S).reshape(d, k, d, k), v, v)
+        shared_variance = np.einsum(
+            "ij,kj->ik", np.einsum("ij,jk->ik", shrunk, shared_variance), shrunk
+        )
+        return self.own.theta[slot] + np.einsum("ij,j->i", shrunk, effect), P + shared_variance
 
     def fit(self, slot: int) -> Fit:
         own = self.own.fit(slot)

@@ -21,32 +21,32 @@ from bandit.policies.numerics.algebra import (
 )
 from bandit.visits import Floats, Ints
 
-_LARGEST_LOGIT = 30.0  # keeps a chance clear of 0 and 1, so that its logit can be had back
+_LARGEST_LOGIT = 30.0  # keeps a probability clear of 0 and 1, so that its logit can be had back
 
 
 @kernel
-def _chance(logit: float) -> float:
+def _sigmoid(logit: float) -> float:
     return 1 / (1 + np.exp(-np.minimum(np.maximum(logit, -_LARGEST_LOGIT), _LARGEST_LOGIT)))
 
 
 @kernel
 def _error_at_mode(logit: float, variance: float, reward: float) -> float:
-    """Solves e = reward - chance(logit + variance e): Newton's steps, kept inside a bracket."""
+    """Solves e = reward - sigmoid(logit + variance e): Newton's steps, kept inside a bracket."""
     low, high, error = -1.0, 1.0, 0.0
     for _ in range(100):
-        chance = _chance(logit + variance * error)
-        excess = error - reward + chance
+        p = _sigmoid(logit + variance * error)
+        excess = error - reward + p
         if not abs(excess) > 1e-13:
             break
         low, high = (low, error) if excess > 0 else (error, high)
-        error -= excess / (1 + variance * chance * (1 - chance))
+        error -= excess / (1 + variance * p * (1 - p))
         if not low < error < high:
             error = (low + high) / 2
     return error
 
 
 class Logistic(NamedTuple):
-    """Chapelle and Li 2011, Algorithm 3: chance = 1 / (1 + exp(-z'w)), with z = (x, 1).
+    """Chapelle and Li 2011, Algorithm 3: probability = 1 / (1 + exp(-z'w)), with z = (x, 1).
 
     The posterior of w is taken as N(m, C). Each outcome moves m to the new posterior's mode and
     adds the curvature there to C^-1 (Laplace's approximation). Draws are made of the logit.
@@ -74,7 +74,7 @@ class Logistic(NamedTuple):
         dot_rows(self.m, slots, self.z, mean)
         widths(self.C, slots, self.z, self.pairs, width)
         for place in range(len(slots)):
-            mean[place] = _chance(mean[place])
+            mean[place] = _sigmoid(mean[place])
             width[place] *= mean[place] * (1 - mean[place])
 
     def draw(self, slot: int, mean: float, spread: float, rng: np.random.Generator) -> float:
@@ -85,8 +85,8 @@ class Logistic(NamedTuple):
         symmetric_times(self.C[slot], self.z, self.u)
         logit, variance = dot(self.z, self.m[slot]), dot(self.z, self.u)
         error = _error_at_mode(logit, variance, reward)
-        chance = _chance(logit + variance * error)
-        slope = chance * (1 - chance)
+        p = _sigmoid(logit + variance * error)
+        slope = p * (1 - p)
         add_scaled(self.m[slot], error, self.u)
         rank_one_update(self.C[slot], -slope / (1 + slope * variance), self.u)
 

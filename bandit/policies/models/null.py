@@ -12,7 +12,7 @@ from bandit.visits import Floats, Ints
 class Null(NamedTuple):
     """Scores one named article 1 and all others 0. With none named or offered, all tie."""
 
-    favourite: NDArray[np.uint8]  # its id in UTF-8, since a model holds only arrays and numbers
+    article_id: NDArray[np.uint8]  # its id in UTF-8, since a model holds only arrays and numbers
     preference: Floats
 
     @classmethod
@@ -28,7 +28,7 @@ class Null(NamedTuple):
         pass
 
     def admit(self, slot: int, article: str, features: Floats) -> None:
-        self.preference[slot] = article.encode() == self.favourite.tobytes()
+        self.preference[slot] = article.encode() == self.article_id.tobytes()
 
     def snapshot(self, slots: Ints) -> Arrays:
         return {"preference": self.preference[slots]}

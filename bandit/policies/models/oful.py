@@ -1,4 +1,4 @@
-"""Disjoint ridge with a radius that is proven, not tuned."""
+"""OFUL: disjoint ridge with the radius of a self-normalised bound in place of alpha."""
 
 from typing import Any, NamedTuple, Self
 
@@ -22,7 +22,7 @@ class Oful(NamedTuple):
 
         radius = noise sqrt(2 ln(1 / delta) + ln det V - d ln ridge) + sqrt(ridge) norm
 
-    With chance 1 - delta, the article's true theta stays that close to the estimate, in V's metric,
+    With probability 1 - delta, the true theta stays that close to the estimate, in V's metric,
     at all times. It needs clicks that are linear in the context and never change, |theta| <= norm,
     and sub-Gaussian noise, which for clicks is 1/2. `delta` is not divided among the articles.
     """

@@ -77,9 +77,8 @@ def reader_bar(saved: SavedRun, run: Run, shown: Round) -> None:
                     )
                 st.caption("Policies see these as shares that add up to 100%, and nothing else.")
         waiting = not np.array_equal(reader_context(run), shown.context)
-        markup.text(
-            audience.describe(shown.context) + ", until this round ends" * waiting, "nb-muted"
-        )
+        reader = audience.describe(shown.context)
+        markup.text(f"{reader}, until this round ends" if waiting else reader, "nb-muted")
         with st.popover("Options", icon=":material/settings:"):
             st.multiselect(
                 "Policies that feature a story",
@@ -172,7 +171,7 @@ def _shortcut(saved: SavedRun, key: str) -> str | None:
 def _card(run: Run, card: Card, opened: bool) -> str:
     chips = markup.policy_chips(run.names)
     return (
-        f'<article class="nb-story {"nb-opened" * opened}">'
+        f'<article class="nb-story {"nb-opened" if opened else ""}">'
         f"{markup.story_title(card.story, run.scenario.topics)}"
         f'<div class="nb-muted">{escape(card.story.teaser)}</div>'
         f'<div class="nb-chips">{"".join(chips[policy] for policy in card.policies)}</div>'

@@ -27,7 +27,7 @@ def what_they_learned(run: Run, shown: Round) -> None:
     head = "".join(f"<th>{escape(topic)}</th>" for topic in topics)
     rows = ""
     for policy, pen in enumerate(pens(run.names)):
-        if policy not in shown.looks:
+        if policy not in shown.scores:
             continue
         spec, move = run.specs[policy], moves.get(policy)
         now = tastes(run, policy, shown.context)
@@ -126,37 +126,37 @@ def why(run: Run, shown: Round) -> None:
     with section:
         policy = st.segmented_control(
             "Policy",
-            list(shown.looks),
-            default=max(shown.looks, key=lambda at: run.specs[at].policy.contextual),
+            list(shown.scores),
+            default=max(shown.scores, key=lambda at: run.specs[at].policy.contextual),
             format_func=lambda at: plain_in_markdown(run.names[at]),
             required=True,
             label_visibility="collapsed",
-            key=f"why-{[run.names[at] for at in shown.looks]}",
+            key=f"why-{[run.names[at] for at in shown.scores]}",
             persist_state="session",
         )
-        spec, look = run.specs[policy], shown.looks[policy]
+        spec, scored = run.specs[policy], shown.scores[policy]
         if not spec.policy.learns:
             st.caption(f"{spec.policy.summary} It has no estimates to show.")
             return
         card = next(card for card in shown.cards if policy in card.policies)
-        if shown.pool[look.chosen].id != card.story.id:
+        if shown.pool[scored.chosen].id != card.story.id:
             st.caption("Readers have come since this round began. These are its scores now.")
         headlines = [story.headline for story in shown.pool]
         colour = pens(run.names)[policy].colour
-        figure = score_chart(headlines, look.mean, look.bonus, look.chosen, colour)
+        figure = score_chart(headlines, scored.mean, scored.bonus, scored.chosen, colour)
         chart(figure, "why", _reason(run, shown, policy), subject=(policy, shown.turn))
 
 
 def _reason(run: Run, shown: Round, policy: int) -> str:
-    look, kind = shown.looks[policy], run.specs[policy].rule().kind
+    scored, kind = shown.scores[policy], run.specs[policy].rule().kind
     if kind == OWN:
         return run.learners[policy].remark(shown.context, *run.environment.offer(shown.pool))
     if kind == INVERSE_GAP:
         return (
             "It adds no bonus. Any story may be drawn, and the nearer its estimate is to the best, "
-            f"the likelier. This one had a chance of {look.probability:.0%}."
+            f"the likelier. This one had a chance of {scored.probability:.0%}."
         )
-    scores = look.mean + look.bonus
+    scores = scored.mean + scored.bonus
     ties = int((scores == scores.max()).sum())
     drawn = f" {ties} stories tied, so it drew lots." if ties > 1 else ""
     if kind == OPTIMISM:
@@ -169,6 +169,6 @@ def _reason(run: Run, shown: Round, policy: int) -> str:
             "It adds no bonus. It draws a plausible click chance around each estimate and shows "
             "the highest draw, so a story that it knows little about can win."
         )
-    if scores[look.chosen] < scores.max():
+    if scores[scored.chosen] < scores.max():
         return "It usually shows the highest estimate, but this time it explored at random."
     return f"It adds no bonus: it shows the highest estimate, except when it explores.{drawn}"

@@ -28,7 +28,7 @@ def contents(store):
     reader = run.audience.context(run.audience.shares)
 
     def views(moment):
-        looks = [moment.look(policy, reader) for policy in range(len(moment.specs))]
+        looks = [moment.scores(policy, reader) for policy in range(len(moment.specs))]
         return [float(n) for look in looks for n in (*look.mean, *look.width.clip(max=1e9))]
 
     studies = [load_study(store, summary.id) for summary in store.studies.summaries()]
