@@ -16,7 +16,7 @@ from bandit.world.scenario import MOST_VISITS
 
 _SPEEDS = (1, 10, 100, 1_000, 10_000, MOST_VISITS)
 _APPEALS = {"A dud": 0.5, "Ordinary": 1.0, "Big": 2.0, "Huge": 4.0}
-_LONGEST_STEP_SECONDS = 2.0
+_LONGEST_STEP_SECONDS = 30.0  # a step makes all its visits on a busy machine too, yet never hangs
 _SECONDS_OF_WORK = 0.2  # the rest of a tick is for drawing, and for answering the controls
 
 

@@ -10,6 +10,13 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from bandit.store import Store
+from bandit.studies.replay import LINE_UP
+from bandit.studies.requests import ReplayRequest, Simulation
+from bandit.studies.saved import run_study
+from bandit.studies.work import silent
+from bandit.world.scenario import load_scenario
+
 APP = Path(__file__).resolve().parents[2] / "app.py"
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")
 QUIET = (
@@ -144,3 +151,13 @@ def site(browser, tmp_path):
 def racing_site(browser, tmp_path):
     with watched(racing(browser, tmp_path)) as site:
         yield site
+
+
+@pytest.fixture
+def own_log(site):
+    """Replay's form for a log of one's own. A small saved study keeps the example from running."""
+    small = Simulation(scenario=load_scenario("classroom"), events=500)
+    run_study(Store(), ReplayRequest(log=small, policies=list(LINE_UP), repeats=2), silent)
+    tab = site.open("/replay")
+    tab.get_by_role("radio", name="Your own log").click()
+    return tab

@@ -1,12 +1,11 @@
 """What a form shows is what runs, and nothing in the background changes it."""
 
 import pandas as pd
-import pytest
 from playwright.sync_api import expect
 
 from bandit.runs.saved import SavedRun
 from bandit.store import Store
-from bandit.studies.requests import CompareRequest, ReplayRequest, Simulation, TuneRequest
+from bandit.studies.requests import CompareRequest, TuneRequest
 from bandit.studies.saved import load_study, run_study
 from bandit.studies.work import silent
 from bandit.world.scenario import load_scenario
@@ -134,16 +133,6 @@ def test_a_follow_up_brings_its_own_form_and_back_returns(site):
     tab.go_back()
     expect(field(tab, "Visits")).to_have_value("5000")
     expect(tab.get_by_test_id("stToast")).to_have_count(0)
-
-
-@pytest.fixture
-def own_log(site):
-    """Replay's form for a log of one's own."""
-    small = Simulation(scenario=CLASSROOM, events=500)
-    run_study(Store(), ReplayRequest(log=small, policies=["linucb-hybrid"], repeats=2), silent)
-    tab = site.open("/replay")
-    tab.get_by_role("radio", name="Your own log").click()
-    return tab
 
 
 def upload(tab, label, *paths):

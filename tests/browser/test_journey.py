@@ -214,10 +214,8 @@ def test_live_keeps_its_zoom_and_obeys_the_editor(site):
     assert handle.evaluate("c => c.isConnected")
 
 
-def test_replay_reads_real_logs(site, shared_data):
-    tab = site.open("/replay")
-    sees(tab, "Head to head")
-    tab.get_by_role("radio", name="Your own log").click()
+def test_replay_reads_real_logs(own_log, shared_data):
+    tab = own_log
     type_in(tab, "Or give its path", shared_data / "open-bandit" / "random" / "all.csv")
     press(tab, "Run replay")
     sees(tab, "all.csv: 10,000 events, 38 clicks and 80 articles")

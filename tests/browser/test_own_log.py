@@ -7,7 +7,7 @@ from tests.browser.actions import charts, choose, scrolls_sideways, sees, type_i
 HOSTILE = "![x](http://example.invalid/x.png) <img src=//example.invalid/y>"
 
 
-def test_a_log_is_explained_and_corrected_before_it_is_replayed(site, tmp_path):
+def test_a_log_is_explained_and_corrected_before_it_is_replayed(own_log, tmp_path):
     rng, rows = np.random.default_rng(0), 6000
     oldest = np.arange(rows) // 1000
     pd.DataFrame(
@@ -22,9 +22,7 @@ def test_a_log_is_explained_and_corrected_before_it_is_replayed(site, tmp_path):
             HOSTILE: rng.random(rows),
         }
     ).to_csv(tmp_path / "march.csv", index=False)
-    tab = site.open("/replay")
-    sees(tab, "Head to head")
-    tab.get_by_role("radio", name="Your own log").click()
+    tab = own_log
     type_in(tab, "Or give its path", tmp_path / "march.csv")
     sees(tab, "march.csv has no click column")
 

@@ -80,7 +80,7 @@ def test_long_work_outlives_a_change_of_page_and_can_be_cancelled(site):
 def test_the_last_lesson_leads_to_a_comparison(site):
     tab = site.open("/learn?lesson=breaks")
     tab.get_by_role("radio", name="Just show me").click()
-    charts(tab, 1)
+    charts(tab, 2)
     tab.get_by_role("radio", name="Curves").click()
     press(tab, "Compare over ten seeds of nonlinear")
     sees(tab, "nonlinear, 60,000 visits on each of 10 seeds")

@@ -108,13 +108,13 @@ def test_a_breaking_story_arrives_wide_and_takes_traffic(saved):
 @pytest.mark.parametrize("scenario", ["classroom", "wire"])
 def test_each_policys_traffic_adds_up_after_the_leader_is_pulled(scenario):
     saved = SavedRun.create(Store(), "pulled", load_scenario(scenario), ["egreedy", "random"])
-    stories, shares = views.traffic(saved.advance(3000, seconds=60))
-    run = saved.pull(stories["story"].iloc[shares[:, 0].argmax()])
+    stories, before = views.traffic(saved.advance(3000, seconds=60))
+    run = saved.pull(stories["story"].iloc[before[:, 0].argmax()])
     stories, shares = views.traffic(run)
     chart = traffic_chart(stories, run.names, shares)
     assert [np.sum(column.z) for column in chart.data] == pytest.approx([1, 1])
     assert "have left" in chart.layout.yaxis.ticktext[-1]
-    assert chart.data[0].z[-1][0] > 0.1
+    assert chart.data[0].z[-1][0] >= before[:, 0].max() - 1e-9 > 0
 
 
 def test_the_curves_add_up():
