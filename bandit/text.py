@@ -3,6 +3,8 @@
 import re
 from typing import TYPE_CHECKING
 
+from bandit.errors import BanditError
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -39,3 +41,14 @@ def rate_style(in_clicks: bool) -> str:
 def naturally(name: str) -> str:
     """A key that sorts `day9` before `day10`."""
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name)
+
+
+def refuse_decimal_comma(name: str, text: str) -> None:
+    """In a form's list of numbers, unlike in a command, 0,5 may be a half."""
+    for word in re.split(r"[\s;]+", text):
+        if pair := re.fullmatch(r"(\d+),(\d+),?", word):
+            first, second = pair.groups()
+            raise BanditError(
+                f"In the values of {name}, {first},{second} could be one number or two. Write "
+                f"{first}.{second} for a decimal, or put a space after the comma."
+            )

@@ -8,9 +8,9 @@ from bandit.ui.picker import Picker
 st.html(ASSETS / "projector.css")
 titles = {lesson.slug: f"{n}. {lesson.title}" for n, lesson in enumerate(LESSONS, 1)}
 slugs, picker = list(titles), tab_memory("lesson-picker", Picker)
-asked = picker.picked() or st.session_state.get("lesson-open")
-if this_tab().arriving:
-    asked = st.query_params.get("lesson", asked)
+linked = this_tab().arriving and st.query_params.get("lesson")
+asked = picker.picked() or st.session_state.pop("lesson-next", None) or linked
+asked = asked or st.session_state.get("lesson-open")
 at = next((n for n, slug in enumerate(slugs) if asked in (slug, str(n + 1))), 0)
 st.session_state["lesson-open"] = slugs[at]
 if st.query_params.get("lesson") != slugs[at]:
@@ -24,6 +24,6 @@ with st.container(key="lesson"):
             "Next lesson",
             icon=":material/arrow_forward:",
             on_click=st.session_state.update,
-            args=({"lesson-open": slugs[(at + 1) % len(slugs)]},),
+            args=({"lesson-next": slugs[(at + 1) % len(slugs)]},),
         )
     teach(LESSONS[at])

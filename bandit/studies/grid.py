@@ -9,6 +9,7 @@ from typing import NamedTuple
 from bandit.errors import BanditError
 from bandit.policies.policy import Parameter
 from bandit.policies.spec import Spec, parse_spec, write_spec
+from bandit.text import refuse_decimal_comma
 
 MOST_POINTS = 400
 Asked = Mapping[str, Sequence[float | str] | None]
@@ -51,15 +52,9 @@ def parse_grid(texts: Iterable[str]) -> dict[str, list[str]]:
 
 
 def parse_grid_fields(fields: Mapping[str, str]) -> dict[str, list[str]]:
-    """Reads a form's text for each parameter. There, unlike in a command, 0,5 may be a half."""
+    """Reads a form's text for each parameter."""
     for key, text in fields.items():
-        for word in re.split(r"[\s;]+", text):
-            if pair := re.fullmatch(r"(\d+),(\d+),?", word):
-                first, second = pair.groups()
-                raise BanditError(
-                    f"In the values of {key}, {first},{second} could be one number or two. Write "
-                    f"{first}.{second} for a decimal, or put a space after the comma."
-                )
+        refuse_decimal_comma(key, text)
     return parse_grid(map("=".join, fields.items()))
 
 

@@ -11,10 +11,9 @@ from bandit.runs.saved import SavedRun
 from bandit.runs.views import EDITS
 from bandit.text import counted
 from bandit.ui.open_run import offer_readers
-from bandit.ui.page import store
+from bandit.ui.page import store, this_tab
 
 SECONDS_A_MOMENT = 0.5
-_PLAYING = "history-playing"
 # On a short screen the chart is below the fold until the bar is at the top.
 _SHOW_THE_CHART = """<script>
 if (document.querySelector(".nb-chart")?.getBoundingClientRect().bottom > window.innerHeight)
@@ -23,7 +22,7 @@ if (document.querySelector(".nb-chart")?.getBoundingClientRect().bottom > window
 
 
 def is_playing(saved: SavedRun) -> bool:
-    return bool(st.session_state.get(_PLAYING) == saved.id)
+    return this_tab().playing == saved.id
 
 
 def history_bar(saved: SavedRun, run: Run, policies: Sequence[int]) -> Moment:
@@ -56,13 +55,13 @@ def _choose_moment(saved: SavedRun, run: Run, names: list[str]) -> str:
     ):
         label, icon = ("Pause", "pause") if playing else ("Play history", "play_arrow")
         if st.button(label, key=f"{label}-{saved.id}", icon=f":material/{icon}:", width=135):
-            state[_PLAYING] = None if playing else saved.id
+            this_tab().playing = None if playing else saved.id
             state[f"{key}-from"] = 0 if at == last and not playing else at
             st.rerun()
         if (start := state.pop(f"{key}-from", None)) is not None:
             at = min(start, last)
         elif playing and at == last:
-            state[_PLAYING] = None
+            this_tab().playing = None
             st.rerun()
         elif playing:
             at += 1

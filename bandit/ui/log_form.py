@@ -56,17 +56,17 @@ def own_log_form(
     beside = [path for path in chosen if Path(path).name == OPEN_BANDIT_TABLE]
     if beside != chosen:  # uploaded together with its log
         chosen = [path for path in chosen if path not in beside]
-    # Corrections go with the files' names, so they outlast a move or a second upload.
-    names = [Path(path).name for path in chosen]
-    earlier = LogOptions.typed(**options if names == [Path(p).name for p in paths] else {})
-    own, is_new = Fields(f"{fields.key}-{names}", fields.problems), chosen != paths
+    # Corrections go with the first file's name, so they outlast a move, a second upload or file.
+    name = Path(chosen[0]).name
+    earlier = LogOptions.typed(**options if paths and name == Path(paths[0]).name else {})
+    own, is_new = Fields(f"{fields.key}-{name}", fields.problems), chosen != paths
     with place.expander("What was understood", icon=":material/fact_check:", expanded=is_new):
         report = st.container()
         st.markdown(
             "**Correct it.** If the header was missed, name the article and click columns first."
         )
         corrected = _corrections(own, chosen, earlier)
-        corrected["articles"] = corrected["articles"] or next(iter(beside), None)
+        corrected["articles"] = next(iter(beside or _articles_table(own, earlier)), None)
         if not fields.problems:
             with report:
                 log_report(chosen, corrected, is_new or LogOptions.typed(**corrected) != earlier)
@@ -107,6 +107,7 @@ def _corrections(fields: Fields, paths: list[str], earlier: LogOptions) -> dict[
             help=about,
             **_starting_at(f"{key}-{part}", given),
         )
+    blind = st.session_state.get(f"{key}-blind", earlier.features == ())
     for place, (option, (label, unset, about)) in zip(st.columns(2), _LISTS.items(), strict=True):
         given = list(getattr(earlier, option) or [])
         picked = place.multiselect(
@@ -115,6 +116,7 @@ def _corrections(fields: Fields, paths: list[str], earlier: LogOptions) -> dict[
             placeholder=unset,
             accept_new_options=True,
             help=about,
+            disabled=option == "features" and blind,
             **_starting_at(f"{key}-{option}", given),
         )
         options[option] = picked or None
@@ -122,12 +124,18 @@ def _corrections(fields: Fields, paths: list[str], earlier: LogOptions) -> dict[
         "It has no propensities, and articles were shown uniformly at random (`--uniform`)",
         **_starting_at(f"{key}-uniform", earlier.uniform),
     )
+    if st.checkbox(
+        'Use no reader features (`--features ""`)',
+        **_starting_at(f"{key}-blind", earlier.features == ()),
+    ):
+        options["features"] = []
+    return options
+
+
+def _articles_table(fields: Fields, earlier: LogOptions) -> list[str]:
     about = "Optional: a table with a row for each article. Hybrid policies learn from it."
     given = [earlier.articles] if earlier.articles else []
-    articles = file_field(
-        fields, "the articles' features (`--articles`)", given, about, about, False
-    )
-    return {**options, "articles": next(iter(articles), None)}
+    return file_field(fields, "the articles' features (`--articles`)", given, about, about, False)
 
 
 def _starting_at(key: str, value: object) -> dict[str, Any]:

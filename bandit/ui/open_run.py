@@ -22,7 +22,7 @@ def open_run(title: str, tagline: str, suggested: str) -> SavedRun:
     tab, selection = this_tab(), selected_run()
     names = {summary.id: summary.name for summary in store().runs.summaries()}
     if selection.follow_user(names):
-        tab.live_run = None
+        tab.live_run = tab.playing = None
     if selection.id is None:
         if not names:
             scenario = load_scenario("front-page")
@@ -33,7 +33,7 @@ def open_run(title: str, tagline: str, suggested: str) -> SavedRun:
     with heading(title, tagline):
         selection.draw(names, width=260)
         if st.button("New run", key="new-run", icon=":material/add:"):
-            tab.live_run = None
+            tab.live_run = tab.playing = None  # either could end, and close the dialog
             _new_run(suggested, max(names, default=0))
     if selection.id not in names:
         raise BanditError(f"{selection.deletion_notice} Choose another run, or make a new one.")

@@ -95,9 +95,11 @@ def start_study(request: Request, replacing: int | None = None) -> None:
     """For a request that no form made. Its page's form takes it over, if it can hold it."""
     page, all_forms, selection = request.page, forms(), selected_study(request.page)
     elsewhere = this_tab().page != page.capitalize()
-    form = Form(request, replacing) if request.kind == page else all_forms[page]
+    own = Form(request, replacing)
+    form = own if request.kind == page else all_forms.get(page, own)
     if _start(form, request, replacing):
-        all_forms[page] = form
+        if form.base.kind == page:  # or else the page makes its first form, which finds the job
+            all_forms[page] = form
         if elsewhere:  # an older study there would look like the answer
             selection.id = replacing
 

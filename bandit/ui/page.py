@@ -35,6 +35,8 @@ class Tab:
     """Whether a link, a reload or Back has just led here."""
     live_run: int | None = None
     """The run that Live is advancing."""
+    playing: int | None = None
+    """The run whose history Confidence is playing."""
     messages: list[str] = field(default_factory=list)
 
     def attempt(self, action: Callable[..., object], *args: Any, **kwargs: Any) -> None:

@@ -11,7 +11,7 @@ from streamlit.typing import UploadedFile
 
 from bandit.engine.line_up import line_up_for
 from bandit.errors import BanditError
-from bandit.text import counted
+from bandit.text import counted, refuse_decimal_comma
 from bandit.ui.downloads import csv_download, scenario_download
 from bandit.ui.page import new_key
 from bandit.ui.uploads import keep
@@ -90,6 +90,7 @@ class ScenarioEditor:
             "description": f"Made from {name}.",
         }
         try:
+            refuse_decimal_comma("lifetime_hours", self._values["lifetime_hours"])
             self.scenario, self.problem = load_scenario(self._base, settings), None
         except BanditError as error:
             self.problem = str(error)

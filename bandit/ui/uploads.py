@@ -8,6 +8,7 @@ import streamlit as st
 from streamlit.typing import UploadedFile
 
 from bandit.errors import BanditError
+from bandit.paths import replacing
 from bandit.scratch import is_scratch, scratch_folder
 from bandit.text import plain_in_markdown
 from bandit.ui.fields import Fields
@@ -29,7 +30,7 @@ def file_field(
     """An uploader beside a field for paths, starting from `given`. The last one used counts."""
     key = f"{fields.key}-{label}"
     text = "" if any(map(is_scratch, given)) else _BETWEEN_PATHS.join(given)
-    chosen = tab_memory(key, lambda: _Chosen([] if text else given, typed=text))
+    chosen = tab_memory(key, lambda: _Chosen([] if text else list(given), typed=text))
     if f"{key}-upload" not in st.session_state:  # a change of page empties it, and removes nothing
         chosen.in_uploader = []
 
@@ -57,14 +58,19 @@ def file_field(
         parts = typed.split(_BETWEEN_PATHS) if many else [typed]
         return [_typed_path(part) for part in parts if part.strip()]
     names = ", ".join(Path(path).name for path in chosen.uploads)
-    if not all(map(os.path.exists, chosen.uploads)):
+    if not (kept := all(map(os.path.exists, chosen.uploads))):
         fields.problems.append(
             f"{names} was an upload, which is deleted when the app stops. Upload it again: "
             "your corrections are kept."
         )
-    elif not files:
-        right.caption(plain_in_markdown(f"Using the upload {names}."))
-    return chosen.uploads
+    if not files:
+        with right.container(horizontal=True, vertical_alignment="center"):
+            st.caption(
+                plain_in_markdown(f"Using the upload {names}." if kept else f"{names} is gone."),
+                width="content",
+            )
+            st.button("Remove", f"{key}-remove", type="tertiary", on_click=chosen.uploads.clear)
+    return list(chosen.uploads)
 
 
 def keep(upload: UploadedFile) -> str:
@@ -73,7 +79,8 @@ def keep(upload: UploadedFile) -> str:
         path = scratch_folder() / upload.file_id / (Path(upload.name).name or "upload")
         if not path.exists():
             path.parent.mkdir(exist_ok=True)
-            path.write_bytes(upload.getvalue())
+            with replacing(path) as draft:  # half a log would pass for a whole one
+                draft.write_bytes(upload.getvalue())
     except OSError as error:
         raise BanditError(f"Cannot keep {upload.name}: {error.strerror}.") from error
     return str(path)

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from bandit.runs.saved import SavedRun
 from bandit.store import Store
-from bandit.studies.requests import CompareRequest
+from bandit.studies.requests import CompareRequest, PaperRequest
 from bandit.studies.saved import run_study
 from bandit.studies.work import silent
 from bandit.world.scenario import load_scenario
@@ -126,3 +126,25 @@ def test_a_narrow_window_keeps_the_title_whole_and_toasts_clear_of_it(site):
     picker = tab.get_by_role("combobox", name="Open study").bounding_box()
     assert toast.bounding_box()["y"] > picker["y"] + picker["height"]
     assert tab.locator("h1").bounding_box()["height"] < 70
+
+
+def test_a_playing_history_waits_for_a_dialog_and_a_paper_restarts_from_runs(site):
+    make_runs("one")
+    run_study(Store(), PaperRequest(seeds=2, visits_per_day=24), silent)
+    made = Store().studies.summaries()[0].updated
+    tab = site.open("/confidence")
+    button(tab, "Play history").click()
+    expect(button(tab, "Pause")).to_be_visible()
+    press(tab, "New run")
+    expect(tab.get_by_role("dialog")).to_be_visible()
+    expect(tab.locator(".st-key-history")).to_contain_text("Play history")
+    expect(tab.get_by_role("dialog")).to_be_visible()
+    tab.keyboard.press("Escape")
+
+    go_to(tab, "Runs")
+    press(tab, "More", tab.locator(".st-key-study-1"))
+    tab.get_by_role("menuitem", name="Restart").click()
+    sees(tab, "Our figures come from a simulation")
+    while Store().studies.summaries()[0].updated == made:
+        tab.wait_for_timeout(200)
+    expect(button(tab, "Run comparison")).to_be_enabled()

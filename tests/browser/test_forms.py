@@ -1,5 +1,7 @@
 """What a form shows is what runs, and nothing in the background changes it."""
 
+import re
+
 import pandas as pd
 from playwright.sync_api import expect
 
@@ -96,6 +98,9 @@ def test_the_editor_holds_still_and_refuses_what_cannot_run(racing_site, tmp_pat
 
     press(tab, "Edit")
     type_in(tab, "own_effects", 0)
+    type_in(tab, "lifetime_hours", "1,5")
+    sees(tab, "1,5 could be one number or two")
+    type_in(tab, "lifetime_hours", "1.5")
     rows = [{"topic": f"Topic {n % 14}", "headline": f"Story {n}"} for n in range(28)]
     pd.DataFrame(rows).to_csv(tmp_path / "mine.csv", index=False)
     tab.get_by_role("tab", name="Headlines").click()
@@ -184,3 +189,20 @@ def test_an_open_bandit_upload_says_that_its_articles_are_missing(own_log, share
     upload(tab, "Upload a log", folder / "item_context.csv")
     sees(tab, "Article features come from item_context.csv")
     sees(tab, "all.csv: a table, with 10,000 events")
+
+
+def test_no_features_is_a_choice_and_a_second_file_keeps_it(own_log, tmp_path):
+    tab = own_log
+    for day in (1, 2):
+        two_article_log(500, seed=day).to_csv(tmp_path / f"day{day}.csv", index=False)
+    upload(tab, "Upload a log", tmp_path / "day1.csv")
+    tab.get_by_text("Use no reader features").click()
+    sees(tab, "not among the features given")
+    upload(tab, "Upload a log", tmp_path / "day2.csv")
+    sees(tab, "day1.csv and 1 more")
+    press(tab, "Run replay")
+    sees(tab, "day1.csv and 1 more: 1,000 events")
+    tab.reload()
+    press(tab, "Run replay")
+    expect(tab).to_have_url(re.compile("study=3$"))
+    assert latest_request().options["features"] == []
