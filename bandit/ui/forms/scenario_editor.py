@@ -12,7 +12,7 @@ from streamlit.typing import UploadedFile
 from bandit.engine.line_up import line_up_for
 from bandit.environments.scenario import Scenario, load_scenario, scenario_from_file
 from bandit.errors import BanditError
-from bandit.text import counted
+from bandit.text import counted, refuse_decimal_comma
 from bandit.ui.common.downloads import csv_download, scenario_download
 from bandit.ui.common.page import new_key
 from bandit.ui.forms.uploads import keep
@@ -92,6 +92,7 @@ class ScenarioEditor:
             "description": f"Made from {name}.",
         }
         try:
+            refuse_decimal_comma("lifetime_hours", self._values["lifetime_hours"])
             self.scenario, self.problem = load_scenario(self._base, settings), None
         except BanditError as error:
             self.problem = str(error)
