@@ -1,5 +1,11 @@
-"""The manual's examples run, and its tables are complete."""
+"""The manual's examples print what it shows, its tables are complete, and its links resolve.
 
+Every `console` and `pycon` block is run, in the page's order, in a folder that holds the
+walk-through's log. In the output shown, `...` stands for any text, line breaks are free, and a
+command with no output need only succeed.
+"""
+
+import doctest
 import re
 import shlex
 import sys
@@ -13,39 +19,101 @@ from bandit.policies.spec import write_spec
 from bandit.world.scenario import built_in_scenarios, load_scenario
 
 ROOT = Path(__file__).resolve().parents[1]
+PAGES = ["README.md", *sorted(f"docs/{page.name}" for page in (ROOT / "docs").glob("*.md"))]
+WALKTHROUGHS = "docs/walkthroughs.md"
+NUMBER = r"\d+(?:,\d{3})*(?:\.\d+)?"
 
 
 def read(page):
     return (ROOT / page).read_text(encoding="utf-8")
 
 
-def examples(page, language):
-    found = re.findall(rf"```{language}\n(.*?)```", read(page), re.DOTALL)
-    assert found
-    return found
+def blocks(page, languages):
+    """The language and text of each fenced block."""
+    return re.findall(rf"^```({languages})\n(.*?)^```", read(page), re.DOTALL | re.MULTILINE)
 
 
-def test_the_commands_and_the_python_run(tmp_path, monkeypatch):
+def first_block(page, language):
+    return blocks(page, language)[0][1]
+
+
+def close(shown, printed):
+    """Allows for another processor's rounding: 0.5%, or one in the last decimal place."""
+    decimals = len(shown.partition(".")[2])
+    shown, printed = (float(number.replace(",", "")) for number in (shown, printed))
+    return abs(shown - printed) <= max(0.005 * shown, 1.01 * 10**-decimals if decimals else 0)
+
+
+def shows(shown, printed):
+    """Whether `shown` is `printed`, but for spacing, tables' rules, rounding and `...`."""
+    shown, printed = (" ".join(text.replace("─", "").split()) for text in (shown, printed))
+    parts = [re.split(NUMBER, part.strip()) for part in shown.split("...")]
+    pattern = ".*?".join(f"({NUMBER})".join(map(re.escape, words)) for words in parts)
+    found = re.fullmatch(pattern, printed)
+    return bool(found) and all(map(close, re.findall(NUMBER, shown), found.groups()))
+
+
+class Checker(doctest.OutputChecker):
+    def check_output(self, want, got, optionflags):
+        return shows(want, got)
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    """Runs a command line in an empty folder, and returns its standard output."""
     monkeypatch.chdir(tmp_path)
-    Path("my_policy.py").write_text(examples("docs/own-policy.md", "python")[0])
-    commands = [
-        c
-        for page in ("reference", "own-policy", "tuning")
-        for c in examples(f"docs/{page}.md", "sh")
-    ]
-    for line in "".join(commands).splitlines():
+
+    def run(line):
         monkeypatch.setattr(sys, "argv", shlex.split(line))
         with pytest.raises(SystemExit) as exit:
             main()
-        assert exit.value.code == 0, line
-    for page in ("README.md", "docs/reference.md", "docs/confidence.md", "docs/tuning.md"):
-        for code in examples(page, "python"):
-            exec(code, {})
+        printed = capsys.readouterr()
+        assert exit.value.code == 0, f"{line}\n{printed.err}"
+        return printed.out
+
+    return run
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "console|pycon")])
+def test_the_examples_print_what_is_shown(page, run):
+    Path("my_policy.py").write_text(first_block("docs/own-policy.md", "python"))
+    Path("mine.csv").write_text(first_block("docs/logs.md", "csv"))
+    if page != WALKTHROUGHS and "clicks.csv" in read(page):
+        run(re.search(r"newsbandit log .*", read(WALKTHROUGHS))[0])
+    names = {}
+    for language, text in blocks(page, "console|pycon"):
+        if language == "console":
+            for example in re.split(r"^\$ ", text, flags=re.MULTILINE)[1:]:
+                line, _, shown = example.partition("\n")
+                printed = run(line)
+                assert shows(shown or "...", printed), f"{line} printed\n{printed}"
+        else:
+            session, failures = doctest.DocTestParser().get_doctest(text, names, page, page, 0), []
+            runner = doctest.DocTestRunner(Checker(), verbose=False)
+            runner.run(session, out=failures.append, clear_globs=False)
+            assert not failures, "".join(failures)
+            names = session.globs
+
+
+@pytest.mark.parametrize(
+    ("shown", "same"),
+    [
+        ("a beats b by 1.25\npoints in 5,000 visits.", True),
+        ("a beats b by 1.26 points ...", True),
+        ("... in 5,000 visits.", True),
+        ("a beats b by 1.28 points ...", False),
+        ("... in 5,100 visits.", False),
+        ("b beats a ...", False),
+        ("a beats b", False),
+    ],
+)
+def test_stale_output_would_be_noticed(shown, same):
+    assert shows(shown, "a beats b by 1.25 points in 5,000 visits.\n") == same
 
 
 def test_the_example_scenario_loads(tmp_path):
     path = tmp_path / "example.toml"
-    path.write_text(examples("docs/scenarios.md", "toml")[0])
+    path.write_text(first_block("docs/scenarios.md", "toml"))
     assert load_scenario(path).readers[0].name == "Commuters"
 
 
@@ -56,11 +124,16 @@ def test_every_policy_and_scenario_has_its_row():
         assert f"| `{name}` |" in read("docs/scenarios.md")
 
 
+def test_the_readme_lists_every_page():
+    assert [page for page in PAGES[1:] if f"]({page}" not in read("README.md")] == []
+
+
 def test_every_link_leads_somewhere():
-    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+    for page in PAGES:
         for target, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", read(page)):
-            path = page.parent / target if target else page
+            path = (ROOT / page).parent / target if target else ROOT / page
             assert path.exists(), (page, target)
             if anchor:
                 titles = re.findall(r"^#+ (.*)", read(path).lower(), re.MULTILINE)
-                assert anchor in [re.sub(r"[^\w -]", "", t).replace(" ", "-") for t in titles], page
+                anchors = [re.sub(r"[^\w -]", "", title).replace(" ", "-") for title in titles]
+                assert anchor in anchors, (page, target, anchor)
