@@ -1,12 +1,14 @@
 import streamlit as st
 
-from bandit.studies.compare.result import Comparison
-from bandit.studies.paper.result import Paper
+from bandit.reporting.figures import regret_figure
+from bandit.reporting.sentences import compare_summary
+from bandit.reporting.tables import compare_table
+from bandit.studies.results import Comparison, Paper
 from bandit.ui.common.chart import chart
 from bandit.ui.compare.form import compare_form, first_comparison
 from bandit.ui.compare.paper import offer_paper, show_paper
 from bandit.ui.workspace.open_study import open_study, study_status
-from bandit.ui.workspace.study_results import standings, verdicts
+from bandit.ui.workspace.study_results import overview, verdicts
 
 study, form = open_study(
     "Compare", "Which policy is better, by how much, and is that beyond chance?", first_comparison()
@@ -15,7 +17,7 @@ compare_form(form)
 study_status(form, study)
 
 if study and isinstance(result := study.result, Comparison):
-    standings(result)
+    overview(result, compare_table(result), compare_summary(result))
     left, right = st.columns(2, gap="medium")
     with left:
         chart(
@@ -27,7 +29,7 @@ if study and isinstance(result := study.result, Comparison):
         )
     with right:
         chart(
-            result.regret_figure().update_layout(showlegend=False),
+            regret_figure(result).update_layout(showlegend=False),
             "regret",
             "Clicks lost against an oracle that knows each reader's best story. Lower is better.",
             study.id,

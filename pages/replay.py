@@ -1,13 +1,14 @@
 import streamlit as st
 
-from bandit.reporting.replay_figures import PAIRING
-from bandit.studies.replay.result import Replay
+from bandit.reporting.replay_sentences import EVIDENCE, PAIRING, summary
+from bandit.reporting.tables import evidence_table, replay_table
 from bandit.studies.requests import ReplayRequest
+from bandit.studies.results import Replay
 from bandit.ui.common import markup
 from bandit.ui.replay import results
 from bandit.ui.replay.form import first_replay, replay_form
 from bandit.ui.workspace.open_study import open_study, study_status
-from bandit.ui.workspace.study_results import standings, verdicts
+from bandit.ui.workspace.study_results import captioned_table, overview, verdicts
 
 study, form = open_study(
     "Replay",
@@ -19,11 +20,11 @@ study_status(form, study)
 
 if study and isinstance(result := study.result, Replay):
     assert isinstance(study.request, ReplayRequest)
-    standings(result)
+    overview(result, replay_table(result), summary(result))
     if result.warnings:
         markup.bullets(result.warnings)
     results.charts(result, study.id)
-    results.evidence(result)
+    captioned_table(evidence_table(result), EVIDENCE, "evidence")
     results.against_the_truth(result, study.request, study.id, form.busy)
     verdicts(result, PAIRING)
     st.subheader("How the log was read", anchor=False)

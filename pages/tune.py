@@ -1,5 +1,5 @@
 from bandit.studies.requests import TuneRequest
-from bandit.studies.tune.result import Tuning
+from bandit.studies.results import Tuning
 from bandit.ui.common import markup
 from bandit.ui.tune import results
 from bandit.ui.tune.form import first_sweep, tune_form

@@ -9,8 +9,6 @@ import plotly.graph_objects as go
 from bandit.charts.style import GREY, faded, figure, label, pens, titled
 
 Numbers = Any  # a list or an array, in which None or NaN is a gap
-
-
 ROOM_FOR_NAMES = {"l": 10, "r": 45, "t": 10, "b": 10}
 
 
@@ -38,18 +36,10 @@ def ctr_chart(
 ) -> go.Figure:
     traces = [guide(visits, name, values, ".2%") for name, values in guides.items()]
     traces += policy_lines(visits, specs, curves, ".2%")
-    y = titled(
-        title,
-        tickformat=".2~%",
-        autorangeoptions=settled_range([*guides.values(), *(c.value for c in curves)]),
-    )
-    return figure(
-        traces,
-        titled("Visits", rangemode="nonnegative"),
-        y,
-        hovermode="x unified",
-        margin=ROOM_FOR_NAMES,
-    )
+    limits = settled_range([*guides.values(), *(curve.value for curve in curves)])
+    x = titled("Visits", rangemode="nonnegative")
+    y = titled(title, tickformat=".2~%", autorangeoptions=limits)
+    return figure(traces, x, y, hovermode="x unified", margin=ROOM_FOR_NAMES)
 
 
 def regret_chart(visits: Numbers, specs: Sequence[str], curves: Sequence[Banded]) -> go.Figure:

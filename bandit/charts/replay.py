@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,15 +20,6 @@ _ESTIMATORS = {
 }
 _TRUTH = "#cc3311"
 _LONGEST_LINE = 28
-
-
-class Interval(Protocol):
-    @property
-    def value(self) -> float: ...
-    @property
-    def low(self) -> float | None: ...
-    @property
-    def high(self) -> float | None: ...
 
 
 def forest_chart(table: pd.DataFrame, logged: float, in_clicks: bool) -> go.Figure:
@@ -61,7 +52,7 @@ def forest_chart(table: pd.DataFrame, logged: float, in_clicks: bool) -> go.Figu
     own = guide([logged] * 2, "the log's own", [-0.5, len(specs) - 0.5], style)
     traces.append({**own, "mode": "lines", "showlegend": True, "hovertemplate": f"%{{x:{style}}}"})
     names = [
-        _two_lines(spec, ":") + "<br>(no estimate)" * bool(np.isnan(rate))
+        _two_lines(spec, ":") + ("<br>(no estimate)" if np.isnan(rate) else "")
         for spec, rate in zip(specs, table["ctr"], strict=True)
     ]
     y = categories(names) | {"range": [len(specs) - 0.5, -0.5]}
@@ -96,7 +87,7 @@ def segment_chart(
     names: Sequence[str],
     shares: Sequence[float],
     specs: Sequence[str],
-    gains: Sequence[Sequence[Interval | None]],
+    gains: Sequence[Sequence[Banded | None]],
     in_clicks: bool,
 ) -> go.Figure:
     """`gains` goes by segment, and then by policy."""
@@ -113,7 +104,7 @@ def segment_chart(
         f"{_two_lines(name, ', ')}<br>{share:.0%} of events"
         for name, share in zip(names, shares, strict=True)
     ]
-    x = titled(f"Gain over the log{', in points' * in_clicks}", zerolinecolor=GREY)
+    x = titled(f"Gain over the log{', in points' if in_clicks else ''}", zerolinecolor=GREY)
     y = categories(ticks) | {"range": [len(names) - 0.5, -0.5]}
     return figure(traces, x, y, height=max(340, 80 + len(names) * max(18 + 9 * len(specs), 54)))
 
@@ -149,11 +140,8 @@ def _over_the_log(traces: list[dict[str, Any]], lines: list[Numbers], in_clicks:
 def _dots(value: Numbers, low: Numbers, high: Numbers, colour: str, style: str) -> dict[str, Any]:
     """Estimates along the level axis. A missing end leaves a dot with no bar."""
     value, low, high = (np.asarray(part, float) for part in (value, low, high))
-    ends = (
-        ""
-        if np.isnan(low).all()
-        else f" (%{{customdata[0]:{style}}} to %{{customdata[1]:{style}}})"
-    )
+    limits = f" (%{{customdata[0]:{style}}} to %{{customdata[1]:{style}}})"
+    ends = "" if np.isnan(low).all() else limits
     return {
         "type": "scatter",
         "x": value,

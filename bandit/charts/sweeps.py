@@ -1,6 +1,7 @@
 """Click rates against a policy's parameters."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
@@ -27,7 +28,7 @@ def sweep_chart(
         {"type": "scatter", "x": [best], "y": [learning.value[best]], "mode": "markers"}
         | {"marker": star, "name": "Best", "hoverinfo": "skip"}
     )
-    x = titled(label(name), **categories([f"{value:g}" for value in values]))
+    x = _parameter_axis(name, values)
     y = titled("CTR" if "%" in style else "Mean reward", tickformat=style.replace("%", "~%"))
     return figure(traces, x, y, hovermode="x unified", height=380)
 
@@ -42,14 +43,9 @@ def sweep_map(
 ) -> go.Figure:
     (across, columns), (up, rows) = axes.items()
     colour, values = pens([policy])[0].colour, np.asarray(rates, float)
-    texts = [
-        ""
-        if np.isnan(v)
-        else f"<b>{'★ ' * (at == best)}{v:{style}}</b>"
-        if tied[at]
-        else f"{v:{style}}"
-        for at, v in enumerate(values)
-    ]
+    texts = ["" if np.isnan(value) else f"{value:{style}}" for value in values]
+    for at in np.flatnonzero(np.array(tied) & ~np.isnan(values)):
+        texts[at] = f"<b>★ {texts[at]}</b>" if at == best else f"<b>{texts[at]}</b>"
     heat = {
         "type": "heatmap",
         "z": values.reshape(len(columns), len(rows)).T,
@@ -66,8 +62,7 @@ def sweep_map(
         "xgap": 2,
         "ygap": 2,
     }
-    x = titled(label(across), **categories([f"{value:g}" for value in columns]))
-    y = titled(label(up), **categories([f"{value:g}" for value in rows]))
+    x, y = _parameter_axis(across, columns), _parameter_axis(up, rows)
     return figure([heat], x, y, height=380)
 
 
@@ -79,3 +74,7 @@ def paper_chart(
     y = titled("CTR over random's", range=list(limits), tickformat=".1f", ticksuffix="x")
     traces = policy_lines(range(len(shares)), specs, lifts, ".2f")
     return figure(traces, x, y, hovermode="x unified", showlegend=False)
+
+
+def _parameter_axis(name: str, values: Sequence[float]) -> dict[str, Any]:
+    return titled(label(name), **categories([f"{value:g}" for value in values]))

@@ -1,4 +1,4 @@
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
@@ -14,12 +14,7 @@ from bandit.cli.common.options import (
     Settings,
     Visits,
 )
-from bandit.cli.common.output import print_table, say
-from bandit.cli.common.study import run_and_report, say_verdicts
 from bandit.studies.defaults import SEEDS
-
-if TYPE_CHECKING:
-    from bandit.studies.compare.result import Comparison
 
 
 def compare(
@@ -36,6 +31,7 @@ def compare(
     as_json: Json = False,
 ) -> None:
     """Run policies on the same simulated readers over many seeds, and say which is better."""
+    from bandit.cli.common.study import run_and_report
     from bandit.engine.line_up import line_up_for
     from bandit.environments.scenario import load_scenario, parse_settings
     from bandit.studies.requests import CompareRequest
@@ -49,10 +45,4 @@ def compare(
         seed=seed,
         learn_share=learn_share,
     )
-    run_and_report(request, jobs, scheduler, as_json, _describe)
-
-
-def _describe(result: "Comparison") -> None:
-    say(result.summary)
-    print_table(*result.readable_table())
-    say_verdicts(result)
+    run_and_report(request, jobs, scheduler, as_json)

@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -15,14 +15,10 @@ from bandit.cli.common.options import (
     Scheduler,
     Seed,
 )
-from bandit.cli.common.output import print_table, say, tell
-from bandit.cli.common.study import run_and_report, say_verdicts
+from bandit.cli.common.output import tell
 from bandit.errors import BanditError
 from bandit.paths import replacing
 from bandit.studies.defaults import REPEATS
-
-if TYPE_CHECKING:
-    from bandit.studies.replay.result import Replay
 
 
 @with_log_options
@@ -44,6 +40,7 @@ def replay(
     as_json: Json = False,
 ) -> None:
     """Estimate what policies would have earned on a click log."""
+    from bandit.cli.common.study import run_and_report
     from bandit.logs.sources import files_of
     from bandit.studies.replay.study import LINE_UP
     from bandit.studies.requests import ReplayRequest
@@ -62,20 +59,8 @@ def replay(
         seed=seed,
         learn_share=learn_share,
     )
-    result = run_and_report(request, jobs, scheduler, as_json, _describe)
+    result = run_and_report(request, jobs, scheduler, as_json)
     if report:
         with replacing(report, force) as draft:
             draft.write_text(result.report(), encoding="utf-8")
         tell(f"Wrote the report to {report}.")
-
-
-def _describe(result: "Replay") -> None:
-    say(result.summary)
-    for note in result.log_notes:
-        say(f"- {note}")
-    print_table(*result.readable_table())
-    print_table(*result.evidence_table())
-    say_verdicts(result)
-    for warning in result.warnings:
-        say(f"Warning: {warning}")
-    say(f"\nNext step: {' '.join(result.next_step.advice)}")

@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -14,13 +14,8 @@ from bandit.cli.common.options import (
     Settings,
     Visits,
 )
-from bandit.cli.common.output import print_table, say
-from bandit.cli.common.study import run_and_report
 from bandit.errors import BanditError
 from bandit.studies.defaults import REPEATS, SEEDS
-
-if TYPE_CHECKING:
-    from bandit.studies.tune.result import Tuning
 
 
 @with_log_options
@@ -59,6 +54,7 @@ def tune(
     as_json: Json = False,
 ) -> None:
     """Find a policy's best settings, and confirm them on data that the search never saw."""
+    from bandit.cli.common.study import run_and_report
     from bandit.environments.scenario import load_scenario, parse_settings
     from bandit.policies.spec import parse_spec
     from bandit.studies.requests import TuneRequest
@@ -82,12 +78,4 @@ def tune(
         seed=seed,
         learn_share=learn_share,
     )
-    run_and_report(request, jobs, scheduler, as_json, _describe)
-
-
-def _describe(result: "Tuning") -> None:
-    say(result.summary)
-    print_table(*result.readable_table())
-    for note in result.notes:
-        say(f"- {note}")
-    say(result.verdict)
+    run_and_report(request, jobs, scheduler, as_json)

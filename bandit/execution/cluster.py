@@ -1,4 +1,4 @@
-"""Doing a study's pieces on a Dask cluster."""
+"""Running a study's tasks on a Dask cluster."""
 
 import pickle
 from collections.abc import Callable, Iterator, Sequence
@@ -40,23 +40,23 @@ def on_cluster(
     client: Any,
     work: Callable[..., Any],
     common: Any,
-    pieces: Sequence[Any],
+    tasks: Sequence[Any],
     progress: Progress,
     finished: Callable[[int, Any], None],
 ) -> None:
-    """Dask gives the pieces of a worker that dies to another."""
+    """Dask gives the tasks of a worker that dies to another."""
     from distributed import KilledWorker, wait
     from distributed.client import FutureCancelledError
 
     # Passed on as a task's result, unlike scattered data, it can be made again if its worker dies.
     shared = client.submit(Sealed(common).open, program_version(), pure=False)
     waiting = {
-        client.submit(_do, work, shared, Sealed(piece), program_version(), pure=False): number
-        for number, piece in enumerate(pieces)
+        client.submit(_do, work, shared, Sealed(task), program_version(), pure=False): number
+        for number, task in enumerate(tasks)
     }
     try:
         while waiting:
-            progress(1 - len(waiting) / len(pieces))
+            progress(1 - len(waiting) / len(tasks))
             with suppress(TimeoutError):
                 wait(list(waiting), _SECONDS_BETWEEN_REPORTS, "FIRST_COMPLETED")
             for future in [future for future in waiting if future.done()]:
@@ -83,5 +83,5 @@ class Sealed:
         return pickle.loads(self._bytes)
 
 
-def _do(work: Callable[..., Any], common: Any, piece: Sealed, version: str) -> Sealed:
-    return Sealed(work(common, piece.open(version), silent))
+def _do(work: Callable[..., Any], common: Any, task: Sealed, version: str) -> Sealed:
+    return Sealed(work(common, task.open(version), silent))

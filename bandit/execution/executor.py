@@ -1,30 +1,28 @@
-"""Who does a study's pieces: this machine's cores, or a cluster's."""
+"""What runs a study's tasks: this machine's cores, or a cluster's."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from bandit.execution import cluster
 from bandit.execution.task_cache import TaskCache
-from bandit.execution.threads import Progress, count_jobs, in_threads
+from bandit.execution.threads import count_jobs, in_threads
 
 
 class Executor(NamedTuple):
     size: int
-    """How many pieces it does at once."""
-    do: Callable[
-        [Callable[..., Any], Any, Sequence[Any], Progress, Callable[[int, Any], None]], None
-    ]
-    """`do(work, common, pieces, progress, finished)` calls `work(common, piece, report)` for each
-    piece, in any order, and `finished` with its number and result."""
+    """How many tasks it does at once."""
+    run: Callable[..., None]
+    """`run(work, common, tasks, progress, finished)` calls `work(common, task, report)` for each
+    task, in any order, and `finished` with its number and result."""
     task_cache: TaskCache
     local: bool = True
 
-    def at_most(self, pieces: int) -> "Executor":
-        """With no more than this many pieces in this machine's memory at once."""
-        size = min(self.size, pieces)
-        return self._replace(size=size, do=partial(in_threads, size)) if self.local else self
+    def at_most(self, tasks: int) -> "Executor":
+        """With no more than this many tasks in this machine's memory at once."""
+        size = min(self.size, tasks)
+        return self._replace(size=size, run=partial(in_threads, size)) if self.local else self
 
 
 @contextmanager

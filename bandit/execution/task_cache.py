@@ -1,4 +1,4 @@
-"""Keeping a study's finished pieces, so that an interrupted one goes on where it stopped."""
+"""Keeping a study's finished tasks, so that an interrupted one goes on where it stopped."""
 
 import hashlib
 from collections.abc import Collection, Mapping
@@ -17,7 +17,7 @@ from bandit.policies.spec import Spec
 if TYPE_CHECKING:
     from bandit.store import Store
 
-_LAYERS = ("studies", "execution", "stats", "engine", "environments", "logs", "policies")
+_LAYERS = ("studies", "execution", "results", "stats", "engine", "environments", "logs", "policies")
 
 
 def digest(*parts: object) -> str:
@@ -41,37 +41,37 @@ def identity(spec: Spec) -> tuple[str, bytes | None]:
 
 
 class TaskCache:
-    """A key is all that a piece depends on, besides the program itself.
+    """A key is all that a task depends on, besides the program itself.
 
-    Pieces only save time, so a database that cannot keep them does not stop the study.
+    It only saves time, so a database that cannot keep results does not stop the study.
     """
 
     def __init__(self, store: "Store | None" = None) -> None:
-        self._pieces = store.task_results if store else None
+        self._stored = store.task_results if store else None
         self._used: set[str] = set()
 
     def can_keep(self, size: int) -> bool:
-        return self._pieces is not None and self._pieces.can_keep(size)
+        return self._stored is not None and self._stored.can_keep(size)
 
     def get(self, keys: Collection[str]) -> dict[str, Snapshot]:
-        if self._pieces:
+        if self._stored:
             with suppress(BanditError):
                 names = {self._name(key): key for key in keys}
                 return {
-                    names[n]: Snapshot.from_bytes(c) for n, c in self._pieces.get(names).items()
+                    names[n]: Snapshot.from_bytes(c) for n, c in self._stored.get(names).items()
                 }
         return {}
 
-    def put(self, pieces: Mapping[str, Snapshot]) -> None:
-        if self._pieces:
+    def put(self, results: Mapping[str, Snapshot]) -> None:
+        if self._stored:
             with suppress(BanditError):
-                self._pieces.put({self._name(k): piece.to_bytes() for k, piece in pieces.items()})
+                self._stored.put({self._name(k): one.to_bytes() for k, one in results.items()})
 
     def discard(self) -> None:
         """For when the study is whole and saved."""
-        if self._pieces:
+        if self._stored:
             with suppress(BanditError):
-                self._pieces.drop(self._used)
+                self._stored.drop(self._used)
 
     def _name(self, key: str) -> str:
         self._used.add(name := digest(program_version(), key))

@@ -1,4 +1,4 @@
-"""Spreading a study's pieces over cores, with progress and cancelling."""
+"""Spreading a study's tasks over cores, with progress and cancelling."""
 
 import threading
 from collections.abc import Callable, Sequence
@@ -26,19 +26,19 @@ def count_jobs(jobs: int | None) -> int:
 
 
 class _Abandoned(Exception):
-    """Another piece failed, or the caller was interrupted."""
+    """Another task failed, or the caller was interrupted."""
 
 
 def in_threads(
     jobs: int,
     work: Callable[[Any, Any, Progress], Any],
     common: Any,
-    pieces: Sequence[Any],
+    tasks: Sequence[Any],
     progress: Progress,
     finished: Callable[[int, Any], None],
 ) -> None:
     """Threads will do, since the compiled loop releases the GIL."""
-    fractions = [0.0] * len(pieces)
+    fractions = [0.0] * len(tasks)
     done = 0.0
     lock = threading.Lock()
     failures: list[BaseException] = []
@@ -51,18 +51,18 @@ def in_threads(
             with lock:
                 done += fraction - fractions[number]
                 fractions[number] = fraction
-                progress(min(done / len(pieces), 1.0))
+                progress(min(done / len(tasks), 1.0))
 
         try:
             report(0.0)
-            finished(number, work(common, pieces[number], report))
+            finished(number, work(common, tasks[number], report))
         except Exception as error:
             failures.append(error)
             raise
 
     with ThreadPoolExecutor(jobs) as threads:
         try:
-            list(threads.map(do, range(len(pieces))))
+            list(threads.map(do, range(len(tasks))))
         except BaseException as error:
             failures.append(error)
             raise failures[0] from None

@@ -5,14 +5,7 @@ from typing import NamedTuple
 from plotly.graph_objects import Figure
 
 from bandit.charts import replay as charts
-from bandit.studies.replay.result import WEIGHT_EDGES, Replay
-
-PAIRING = "Gaps while learning, paired by event and corrected for the number of pairs."
-EVIDENCE = (
-    "IPS and doubly robust estimate the same rate in other ways, and should roughly agree with it. "
-    "Effective events is how many plain visits the weighted ones are worth. A mean weight well "
-    "under 1 means that the policy goes where the logger did not."
-)
+from bandit.results.replay import WEIGHT_EDGES, ReplayData
 
 
 class Chart(NamedTuple):
@@ -22,17 +15,21 @@ class Chart(NamedTuple):
     """Holds no text of the user's, since the page reads it as Markdown."""
 
 
-def forest(result: Replay) -> Chart:
+def overview(result: ReplayData) -> list[Chart]:
+    return list(filter(None, [forest(result), learning(result), segments(result), weights(result)]))
+
+
+def forest(result: ReplayData) -> Chart:
     return Chart(
         "Policies by estimator",
-        result.figure(),
+        charts.forest_chart(result.table, result.logged_ctr, result.in_clicks),
         "A bar wholly right of the dotted line is ahead of the log. It covers both the log's luck "
         "and the policy's own. The first three marks estimate one rate, and deployed is the rate "
         "with exploring off.",
     )
 
 
-def learning(result: Replay) -> Chart:
+def learning(result: ReplayData) -> Chart:
     curves = result.curves
     figure = charts.learning_chart(
         curves.events, result.specs, curves.ctr, curves.logged, result.in_clicks
@@ -45,7 +42,7 @@ def learning(result: Replay) -> Chart:
     )
 
 
-def segments(result: Replay) -> Chart | None:
+def segments(result: ReplayData) -> Chart | None:
     if result.segments is None:
         return None
     groups = result.segments.groups
@@ -64,7 +61,7 @@ def segments(result: Replay) -> Chart | None:
     )
 
 
-def weights(result: Replay) -> Chart:
+def weights(result: ReplayData) -> Chart:
     reading = (
         "A weight is the policy's chance of the logged article over the logger's. The further "
         "right the bars, the fewer events carry the estimate."
@@ -75,7 +72,7 @@ def weights(result: Replay) -> Chart:
     return Chart("The weights", figure, reading)
 
 
-def truth(result: Replay, at: int) -> Chart:
+def truth(result: ReplayData, at: int) -> Chart:
     """For the policy at one place of a simulated log's line-up."""
     curves, policy = result.curves, result.policies[at]
     assert curves.truth and curves.plain
@@ -95,7 +92,7 @@ def truth(result: Replay, at: int) -> Chart:
     return Chart("Against the truth", figure, reading)
 
 
-def most_telling(result: Replay) -> int:
+def most_telling(result: ReplayData) -> int:
     """The policy that plain replay gets most wrong or, where it is fair, the best one."""
     plains = result.curves.plain
     assert plains

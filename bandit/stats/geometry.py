@@ -34,18 +34,18 @@ class Ellipsoid(NamedTuple):
         return float(np.dot(reader, self.centre))
 
     def reach(self, reader: ArrayLike) -> float:
-        """How far the ellipsoid lets this reader's click chance lie from the estimate."""
+        """How far the ellipsoid lets this reader's click probability lie from the estimate."""
         x = np.asarray(reader, float)
         return float(self.radius * np.sqrt(max(x @ self.shape @ x, 0)))
 
     def most_hopeful(self, reader: ArrayLike) -> Floats:
-        """The point of the ellipsoid that gives this reader the highest click chance."""
+        """The point of the ellipsoid that gives this reader the highest click probability."""
         reach = self.reach(reader)
         step = self.radius**2 * self.shape @ np.asarray(reader, float)
         return self.centre + (step / reach if reach else 0)
 
     def project(self, readers: ArrayLike) -> "Ellipsoid":
-        """The shadow on the space of these readers' click chances, with an axis for each.
+        """The shadow on the space of these readers' click probabilities, with an axis for each.
 
         Raw weights make poor axes: a direction that no reader reveals leaks into all of them, so
         their ellipses stall however much is learned. Along a reader's axis, the shadow reaches
@@ -92,7 +92,12 @@ class Ellipsoid(NamedTuple):
 def ellipsoid(
     fit: Fit, radius: Radius = "policy", delta: float = 0.05, noise: float = 0.5, norm: float = 1.0
 ) -> Ellipsoid:
-    """An article's ellipsoid of weights. The last three arguments are for the proven radius."""
+    """An article's confidence ellipsoid of weights, from its `fit` (see `Agent.fit`).
+
+    `radius` is "policy" (the policy's own), "classical" (a 95% interval for each reader) or
+    "proven" (OFUL's self-normalised bound). The last fails with probability at most `delta`, if
+    the noise is sub-Gaussian with scale `noise` and the true weights are no longer than `norm`.
+    """
     if radius == "policy":
         return Ellipsoid(fit.theta, fit.covariance, fit.radius)
     if radius == "proven":
@@ -118,9 +123,9 @@ def _mean_squared_error(fit: Fit) -> Floats:
     noise = min((residuals + 2) / (spare + 4), 0.25)  # no reward in [0, 1] varies more
     sandwich = fit.covariance @ gram @ fit.covariance
     if fit.shared is None:
-        # Ridge shrinks towards 0, which is off by as much as the chances, whatever its penalty.
-        squared_chance = (explained + 1) / (fit.views + 4)
-        bias = squared_chance * fit.ridge**2 * fit.covariance @ fit.covariance
+        # Ridge shrinks towards 0, which is off by as much as the CTRs, whatever its penalty.
+        squared_ctr = (explained + 1) / (fit.views + 4)
+        bias = squared_ctr * fit.ridge**2 * fit.covariance @ fit.covariance
     else:
         # Hybrid shrinks towards the shared effect, and the rest of its posterior covariance says
         # how far off that may be. It counts twice, since the priors are only guessed or estimated.
@@ -145,7 +150,7 @@ def axes_by_sight(shape: Ellipsoid, readers: ArrayLike) -> list[tuple[float, Flo
     return axes
 
 
-class Path(NamedTuple):
+class RidgePath(NamedTuple):
     """One article's regression after each of its views."""
 
     V: Floats
@@ -161,14 +166,15 @@ class Path(NamedTuple):
         return np.asarray(np.sqrt(np.einsum("ni,nij,nj->n", error, self.V, error)))
 
 
-def path(contexts: ArrayLike, rewards: ArrayLike, ridge: float = 1.0) -> Path:
+def path(contexts: ArrayLike, rewards: ArrayLike, ridge: float = 1.0) -> RidgePath:
+    """Ridge regression of `rewards` [view] on `contexts` [view, feature], view by view."""
     x, r = np.asarray(contexts, float), np.asarray(rewards, float)
     V = ridge * np.eye(x.shape[1]) + np.cumsum(x[:, :, None] * x[:, None, :], axis=0)
     b = np.cumsum(r[:, None] * x, axis=0)
     theta, u = np.moveaxis(np.linalg.solve(V, np.stack([b, x], axis=-1)), -1, 0)
     leverage = (x * u).sum(axis=1)
     squared_widths = leverage / (1 - leverage)
-    return Path(V, theta, np.log1p(squared_widths).cumsum(), squared_widths)
+    return RidgePath(V, theta, np.log1p(squared_widths).cumsum(), squared_widths)
 
 
 def potential_bound(views: ArrayLike, features: int, longest: float, ridge: float) -> Floats:

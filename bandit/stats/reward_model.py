@@ -4,11 +4,12 @@ import numpy as np
 from scipy import sparse
 from sklearn.linear_model import SGDRegressor
 
+from bandit.engine.snapshot import Snapshot
 from bandit.visits import Floats, Ints, Visits
 
 _SHORTEST_GAP, _LONGEST_GAP = 64, 16_384
-"""Between two lessons, in events."""
-_LESSON_NUMBERS = 2**17
+"""Between two updates, in events."""
+_NUMBERS_IN_AN_UPDATE = 2**17
 _MOST_WEIGHTS = 2**20
 _WEIGHTS_IN_A_FIT = 9000
 """A longer vector wakes BLAS's threads, whose idling would cost more than the fit."""
@@ -17,23 +18,39 @@ _WEIGHTS_IN_A_FIT = 9000
 class RewardModel:
     """The mean reward so far, plus a linear regression on the context for each article.
 
-    It learns in the log's order, and only from events that it has already scored. A lesson is a
+    It learns in the log's order, and only from events that it has predicted. An update takes a
     bounded sample of those since the last. A poor model makes `dr` noisier, and never biases it.
     """
 
     def __init__(self, context: int) -> None:
         self._width = context + 1
         self._weights = np.zeros((max(_MOST_WEIGHTS // self._width, 1), self._width))
-        self._taught = np.zeros(len(self._weights))
+        self._examples = np.zeros(len(self._weights))
         self._rows: dict[str, int] = {}
         self._waiting: list[tuple[Ints, Floats, Floats]] = []
-        self._seen, self._next_lesson, self._stride = 0, _SHORTEST_GAP, 1
+        self._seen, self._next_update, self._stride = 0, _SHORTEST_GAP, 1
         self._total = self._mean = 0.0
 
-    def score_then_learn(
+    def snapshot(self) -> Snapshot:
+        counts = self._seen, self._next_update, self._stride
+        facts = {"rows": self._rows, "counts": counts, "rewards": (self._total, self._mean)}
+        waiting = {
+            str(at): Snapshot({}, {"rows": rows, "x": x, "rewards": rewards})
+            for at, (rows, x, rewards) in enumerate(self._waiting)
+        }
+        return Snapshot(facts, {"weights": self._weights, "examples": self._examples}, waiting)
+
+    def restore(self, saved: Snapshot) -> None:
+        self._rows, (self._total, self._mean) = saved.facts["rows"], saved.facts["rewards"]
+        self._seen, self._next_update, self._stride = saved.facts["counts"]
+        self._weights, self._examples = saved.arrays["weights"], saved.arrays["examples"]
+        waiting = (part.arrays for part in saved.parts.values())
+        self._waiting = [(part["rows"], part["x"], part["rewards"]) for part in waiting]
+
+    def predict_then_learn(
         self, visits: Visits, logged: Ints, rewards: Floats, chosen: Ints
     ) -> tuple[Floats, Floats]:
-        """Its guesses at the places `chosen`, whose last axis is the visit, and at `logged`."""
+        """Its predictions at the places `chosen`, whose last axis is the visit, and at `logged`."""
         # Past its room, a new article takes over the weights of the oldest.
         rows = np.array([self._rows.setdefault(id, len(self._rows)) for id in visits.articles])
         pools = (rows % len(self._weights))[visits.pools]
@@ -41,31 +58,31 @@ class RewardModel:
         asked = pools.take(visits.pool_of * pools.shape[1] + places)
         x = np.ones((len(visits), self._width))
         x[:, :-1] = visits.contexts
-        guesses = np.empty(asked.shape)
+        predictions = np.empty(asked.shape)
         first = 0
         while first < len(visits):
-            # Lessons and their samples fall on absolute counts, so a block's size changes nothing.
-            last = min(first + self._next_lesson - self._seen, len(visits))
+            # Updates and their samples fall on absolute counts, so a block's size changes nothing.
+            last = min(first + self._next_update - self._seen, len(visits))
             part = slice(first, last)
-            for guess, row in zip(guesses, asked, strict=True):
+            for prediction, row in zip(predictions, asked, strict=True):
                 weights = self._weights.take(row[part], axis=0)
-                guess[part] = self._mean + np.einsum("vf,vf->v", weights, x[part])
+                prediction[part] = self._mean + np.einsum("vf,vf->v", weights, x[part])
             sample = np.arange(first + -self._seen % self._stride, last, self._stride)
             self._waiting.append((asked[-1, sample], x.take(sample, axis=0), rewards[sample]))
             self._total += rewards[part].sum()
             self._seen += last - first
-            if self._seen == self._next_lesson:
+            if self._seen == self._next_update:
                 self._learn()
             first = last
-        guesses.clip(0, 1, out=guesses)
-        return guesses[:-1].reshape(chosen.shape), guesses[-1]
+        predictions.clip(0, 1, out=predictions)
+        return predictions[:-1].reshape(chosen.shape), predictions[-1]
 
     def _learn(self) -> None:
         rows, x, rewards = map(np.concatenate, zip(*self._waiting, strict=True))
         self._waiting.clear()
         gap = min(max(self._seen // 4, _SHORTEST_GAP), _LONGEST_GAP)
-        self._next_lesson += gap
-        self._stride = -(-gap * self._width // _LESSON_NUMBERS)
+        self._next_update += gap
+        self._stride = -(-gap * self._width // _NUMBERS_IN_AN_UPDATE)
         self._mean = self._total / self._seen
         articles = np.unique(rows, return_inverse=True)[1]
         groups = articles // max(_WEIGHTS_IN_A_FIT // self._width, 1)
@@ -83,8 +100,8 @@ class RewardModel:
         )
         # The share of its error that an event corrects starts at 5%, and falls as the article
         # becomes known. Dividing by the context's squared length keeps that so on any scale.
-        self._taught[present] += counts
-        shares = 0.5 / np.sqrt(100 + self._taught[rows])
+        self._examples[present] += counts
+        shares = 0.5 / np.sqrt(100 + self._examples[rows])
         regression = SGDRegressor(
             penalty=None,
             fit_intercept=False,

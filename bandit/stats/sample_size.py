@@ -15,9 +15,9 @@ def visits_per_arm(rate: float, other: float, dispersion: float = 1.0) -> float:
     return float(_errors_needed(SIGNIFICANCE) ** 2 * variance / (other - rate) ** 2)
 
 
-def growth_to_settle(gap: float, error: float, risk: float) -> float:
+def growth_to_settle(gap: float, error: float, level: float) -> float:
     """How many times longer a log must be, if it measures `gap` with this standard error."""
-    return float((_errors_needed(risk) * error / gap) ** 2) if gap > 1e-12 else math.inf
+    return float((_errors_needed(level) * error / gap) ** 2) if gap > 1e-12 else math.inf
 
 
 def rounded_up(count: float) -> int:
@@ -26,6 +26,6 @@ def rounded_up(count: float) -> int:
     return int(math.ceil(count / unit) * unit)
 
 
-def _errors_needed(risk: float) -> float:
-    """How many standard errors wide a gap must be, to be found with a chance of `POWER`."""
-    return float(special.ndtri(1 - risk / 2) + special.ndtri(POWER))
+def _errors_needed(level: float) -> float:
+    """How many standard errors wide a gap must be, to be found with probability `POWER`."""
+    return float(special.ndtri(1 - level / 2) + special.ndtri(POWER))

@@ -1,4 +1,4 @@
-"""Finished pieces of unfinished studies."""
+"""The results of unfinished studies' tasks, kept in the table `pieces`."""
 
 from collections.abc import Collection, Mapping
 from contextlib import suppress
@@ -36,7 +36,7 @@ class TaskResults:
         with self._database.writing() as connection:
             connection.execute(pieces.insert().prefix_with("OR REPLACE"), rows)
         self._bytes_since_trim += size
-        if self._bytes_since_trim > MOST_BYTES / 10:  # trimming looks at every piece
+        if self._bytes_since_trim > MOST_BYTES / 10:  # trimming looks at every row
             self.trim()
 
     def drop(self, keys: Collection[str]) -> None:
@@ -45,7 +45,7 @@ class TaskResults:
                 connection.execute(pieces.delete().where(pieces.c.key == key))
 
     def trim(self) -> None:
-        """Keeps the latest pieces that fit in MOST_BYTES, if the database can be changed."""
+        """Keeps the latest results that fit in MOST_BYTES, if the database can be changed."""
         c, self._bytes_since_trim = pieces.c, 0
         query = sa.select(c.key, c.created, sa.func.length(c.content)).order_by(c.created.desc())
         oldest, total, surplus = now() - _ABANDONED_AFTER, 0, []

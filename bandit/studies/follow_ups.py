@@ -15,7 +15,7 @@ def comparison(sweep: TuneRequest, winner: str) -> CompareRequest:
         scenario=scenario,
         policies=list(dict.fromkeys([winner, *scenario.line_up])),
         visits=sweep.options.get("visits", scenario.visits),
-        seed=sweep.seed + 1,  # on the search's own seeds, the winner would bring its luck along
+        seed=sweep.seed + 1,  # on the search's own seeds, the winner's curse would flatter it
         learn_share=sweep.learn_share,
     )
 

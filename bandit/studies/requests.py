@@ -1,7 +1,7 @@
 """Studies as requests, which can be saved beside their results and made again.
 
-`run` passes `jobs`, `scheduler` and `task_cache` on. The log readers bring in pandas and PyArrow, which
-a comparison can do without, so they are imported only when needed.
+`run` passes `jobs`, `scheduler` and `task_cache` on. The log readers bring in pandas and PyArrow,
+which a comparison can do without, so they are imported only when needed.
 """
 
 from pathlib import Path
@@ -11,14 +11,11 @@ from pydantic import BaseModel
 
 from bandit.environments.scenario import Scenario
 from bandit.execution.threads import Progress
-from bandit.studies.compare.result import Comparison
+from bandit.results.common import StudyResult
 from bandit.studies.compare.study import compare
 from bandit.studies.defaults import PAPER_SEEDS, REPEATS, SEEDS
-from bandit.studies.paper.result import Paper
 from bandit.studies.paper.study import paper
-from bandit.studies.replay.result import Replay
-from bandit.studies.results import Finding
-from bandit.studies.tune.result import Tuning
+from bandit.studies.results import Comparison, Paper, Replay, Tuning
 from bandit.studies.tune.study import tune
 from bandit.text import counted
 
@@ -27,7 +24,7 @@ class Request(BaseModel):
     kind: ClassVar[str]
     page: ClassVar[str]
     """Where the dashboard shows it."""
-    result_type: ClassVar[type[Finding]]
+    result_type: ClassVar[type[StudyResult]]
 
     seed: int = 0
 
@@ -41,7 +38,7 @@ class Request(BaseModel):
         """For while it runs."""
         raise NotImplementedError
 
-    def run(self, progress: Progress, **executor: Any) -> Finding:
+    def run(self, progress: Progress, **executor: Any) -> StudyResult:
         raise NotImplementedError
 
 
@@ -133,17 +130,11 @@ class ReplayRequest(Request):
         from bandit.studies.replay.simulated_log import SimulatedLog
         from bandit.studies.replay.study import replay
 
-        log = self.log
-        return replay(
-            SimulatedLog(**dict(log), seed=self.seed) if isinstance(log, Simulation) else log,
-            self.policies,
-            repeats=self.repeats,
-            seed=self.seed,
-            learn_share=self.learn_share,
-            progress=progress,
-            **self.options,
-            **executor,
-        )
+        given = dict(self)
+        if isinstance(self.log, Simulation):
+            given["log"] = SimulatedLog(**dict(self.log), seed=self.seed)
+        options = given.pop("options")
+        return replay(**given, **options, **executor, progress=progress)
 
 
 KINDS: dict[str, type[Request]] = {

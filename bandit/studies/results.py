@@ -1,87 +1,60 @@
-"""What studies' results share. A result is also its JSON, and what the database keeps."""
+"""The results that studies return: their data, with methods that render it.
 
-from collections.abc import Sequence
-from itertools import pairwise
-from typing import TYPE_CHECKING, Any, Generic, TypeVar, get_args
+Plotly is slow to import, so it waits until a figure is asked for.
+"""
 
-from pydantic import BaseModel
+from typing import TYPE_CHECKING
 
-from bandit.stats.estimates import Estimate, Pair, pairs_of
+from pydantic import computed_field
+
+from bandit.reporting import sentences
+from bandit.results.compare import ComparisonData
+from bandit.results.paper import PaperData
+from bandit.results.replay import ReplayData
+from bandit.results.tune import TuningData
 
 if TYPE_CHECKING:
-    import pandas as pd
+    from plotly.graph_objects import Figure
 
 
-class PolicyResult(BaseModel):
-    spec: str
-    ctr: Estimate | None
+class Comparison(ComparisonData):
+    def figure(self) -> "Figure":
+        """Each policy's CTR so far, with a 95% band."""
+        from bandit.reporting.figures import ctr_figure
+
+        return ctr_figure(self)
 
 
-PolicyResultT = TypeVar("PolicyResultT", bound=PolicyResult)
+class Tuning(TuningData):
+    def figure(self, deployed: bool = False) -> "Figure":
+        """Both rates against one parameter, or one rate as a heat map of two."""
+        from bandit.reporting.figures import sweep_figure
+
+        return sweep_figure(self, deployed)
 
 
-class Finding(BaseModel):
-    """The result of any study."""
-
-    verdict: str
-
-    def __repr__(self) -> str:
-        return f"<{type(self).__name__}: {self.verdict}>"
-
-    __str__ = __repr__
-
+class Paper(PaperData):
+    @computed_field  # type: ignore[prop-decorator]
     @property
-    def title(self) -> str:
-        raise NotImplementedError
+    def summary(self) -> str:
+        return sentences.paper_summary(self)
 
-    @property
-    def table(self) -> "pd.DataFrame":
-        raise NotImplementedError
+    def figure(self, bucket: str = "deployed", published: bool = False) -> "Figure":
+        """Each algorithm's "deployed" or "learning" lift as the data shrink."""
+        from bandit.reporting.figures import paper_figure
 
-
-class Result(Finding, Generic[PolicyResultT]):
-    """Of a study that sets policies against each other."""
-
-    seed: int
-    learn_share: float
-    policies: list[PolicyResultT]
-    pairs: list[Pair]
-
-    @property
-    def specs(self) -> list[str]:
-        return [policy.spec for policy in self.policies]
-
-    @property
-    def table(self) -> "pd.DataFrame":
-        """A row for each policy."""
-        return flat_table(self.policies)
-
-    def neighbours(self) -> list[Pair]:
-        """The verdict of each policy against the next best, from the top down."""
-        rates = {at: policy.ctr.value for at, policy in enumerate(self.policies) if policy.ctr}
-        by_places = dict(zip(pairs_of(len(self.policies)), self.pairs, strict=True))
-        ranked = sorted(rates, key=lambda at: -rates[at])
-        return [by_places[min(a, b), max(a, b)] for a, b in pairwise(ranked)]
-
-    def _share_clause(self) -> str:
-        share = self.learn_share
-        return "" if share == 1 else f", learning from {100 * share:g}% of the outcomes"
+        return paper_figure(self, bucket, published)
 
 
-def flat_table(rows: Sequence[BaseModel]) -> "pd.DataFrame":
-    """An estimate `x` makes the columns `x`, `x_low` and `x_high`."""
-    import pandas as pd
+class Replay(ReplayData):
+    def figure(self) -> "Figure":
+        """A forest plot of the policies by estimator."""
+        from bandit.reporting.replay_figures import forest
 
-    return pd.DataFrame(map(_flat, rows))
+        return forest(self).figure
 
+    def report(self) -> str:
+        """One HTML page with everything in it, which needs no network."""
+        from bandit.reporting.html import report
 
-def _flat(standing: BaseModel) -> dict[str, Any]:
-    row = {}
-    for name, field in type(standing).model_fields.items():
-        value = getattr(standing, name)
-        if Estimate in (field.annotation, *get_args(field.annotation)):
-            for suffix, part in (("", "value"), ("_low", "low"), ("_high", "high")):
-                row[name + suffix] = getattr(value, part, None)
-        else:
-            row[name] = value
-    return {name: float("nan") if value is None else value for name, value in row.items()}
+        return report(self)

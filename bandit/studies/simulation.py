@@ -1,11 +1,11 @@
-"""Running policies in simulated worlds, a piece at a time. Compare, Tune and the paper share this.
+"""Running policies in replicates of an environment. Compare, Tune and the paper share this.
 
-What a policy earns in a world depends on no other policy, so pieces can be cut in any way.
+A policy's result in a replicate depends on no other policy, so tasks can be cut in any way.
 """
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -13,8 +13,8 @@ from bandit.engine.learner import Learner
 from bandit.engine.memory import memory_limit
 from bandit.engine.snapshot import Snapshot
 from bandit.environments.factory import make_environment
-from bandit.environments.scenario import Scenario
-from bandit.errors import BanditError
+from bandit.environments.scenario import MOST_VISITS, Scenario
+from bandit.errors import BanditError, check_whole_number
 from bandit.execution.executor import Executor
 from bandit.execution.task_cache import digest, identity
 from bandit.execution.threads import Progress, part_of
@@ -22,15 +22,21 @@ from bandit.policies.spec import MOST_POLICIES, Spec, check_fixed
 from bandit.stats.curves import curve_points
 from bandit.visits import Floats, at_places
 
-_MOST_TRIALS = 500_000
+_MOST_RUNS = 500_000
 MOST_BYTES = 2**31
 """For the models in memory at once. The others wait their turn."""
 
 
-class Setting(NamedTuple):
+class Experiment(NamedTuple):
     scenario: Scenario
     visits: int
     seed: int
+
+    @classmethod
+    def checked(cls, scenario: Scenario, visits: int | None, seed: int) -> Self:
+        visits = scenario.visits if visits is None else visits
+        visits = check_whole_number("visits", visits, 1, MOST_VISITS)
+        return cls(scenario, visits, check_whole_number("seed", seed, 0))
 
 
 class Candidate(NamedTuple):
@@ -38,62 +44,58 @@ class Candidate(NamedTuple):
     learn_share: float
 
 
-class Totals(NamedTuple):
-    """Sums of true click chances."""
+class ExpectedClicks(NamedTuple):
+    """Sums of true click probabilities."""
 
     baselines: Floats
-    """[world, yardstick, point], up to each point of the curve."""
-    earned: Floats
-    """[world, entrant, point]"""
+    """[replicate, baseline, point], up to each point of the curve."""
+    learning: Floats
+    """[replicate, candidate, point]"""
     deployed: Floats
-    """[world, entrant]"""
+    """[replicate, candidate]"""
 
 
-def run_trials(
-    setting: Setting,
+def simulate(
+    experiment: Experiment,
     candidates: Sequence[Candidate],
-    worlds: range,
+    replicates: range,
     executor: Executor,
     progress: Progress,
-) -> Totals:
-    if len(candidates) * len(worlds) > _MOST_TRIALS:
-        raise BanditError(f"Policies times seeds may be at most {_MOST_TRIALS:,}. Use fewer.")
-    common = digest(setting.scenario.fingerprint, setting.visits, setting.seed)
-    keys = [
-        [digest(common, w, identity(e.spec), e.learn_share) for e in candidates] for w in worlds
-    ]
+) -> ExpectedClicks:
+    if len(candidates) * len(replicates) > _MOST_RUNS:
+        raise BanditError(f"Policies times seeds may be at most {_MOST_RUNS:,}. Use fewer.")
+    common = digest(experiment.scenario.fingerprint, experiment.visits, experiment.seed)
+    identities = [(identity(spec), share) for spec, share in candidates]
+    keys = [[digest(common, r, *one) for one in identities] for r in replicates]
     done = executor.task_cache.get([key for row in keys for key in row])
-    resumed = len(done) / (len(candidates) * len(worlds))
-    missing = {w: [e for e, key in enumerate(row) if key not in done] for w, row in enumerate(keys)}
-    fitting = _models_fitting(setting, candidates)
+    resumed = len(done) / (len(candidates) * len(replicates))
+    missing = {r: [c for c, key in enumerate(row) if key not in done] for r, row in enumerate(keys)}
+    fitting = _models_fitting(experiment, candidates)
     most = min(max(fitting // executor.size, 1), MOST_POLICIES)
-    groups = _groups({w: places for w, places in missing.items() if places}, executor.size, most)
+    groups = _groups({r: places for r, places in missing.items() if places}, executor.size, most)
 
     def finished(number: int, results: list[Snapshot]) -> None:
-        world, places = groups[number]
-        new = {keys[world][e]: result for e, result in zip(places, results, strict=True)}
+        replicate, places = groups[number]
+        new = {keys[replicate][c]: result for c, result in zip(places, results, strict=True)}
         executor.task_cache.put(new)
         done.update(new)
 
-    pieces = [(worlds[w], [candidates[e] for e in places]) for w, places in groups]
-    executor.at_most(fitting).do(
-        _run_world, setting, pieces, part_of(progress, resumed, 1), finished
-    )
+    tasks = [(replicates[r], [candidates[c] for c in places]) for r, places in groups]
+    report = part_of(progress, resumed, 1)
+    executor.at_most(fitting).run(_run_replicate, experiment, tasks, report, finished)
     offered = {article for result in done.values() for article in result.facts["offered"]}
     check_fixed((c.spec for c in candidates), offered.__contains__, "a story that never arrives")
-    return Totals(
-        np.array([done[row[0]].arrays["yardsticks"] for row in keys]),
-        np.array([[done[key].arrays["earned"] for key in row] for row in keys]),
+    return ExpectedClicks(
+        np.array([done[row[0]].arrays["baselines"] for row in keys]),
+        np.array([[done[key].arrays["learning"] for key in row] for row in keys]),
         np.array([[done[key].facts["deployed"] for key in row] for row in keys]),
     )
 
 
-def _models_fitting(setting: Setting, candidates: Sequence[Candidate]) -> int:
+def _models_fitting(experiment: Experiment, candidates: Sequence[Candidate]) -> int:
     """How many of the largest fit in memory together. One that cannot fit alone is refused."""
-    lengths, articles = (
-        make_environment(setting.scenario, setting.seed).lengths,
-        setting.scenario.articles,
-    )
+    lengths = make_environment(experiment.scenario, experiment.seed).lengths
+    articles = experiment.scenario.articles
     largest = 1
     for spec in {spec.canonical: spec for spec, _ in candidates}.values():
         learner = Learner(spec, *lengths)
@@ -103,46 +105,44 @@ def _models_fitting(setting: Setting, candidates: Sequence[Candidate]) -> int:
 
 
 def _groups(missing: dict[int, list[int]], cores: int, most: int) -> list[tuple[int, list[int]]]:
-    """A world is drawn once for each group, so it is split only into groups of `most`, or to keep
-    the last cores busy."""
+    """A replicate is drawn once for each group, so it is split only into groups of `most`, or to
+    keep the last cores busy."""
     whole, rest = len(missing) - len(missing) % cores, len(missing) % cores
     groups = []
-    for number, (world, places) in enumerate(missing.items()):
+    for number, (replicate, places) in enumerate(missing.items()):
         parts = 1 if number < whole else cores // math.gcd(rest, cores)
         parts = min(max(parts, -(-len(places) // most)), len(places))
-        groups += [(world, places[part::parts]) for part in range(parts)]
+        groups += [(replicate, places[part::parts]) for part in range(parts)]
     return groups
 
 
-def _run_world(
-    setting: Setting, piece: tuple[int, list[Candidate]], report: Progress
+def _run_replicate(
+    experiment: Experiment, task: tuple[int, list[Candidate]], report: Progress
 ) -> list[Snapshot]:
     """Each stretch of visits is drawn once and shown to every policy."""
-    (repeat, candidates), points = piece, curve_points(setting.visits)
-    world = make_environment(setting.scenario, setting.seed, repeat)
-    learners = [Learner(spec, *world.lengths, setting.seed, repeat) for spec, _ in candidates]
-    baselines, earned = np.zeros((3, len(points))), np.zeros((len(candidates), len(points)))
+    (scenario, length, seed), (replicate, candidates) = experiment, task
+    environment, points = make_environment(scenario, seed, replicate), curve_points(length)
+    learners = [Learner(spec, *environment.lengths, seed, replicate) for spec, _ in candidates]
+    shares = [candidate.learn_share for candidate in candidates]
+    baselines, learning = np.zeros((3, len(points))), np.zeros((len(candidates), len(points)))
     deployed, offered = np.zeros(len(candidates)), set[str]()
     named = {str(spec.values["article"]) for spec, _ in candidates if "article" in spec.values}
-    for visits, chances in world.blocks(setting.visits):
+    for visits, true_baselines in environment.blocks(length):
         # Few and large calls: at each one, a thread may have to wait for the GIL.
-        made = [
-            one.run_block(visits, e.learn_share)
-            for one, e in zip(learners, candidates, strict=True)
-        ]
-        first, last = points.searchsorted([visits.start + 1, world.now])
+        made = [one.run_block(visits, share) for one, share in zip(learners, shares, strict=True)]
+        first, last = points.searchsorted([visits.start + 1, environment.now])
         cuts, bins = [0, *(points[first:last] - visits.start)], slice(first, last + 1)
         shown = at_places(visits.truth, np.array([choices.chosen for choices in made]))
-        baselines[:, bins] += np.add.reduceat(chances, cuts, axis=1)
-        earned[:, bins] += np.add.reduceat(shown, cuts, axis=1)
+        baselines[:, bins] += np.add.reduceat(true_baselines, cuts, axis=1)
+        learning[:, bins] += np.add.reduceat(shown, cuts, axis=1)
         deployed += np.sum([choices.deployed for choices in made], axis=1)
         offered |= named and named.intersection(visits.articles)
-        report(world.now / setting.visits)
+        report(environment.now / length)
     so_far = baselines.cumsum(axis=1)
     return [
         Snapshot(
             {"deployed": float(total), "offered": sorted(offered)},
-            {"yardsticks": so_far, "earned": curve.cumsum()},
+            {"baselines": so_far, "learning": curve.cumsum()},
         )
-        for curve, total in zip(earned, deployed, strict=True)
+        for curve, total in zip(learning, deployed, strict=True)
     ]

@@ -28,12 +28,11 @@ class Redrawn(SimulatedLog):
         self._draw = draw
         super().__init__(scenario, events, logger, seed=draw)
 
-    def world(self):
-        world = SimulatedLog(self.scenario, self.events).environment()
-        world.luck = RandomStreams(
-            self._draw, 1
-        )  # the audience and the newsroom keep the luck they had
-        return world
+    def environment(self):
+        environment = SimulatedLog(self.scenario, self.events).environment()
+        # The audience and the newsroom keep the streams that they had.
+        environment.streams = RandomStreams(self._draw, 1)
+        return environment
 
 
 def coverage(scenario, events, logger, logs, policies=POLICIES):
@@ -48,7 +47,7 @@ def coverage(scenario, events, logger, logs, policies=POLICIES):
     figures = {
         name: expected.between(rows[f"{name}_low"], rows[f"{name}_high"]) for name in ESTIMATORS
     }
-    # What the interval would be, were the effective events plain independent trials.
+    # What the interval would be, were the effective events a binomial sample.
     binomial = 1.96 * (rows["ctr"] * (1 - rows["ctr"]) / rows["effective_events"]) ** 0.5
     figures |= {
         "binomial": (rows["ctr"] - expected).abs() <= binomial,

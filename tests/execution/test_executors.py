@@ -1,4 +1,4 @@
-"""A study's result depends on neither who does its pieces nor how often it is interrupted."""
+"""A study's result depends on neither who does its tasks nor how often it is interrupted."""
 
 import socket
 import sqlite3
@@ -40,8 +40,8 @@ def stopping_at(limit):
 
 
 @pytest.fixture(autouse=True)
-def short_legs(monkeypatch):
-    monkeypatch.setattr(replicates, "_NUMBERS_IN_A_LEG", 1)
+def short_batches(monkeypatch):
+    monkeypatch.setattr(replicates, "_NUMBERS_IN_A_BATCH", 1)
     monkeypatch.setattr(checkpoint, "SECONDS_BETWEEN_SAVES", 0)
 
 
@@ -70,7 +70,7 @@ def test_any_number_of_jobs_gives_one_result(request_):
 
 @pytest.mark.parametrize(
     ("request_", "module", "work", "left"),
-    [(comparison(), simulation, "_run_world", 2), (replay(), replicates, "_walk_leg", 2 * 7)],
+    [(comparison(), simulation, "_run_replicate", 2), (replay(), replicates, "_run_batch", 2 * 7)],
 )
 def test_an_interrupted_study_resumes(request_, module, work, left, monkeypatch, database):
     expected, store = request_.run(silent), Store()
@@ -84,7 +84,7 @@ def test_an_interrupted_study_resumes(request_, module, work, left, monkeypatch,
         assert connection.execute("SELECT count(*) FROM pieces").fetchone() == (0,)
 
 
-def test_a_piece_is_never_stale(tmp_path):
+def test_a_task_is_never_stale(tmp_path):
     task_cache, path = TaskCache(Store()), tmp_path / "mine.py"
     for code, changes in [
         (EXAMPLE, {}),

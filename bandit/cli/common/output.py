@@ -36,13 +36,13 @@ def report_done(message: str, as_json: bool, **facts: Any) -> None:
 
 
 def print_table(
-    headers: Sequence[str], rows: Iterable[Sequence[str]], numbers: bool = True
+    headers: Sequence[str], rows: Iterable[Sequence[object]], numbers: bool = True
 ) -> None:
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
     for at, header in enumerate(headers):
         table.add_column(header, justify="right" if numbers and at else "left", overflow="fold")
     for row in rows:
-        table.add_row(*map(_plain, row))
+        table.add_row(*(_plain(str(cell)) for cell in row))
     _console().print(table)
 
 

@@ -7,17 +7,19 @@ from typing import Any
 import numpy as np
 
 from bandit.engine.line_up import line_up_for
-from bandit.environments.scenario import MOST_VISITS, Scenario, load_scenario
+from bandit.environments.scenario import Scenario, load_scenario
 from bandit.errors import check_share, check_whole_number
 from bandit.execution.executor import open_executor
 from bandit.execution.task_cache import TaskCache
 from bandit.execution.threads import Progress, silent
-from bandit.stats import estimates
+from bandit.reporting.sentences import compare_verdict, worded_pair
+from bandit.results.common import Call, Pair
+from bandit.results.compare import CompareCurves, ComparedPolicy
 from bandit.stats.curves import Curve, curve_points
-from bandit.stats.estimates import Pair, mean_estimate
-from bandit.studies.compare.result import CompareCurves, ComparedPolicy, Comparison
+from bandit.stats.estimates import holm, mean_estimate, p_value, pairs_of
 from bandit.studies.defaults import MOST_SEEDS, SEEDS
-from bandit.studies.simulation import Candidate, Setting, run_trials
+from bandit.studies.results import Comparison
+from bandit.studies.simulation import Candidate, Experiment, simulate
 from bandit.visits import Floats
 
 MOST_MARKS = 20
@@ -37,40 +39,46 @@ def compare(
     task_cache: TaskCache | None = None,
     progress: Progress = silent,
 ) -> Comparison:
-    """Runs `policies`, or the scenario's own line-up, in `seeds` worlds drawn from `seed`."""
+    """Runs policies on the same simulated readers, and tests which is better.
+
+    Args:
+        scenario: A built-in name or a TOML file, with any `settings` changed.
+        policies: Specs such as "linucb:alpha=1". They and `visits` default to the scenario's.
+        seeds: How many independent replicates to draw from `seed`.
+        learn_share: The share of the outcomes that policies learn from.
+        jobs: How many threads, by default one a core. `scheduler` is a Dask address instead.
+        task_cache: Keeps finished tasks, so that an interrupted study resumes.
+        progress: Is called with the fraction done, and may raise to cancel.
+
+    Returns:
+        `verdict`, `policies`, `pairs` (paired t-tests, Holm-corrected), `table`, `figure()`.
+    """
     scenario = load_scenario(scenario, settings)
     specs = line_up_for(scenario, policies)
-    visits = scenario.visits if visits is None else visits
-    visits = check_whole_number("visits", visits, 1, MOST_VISITS)
+    _, visits, seed = experiment = Experiment.checked(scenario, visits, seed)
     points = curve_points(visits)
     seeds = check_whole_number("seeds", seeds, 1, MOST_SEEDS)
-    seed = check_whole_number("seed", seed, 0)
     learn_share = check_share("learn_share", learn_share)
 
-    setting, candidates = (
-        Setting(scenario, visits, seed),
-        [Candidate(s, learn_share) for s in specs],
-    )
+    candidates = [Candidate(spec, learn_share) for spec in specs]
     with open_executor(jobs, scheduler, task_cache) as executor:
-        baselines, earned, deployed = run_trials(
-            setting, candidates, range(seeds), executor, progress
-        )
+        expected = simulate(experiment, candidates, range(seeds), executor, progress)
+    baselines, learning, deployed = expected
     random, best_single, oracle = baselines.swapaxes(0, 1)
-    ctr, regret = earned / points, oracle[:, None] - earned
+    ctr, regret = learning / points, oracle[:, None] - learning
     baseline = np.maximum(random[:, -1], np.finfo(float).tiny)
-    standings = [
+    results = [
         ComparedPolicy(
             spec=spec.text,
             ctr=mean_estimate(ctr[:, p, -1], 0, 1),
             deployed_ctr=mean_estimate(deployed[:, p] / visits, 0, 1),
-            lift=mean_estimate(earned[:, p, -1] / baseline, 0),
+            lift=mean_estimate(learning[:, p, -1] / baseline, 0),
             deployed_lift=mean_estimate(deployed[:, p] / baseline, 0),
             regret=mean_estimate(regret[:, p, -1], 0),
         )
         for p, spec in enumerate(specs)
     ]
-    names = [spec.text for spec in specs]
-    pairs = _judge_pairs(names, ctr[:, :, -1])
+    pairs = _test_pairs([spec.text for spec in specs], ctr[:, :, -1])
     return Comparison(
         scenario=scenario.name,
         visits=visits,
@@ -80,9 +88,9 @@ def compare(
         random_ctr=random[:, -1].mean() / visits,
         best_single_ctr=best_single[:, -1].mean() / visits,
         oracle_ctr=oracle[:, -1].mean() / visits,
-        policies=standings,
+        policies=results,
         pairs=pairs,
-        verdict=estimates.headline(names, [s.ctr.value for s in standings], pairs),
+        verdict=compare_verdict(results, pairs),
         curves=CompareCurves(
             visits=points.tolist(),
             shifts=list(scenario.shifts_before(visits)[:MOST_MARKS]),
@@ -94,13 +102,15 @@ def compare(
     )
 
 
-def _judge_pairs(specs: list[str], ctr: Floats) -> list[Pair]:
+def _test_pairs(specs: list[str], ctr: Floats) -> list[Pair]:
     """Policies met the same readers within a seed, so differences are paired by seed."""
-    pairs = estimates.pairs_of(len(specs))
-    differences = [ctr[:, a] - ctr[:, b] for a, b in pairs]
-    decided = estimates.holm([estimates.p_value(d) for d in differences])
-    advice = "One seed cannot tell a gap from luck." if len(ctr) == 1 else ""
-    return [
-        estimates.judge(specs[a], specs[b], mean_estimate(difference), verdict, advice)
-        for (a, b), difference, verdict in zip(pairs, differences, decided, strict=True)
-    ]
+    gaps = {(a, b): ctr[:, a] - ctr[:, b] for a, b in pairs_of(len(specs))}
+    pairs = []
+    for (a, b), decided in zip(gaps, holm(list(map(p_value, gaps.values()))), strict=True):
+        call = Call(gap := mean_estimate(gaps[a, b]), decided)
+        if gap.low is None or gap.high is None:
+            call = Call(gap, decided, "one_seed")
+        elif not decided and (gap.low > 0 or gap.high < 0):
+            call = Call(gap, decided, "multiplicity")
+        pairs.append(worded_pair(specs[a], specs[b], call))
+    return pairs

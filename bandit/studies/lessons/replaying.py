@@ -7,7 +7,9 @@ import numpy as np
 
 from bandit.engine.agent import Agent
 from bandit.stats.estimates import Estimate
-from bandit.stats.weighting import WeightedRates
+from bandit.stats.estimators import WeightedEvents, snips
+from bandit.stats.intervals import Intervals
+from bandit.stats.sums import SnipsSums
 from bandit.studies.lessons.classroom import STORIES, draw_visits, true_weights
 
 SMALL_LOG, LARGE_LOG = 24, 30_000
@@ -27,7 +29,7 @@ class Step(NamedTuple):
 
 @cache
 def small_replay() -> list[Step]:
-    """LinUCB's walk through a short uniform log."""
+    """LinUCB's path through a short uniform log."""
     visits, agent, steps = draw_visits(1, SMALL_LOG, true_weights()), Agent("linucb:alpha=1"), []
     logged = np.random.default_rng(0).integers(len(STORIES), size=SMALL_LOG)
     for x, outcomes, place in zip(visits.contexts, visits.outcomes, logged, strict=True):
@@ -47,11 +49,12 @@ class Biased(NamedTuple):
 
 
 def biased_replay(bias: float) -> Biased:
-    """Judges "always the cup final" on a log that showed the best story with chance `bias`."""
+    """Judges "always the cup final" on a log that showed the best story with probability `bias`."""
     visits = draw_visits(0, LARGE_LOG, true_weights())
     propensity = (1 - bias) / len(STORIES) + bias * (visits.truth.argmax(axis=1) == 0)
     matched = np.random.default_rng(1).random(LARGE_LOG) < propensity
-    rates = WeightedRates(2, 1)
+    sums = SnipsSums.zeros(2, 1)
     equal = matched / matched.mean()  # weights that average less than 1 would stand for a gap
-    rates.add(np.array([[equal], [matched / propensity]]), visits.outcomes[:, 0] * matched)
-    return Biased(float(visits.truth[:, 0].mean()), rates.estimate(0), rates.estimate(1))
+    weights = np.array([[equal], [matched / propensity]])
+    sums.add(snips(WeightedEvents(weights, visits.outcomes[:, 0] * matched)))
+    return Biased(float(visits.truth[:, 0].mean()), *map(Intervals(sums).snips, (0, 1)))

@@ -10,10 +10,12 @@ from bandit.execution.task_cache import TaskCache
 from bandit.execution.threads import Progress, part_of, silent
 from bandit.paths import DATA
 from bandit.policies.spec import parse_spec
+from bandit.reporting.sentences import paper_evidence, paper_verdict
+from bandit.results.paper import Claim, PaperCell
 from bandit.stats.estimates import mean_estimate
 from bandit.studies.defaults import MOST_SEEDS, PAPER_SEEDS
-from bandit.studies.paper.result import Cell, Claim, Paper
-from bandit.studies.simulation import Candidate, Setting, run_trials
+from bandit.studies.results import Paper
+from bandit.studies.simulation import Candidate, Experiment, simulate
 from bandit.visits import Floats
 
 _EPSILONS = ("0.02", "0.05", "0.1", "0.2", "0.4")
@@ -42,7 +44,11 @@ def paper(
     task_cache: TaskCache | None = None,
     progress: Progress = silent,
 ) -> Paper:
-    """Tunes each algorithm for each share on one day, and runs it for a week in other worlds."""
+    """Tunes each algorithm for each share on one day, and runs it for a week on other seeds.
+
+    `visits_per_day` makes a smaller, quicker site. The other arguments are `compare`'s. The result
+    has `verdict`, `claims`, `cells` (each lift beside the published one), `table` and `figure()`.
+    """
     published = tomllib.loads((DATA / "published.toml").read_text(encoding="utf-8"))
     shares, names = published["shares"], list(_TRIED)
     seeds = check_whole_number("seeds", seeds, 2, MOST_SEEDS)
@@ -56,19 +62,19 @@ def paper(
         for value in values
     ]
     with open_executor(jobs, scheduler, task_cache) as executor:
-        setting, worlds = Setting(scenario, day, seed), range(seeds, 2 * seeds)
-        search = run_trials(setting, tried, worlds, executor, part_of(progress, 0, 0.4))
-        earned = search.earned[..., -1].mean(axis=0).reshape(-1, len(_ALPHAS))
-        tuned = [tried[row * len(_ALPHAS) + best] for row, best in enumerate(earned.argmax(axis=1))]
-        setting = Setting(scenario, 7 * day, seed)
-        week = run_trials(setting, tuned, range(seeds), executor, part_of(progress, 0.4, 1))
+        experiment, others = Experiment(scenario, day, seed), range(seeds, 2 * seeds)
+        search = simulate(experiment, tried, others, executor, part_of(progress, 0, 0.4))
+        clicks = search.learning[..., -1].mean(axis=0).reshape(-1, len(_ALPHAS))
+        tuned = [tried[row * len(_ALPHAS) + best] for row, best in enumerate(clicks.argmax(axis=1))]
+        experiment = Experiment(scenario, 7 * day, seed)
+        week = simulate(experiment, tuned, range(seeds), executor, part_of(progress, 0.4, 1))
 
     random, shape = week.baselines[:, 0, -1, None], (seeds, len(names), len(shares))
     learning, deployed = (
-        (sums / random).reshape(shape) for sums in (week.earned[..., -1], week.deployed)
+        (sums / random).reshape(shape) for sums in (week.learning[..., -1], week.deployed)
     )
     cells = [
-        Cell(
+        PaperCell(
             algorithm=name,
             share=share,
             spec=tuned[n * len(shares) + s].spec.text,
@@ -79,47 +85,30 @@ def paper(
         )
         for (n, name), (s, share) in product(enumerate(names), enumerate(shares))
     ]
-    claims = _claims(
-        *(dict(zip(names, b.swapaxes(0, 1), strict=True)) for b in (learning, deployed))
-    )
-    held = sum(claim.holds for claim in claims)
-    count = "all three" if held == len(claims) else f"{held} of the three"
-    verdict = f"The simulation shows {count} findings in the paper."
+    claims = _claims(learning, deployed)
+    verdict = paper_verdict([claim.holds for claim in claims])
     return Paper(
         verdict=verdict, seeds=seeds, seed=seed, visits_per_day=day, cells=cells, claims=claims
     )
 
 
-def _claims(learning: dict[str, Floats], deployed: dict[str, Floats]) -> list[Claim]:
-    """The tables hold [seed, share] by algorithm."""
-    blind = [("linucb", "ucb"), ("egreedy-disjoint", "egreedy")]
-    names = list(learning)
+def _claims(learning: Floats, deployed: Floats) -> list[Claim]:
+    """The lifts are [seed, algorithm, share]."""
+    blind, names = [("linucb", "ucb"), ("egreedy-disjoint", "egreedy")], list(_TRIED)
     same_model = list(zip(names[1::2], names[::2], strict=True))
     rivals = [("linucb-hybrid", name) for name in names if "hybrid" not in name]
+    optimism = "Optimism beats epsilon-greedy while learning"
+    hybrid = "Hybrid leads when data are scarce"
     return [
-        _claim("Context helps", "Deployed, with all the data", deployed, _ALL, blind),
-        _claim(
-            "Optimism beats epsilon-greedy while learning",
-            "Learning, with all the data",
-            learning,
-            _ALL,
-            same_model,
-        ),
-        _claim(
-            "Hybrid leads when data are scarce",
-            "Deployed, with 1% of the data",
-            deployed,
-            _SCARCE,
-            rivals,
-        ),
+        _claim("Context helps", "Deployed, with all the data", deployed[..., _ALL], blind),
+        _claim(optimism, "Learning, with all the data", learning[..., _ALL], same_model),
+        _claim(hybrid, "Deployed, with 1% of the data", deployed[..., _SCARCE], rivals),
     ]
 
 
-def _claim(
-    text: str, where: str, lifts: dict[str, Floats], share: int, pairs: list[tuple[str, str]]
-) -> Claim:
-    """It holds if every gain is beyond chance, paired by seed."""
-    gains = {(a, b): mean_estimate(lifts[a][:, share] / lifts[b][:, share] - 1) for a, b in pairs}
-    evidence = "; ".join(f"{a} over {b} {gain.text('+.1%')}" for (a, b), gain in gains.items())
+def _claim(text: str, where: str, lifts: Floats, pairs: list[tuple[str, str]]) -> Claim:
+    """It holds if every gain is significant, paired by seed."""
+    lift = dict(zip(_TRIED, lifts.T, strict=True))
+    gains = {(a, b): mean_estimate(lift[a] / lift[b] - 1) for a, b in pairs}
     holds = all(gain.low is not None and gain.low > 0 for gain in gains.values())
-    return Claim(claim=text, holds=holds, evidence=f"{where}: {evidence}.")
+    return Claim(claim=text, holds=holds, evidence=paper_evidence(where, gains))

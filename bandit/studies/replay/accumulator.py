@@ -1,30 +1,48 @@
 """Everything that a replay adds up as it goes, and the estimates that follow, in the log's unit."""
 
+from collections.abc import Iterable
 from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
+from pydantic import BaseModel
 
+from bandit.engine.snapshot import Snapshot
 from bandit.policies.spec import Spec
+from bandit.results.replay import WEIGHT_EDGES, ReplayCurves, Segmentation, SegmentResult
 from bandit.stats.curves import Curve, curve_points
 from bandit.stats.estimates import SIGNIFICANCE, Estimate
-from bandit.stats.weighting import DoublyRobust, WeightedRates
+from bandit.stats.estimators import FURTHER_ESTIMATORS, WeightedEvents, snips
+from bandit.stats.intervals import Intervals
+from bandit.stats.sums import MeanSums, SnipsSums
 from bandit.studies.replay.reader_segments import Segmenter
-from bandit.studies.replay.replicates import Steps
-from bandit.studies.replay.result import (
-    WEIGHT_EDGES,
-    ReplayCurves,
-    ReplayedPolicy,
-    Segment,
-    Segments,
-)
+from bandit.studies.replay.replicates import Trajectories
 from bandit.visits import Events, Floats, at_places
 
 FEWEST_CLICKS = 10
 """A lead that rests on fewer effective clicks than this names no winner."""
 
 
+class _PolicyCounts(NamedTuple):
+    """By policy. The first four are means over the replicates."""
+
+    matched: Floats
+    learned: Floats
+    learned_clicks: Floats
+    true_clicks: Floats
+    largest_weight: Floats
+    weight_by_size: Floats
+
+
+class _CurvePoint(BaseModel):
+    logged: float
+    ctr: list[Estimate | None]
+    truth: list[float]
+    plain: list[float | None]
+
+
 class Accumulator:
-    """Track p weights the events as policy p chose, and the track `logger` as the log did."""
+    """Policies go by their place in `specs`. After them comes `logger`, whose weights are all 1."""
 
     def __init__(
         self,
@@ -33,197 +51,203 @@ class Accumulator:
         events: int,
         reward_range: tuple[float, float],
         segmenter: Segmenter | None,
-        robust: bool,
     ) -> None:
-        count = len(specs)
-        self.specs, self.logger, self.reward_range = specs, count, reward_range
-        self.in_clicks = reward_range == (0, 1)
-        self.rates = WeightedRates(count + 1, repeats)
+        self.specs, self.reward_range, self.in_clicks = specs, reward_range, reward_range == (0, 1)
+        self.logger = count = len(specs)
+        self._repeats, self._segmenter = repeats, segmenter
+        self._learns = np.array([*(spec.policy.learns for spec in specs), False])
+        self._curve_events = curve_points(events).tolist()
+
         self.clicks = 0
         self.offered: set[str] = set()
-        self.learned = np.zeros(count)
-        """[policy]: the events learned from, as a mean over the walks."""
-        self._repeats, self._segmenter = repeats, segmenter
-        self._deployed, self._plain = (WeightedRates(count, repeats) for _ in range(2))
-        self._robust = DoublyRobust(self.rates, count, repeats) if robust else None
+        self._points: list[_CurvePoint] = []
+        sizes = np.zeros((count, len(WEIGHT_EDGES) + 1))
+        self._counts = _PolicyCounts._make([*np.zeros((5, count)), sizes])
+        self._snips = SnipsSums.zeros(count + 1, repeats)
+        self._deployed, self._plain = (SnipsSums.zeros(count, repeats) for _ in range(2))
+        self._random = SnipsSums.zeros(1, 1)  # of a policy that shows any article
+        self._further = {name: MeanSums.zeros(count, repeats) for name in FURTHER_ESTIMATORS}
         names = segmenter.names if segmenter else []
-        self._segments = [WeightedRates(count + 1, repeats) for _ in names]
-        self._matched, self._paid, self._truth, self._largest = np.zeros((4, count))
-        self._learns = np.array([spec.policy.learns for spec in specs])
-        self._even = WeightedRates(1, 1)  # the track of a policy that shows any article
-        self._weight_by_size = np.zeros((count, len(WEIGHT_EDGES) + 1))
-        self._points = curve_points(events).tolist()
-        self._logged: list[float] = []
-        self._curves: list[list[Estimate | None]] = []  # [point, policy], like the next two
-        self._plains: list[list[Estimate | None]] = []
-        self._truths: list[Floats] = []
+        self._segments = [SnipsSums.zeros(count + 1, repeats) for _ in names]
 
-    def add(self, events: Events, steps: Steps, guesses: tuple[Floats, Floats] | None) -> None:
-        """`guesses` are the reward model's, at the chosen places and at the logged one."""
-        rewards, matches = events.rewards, steps.chosen == events.logged
-        self.offered.update(events.visits.articles)
-        paid = np.flatnonzero(rewards)
+    def _arrays(self) -> dict[str, Floats]:
+        groups = [self._counts, self._snips, self._deployed, self._plain, self._random]
+        groups += [*self._further.values(), *self._segments]
+        return {f"{n}.{at}": a for n, group in enumerate(groups) for at, a in enumerate(group)}
+
+    def snapshot(self) -> Snapshot:
+        points = [point.model_dump() for point in self._points]
+        facts = {"clicks": self.clicks, "offered": sorted(self.offered), "points": points}
+        return Snapshot(facts, self._arrays())
+
+    def restore(self, saved: Snapshot) -> None:
+        self.clicks, self.offered = saved.facts["clicks"], set(saved.facts["offered"])
+        self._points = [_CurvePoint(**point) for point in saved.facts["points"]]
+        for name, array in self._arrays().items():
+            array[:] = saved.arrays[name]
+
+    def add(
+        self, events: Events, taken: Trajectories, predictions: tuple[Floats, Floats] | None
+    ) -> None:
+        visits, rewards, matches = events.visits, events.rewards, taken.chosen == events.logged
+        self.offered.update(visits.articles)
         low, high = self.reward_range
         self.clicks += int(np.count_nonzero(rewards > -low / (high - low)))
         for total, flags in [
-            (self._matched, matches),
-            (self.learned, steps.taught),
-            (self._paid, steps.taught[..., paid]),
+            (self._counts.matched, matches),
+            (self._counts.learned, taken.learned),
+            (self._counts.learned_clicks, taken.learned[..., np.flatnonzero(rewards)]),
         ]:
             total += [np.count_nonzero(policy) / self._repeats for policy in flags]
-        self._cap_starved_learners()
-        self._measure_unevenness(events)
-        self._deployed.add(steps.deployed, rewards)
-        if guesses and self._robust:
-            self._robust.add(steps.weights, rewards, *guesses)
-        self._add_sizes(steps.weights)
-        weights = np.concatenate([steps.weights, np.ones_like(steps.weights[:1])])
+        self._add_sizes(taken.weights)
+        for name, estimator in FURTHER_ESTIMATORS.items():
+            if terms := estimator(WeightedEvents(taken.weights, rewards, predictions)):
+                self._further[name].add(terms)
+
+        def add_snips(sums: SnipsSums, weights: Floats, part: Any = slice(None)) -> None:
+            sums.add(snips(WeightedEvents(weights, rewards[part])))
+
+        random = 1 / events.propensities / visits.pool_sizes[visits.pool_of]
+        add_snips(self._random, random[None, None])
+        add_snips(self._deployed, taken.deployed)
+        weights = np.concatenate([taken.weights, np.ones_like(taken.weights[:1])])
         if self._segmenter:
-            segment_of = self._segmenter.assign(events.visits.contexts)
-            for segment, rates in enumerate(self._segments):
+            segment_of = self._segmenter.assign(visits.contexts)
+            for segment, sums in enumerate(self._segments):
                 members = np.flatnonzero(segment_of == segment)
-                rates.add(weights.take(members, axis=2), rewards[members])
+                add_snips(sums, weights.take(members, axis=2), members)
 
         # The block is cut at each point of the curves, to take the estimates so far.
-        start = self.rates.events
-        cuts = [point - start for point in self._points if 0 < point - start < len(rewards)]
-        chances = (
-            None if events.visits.true_ctr is None else at_places(events.visits.truth, steps.chosen)
-        )
+        start = self.events
+        cuts = [point - start for point in self._curve_events if 0 < point - start < len(rewards)]
+        truth = None if visits.true_ctr is None else at_places(visits.truth, taken.chosen)
         for first, last in pairwise([0, *cuts, len(rewards)]):
-            self.rates.add(weights[..., first:last], rewards[first:last])
-            if chances is not None:
-                self._truth += chances[..., first:last].sum(axis=2).mean(axis=1)
-                self._plain.add(matches[..., first:last].astype(np.float64), rewards[first:last])
-            if start + last in self._points:
-                self._mark_point()
-
-    def _cap_starved_learners(self) -> None:
-        """Walks that met hardly any click all stay alike, and their spread hides how differently
-        one click would have sent them. Such an estimate is worth no more than its matches."""
-        starved = (self._paid < FEWEST_CLICKS) & self._learns
-        most = np.where(starved, np.maximum(self._matched, 1), np.inf)
-        self.rates.most_trials[: self.logger] = self._deployed.most_trials[:] = most
-
-    def _measure_unevenness(self, events: Events) -> None:
-        """The relative variance of a random policy's weights, which is 0 on a uniform log."""
-        visits = events.visits
-        weights = 1 / events.propensities / visits.pool_sizes[visits.pool_of]
-        self._even.add(weights[None, None], events.rewards)
-        unevenness = max(self._even.events / self._even.effective_events(0) - 1, 0)
-        for rates in (self.rates, self._deployed, *self._segments):
-            rates.unevenness[: self.logger] = unevenness * self._learns
+            part = slice(first, last)
+            add_snips(self._snips, weights[..., part], part)
+            if truth is not None:
+                self._counts.true_clicks[:] += truth[..., part].sum(axis=2).mean(axis=1)
+                add_snips(self._plain, matches[..., part].astype(np.float64), part)
+            if start + last in self._curve_events:
+                self._points.append(self._point())
 
     def _add_sizes(self, weights: Floats) -> None:
-        self._largest = np.maximum(self._largest, weights.max(axis=(1, 2)))
-        for totals, first_walk in zip(self._weight_by_size, weights[:, 0], strict=True):
-            heavy = first_walk[first_walk > 0]
+        largest = self._counts.largest_weight
+        np.maximum(largest, weights.max(axis=(1, 2)), out=largest)
+        for totals, first_replicate in zip(self._counts.weight_by_size, weights[:, 0], strict=True):
+            heavy = first_replicate[first_replicate > 0]
             # A rounded propensity must not tip a weight of 10 over the edge at 10.
-            sizes = np.searchsorted(WEIGHT_EDGES, heavy * 0.999)
-            totals += np.bincount(sizes, heavy, len(totals))
+            totals += np.bincount(np.searchsorted(WEIGHT_EDGES, heavy * 0.999), heavy, len(totals))
 
-    def _mark_point(self) -> None:
-        policies = range(self.logger)
-        self._logged.append(self._mean_reward(self.rates))
-        self._curves.append([self.estimate(p) for p in policies])
-        if self._plain.events:
-            self._truths.append(self._truth / self.rates.events)
-            plain = [self._plain.rate(p) for p in policies]
-            self._plains.append([None if rate is None else Estimate(value=rate) for rate in plain])
+    def _point(self) -> _CurvePoint:
+        policies, intervals = range(self.logger), self.intervals()
+        return _CurvePoint(
+            logged=self._mean_reward(self._snips),
+            ctr=[self.estimate(intervals, p) for p in policies],
+            truth=(self._counts.true_clicks / self.events).tolist() if self._plain.events else [],
+            plain=[self._plain.rate(p) for p in policies],
+        )
 
     @property
     def events(self) -> int:
-        return self.rates.events
+        return self._snips.events
 
     @property
     def logged_ctr(self) -> float:
-        return self._logged[-1]
+        return self._mean_reward(self._snips)
 
-    def _mean_reward(self, rates: WeightedRates) -> float:
+    def _mean_reward(self, sums: SnipsSums) -> float:
         low, high = self.reward_range
-        return low + (high - low) * (rates.rate(self.logger) or 0.0)
+        return low + (high - low) * (sums.rate(self.logger) or 0.0)
 
-    def _has_interval(self, track: int) -> bool:
-        """One replay of a learner says nothing of how far its path might have gone otherwise."""
-        return self._repeats > 1 or track == self.logger or not self.specs[track].policy.learns
+    def intervals(self, sums: SnipsSums | None = None) -> Intervals:
+        """As they stand, for the policies while learning unless other `sums` are given."""
+        sums = sums or self._snips
+        # Replicates that met hardly any click all stay alike, and their spread hides how
+        # differently one click would have sent them. Such a sample is no larger than its matches.
+        starved = (self._counts.learned_clicks < FEWEST_CLICKS) & self._learns[:-1]
+        caps = np.append(np.where(starved, np.maximum(self._counts.matched, 1), np.inf), np.inf)
+        if sums.events < self.events:
+            caps = caps * sums.events / self.events
+        # The relative variance of a random policy's weights, which is 0 on a uniform log.
+        unevenness = max(self._random.events / self._random.effective_events(0) - 1, 0)
+        return Intervals(sums, caps, unevenness * self._learns)
 
-    def _in_unit(self, estimate: Estimate, *tracks: int) -> Estimate:
-        """Undoes the scaling of rewards. Two `tracks` make a difference, which has no offset."""
+    def _in_unit(self, estimate: Estimate, *policies: int) -> Estimate:
+        """Undoes the scaling of rewards. Two `policies` make a difference, which has no offset."""
         low, high = self.reward_range
-        estimate = estimate.scaled(high - low, 0.0 if len(tracks) == 2 else low)
-        return estimate if all(map(self._has_interval, tracks)) else Estimate(value=estimate.value)
+        estimate = estimate.scaled(high - low, 0.0 if len(policies) == 2 else low)
+        # One replicate of a learner says nothing of how far its path might have gone otherwise.
+        unknown = self._repeats == 1 and any(self._learns[p] for p in policies)
+        return Estimate(value=estimate.value) if unknown else estimate
 
-    def estimate(self, p: int, rates: WeightedRates | None = None) -> Estimate | None:
-        rates = rates or self.rates
-        return self._in_unit(rates.estimate(p), p) if rates.can_judge(p) else None
+    def estimate(self, intervals: Intervals, p: int) -> Estimate | None:
+        return self._in_unit(intervals.snips(p), p) if intervals.can_judge(p) else None
 
     def difference(
-        self, a: int, b: int, risk: float = SIGNIFICANCE, rates: WeightedRates | None = None
+        self, intervals: Intervals, a: int, b: int, level: float = SIGNIFICANCE
     ) -> Estimate | None:
-        rates = rates or self.rates
-        if not (rates.can_judge(a) and rates.can_judge(b)):
+        if not (intervals.can_judge(a) and intervals.can_judge(b)):
             return None
-        return self._in_unit(rates.difference(a, b, risk), a, b)
+        return self._in_unit(intervals.difference(a, b, level), a, b)
 
-    def _ips(self, p: int) -> Estimate:
+    def _ips(self, intervals: Intervals, p: int) -> Estimate:
         """Unlike the others, it weights the rewards' offset too, and so gains some noise."""
-        scaled, offset = self._in_unit(self.rates.ips(p), p), self.reward_range[0]
-        mean, error = self.rates.mean_weight(p)
+        scaled, offset = self._in_unit(intervals.ips(p), p), self.reward_range[0]
+        mean, error = intervals.mean_weight(p)
         moved, more = scaled.scaled(1, offset * (mean - 1)), 1.96 * abs(offset) * error
         if moved.low is None or moved.high is None:
             return moved
         return Estimate(value=moved.value, low=moved.low - more, high=moved.high + more)
 
-    def standing(self, p: int, beats_log: bool, warning: str | None) -> ReplayedPolicy:
-        judged, robust = self.rates.can_judge(p), self._robust
-        return ReplayedPolicy(
-            spec=self.specs[p].text,
-            ctr=self.estimate(p),
-            deployed_ctr=self.estimate(p, self._deployed) if judged else None,
-            ips=self._ips(p) if judged else None,
-            dr=self._in_unit(robust.estimate(p), p) if judged and robust else None,
-            gain=self.difference(p, self.logger),
-            beats_log=beats_log,
-            matched=round(self._matched[p], 6),
-            learned_from=round(self.learned[p], 6),
-            effective_events=self.rates.effective_events(p),
-            mean_weight=self.rates.mean_weight(p)[0],
-            largest_weight=self._largest[p],
-            true_ctr=self._truths[-1][p] if self._truths else None,
-            warning=warning,
-        )
+    def numbers(self, p: int) -> dict[str, Any]:
+        """The fields of `ReplayedPolicy` that need no verdict."""
+        intervals, truth = self.intervals(), self._points[-1].truth
+        judged = intervals.can_judge(p)
+        return {
+            "ctr": self.estimate(intervals, p),
+            "deployed_ctr": self.estimate(self.intervals(self._deployed), p) if judged else None,
+            "ips": self._ips(intervals, p) if judged else None,
+            "gain": self.difference(intervals, p, self.logger),
+            "matched": round(self._counts.matched[p], 6),
+            "learned_from": round(self._counts.learned[p], 6),
+            "effective_events": self._snips.effective_events(p),
+            "mean_weight": intervals.mean_weight(p)[0],
+            "largest_weight": self._counts.largest_weight[p],
+            "true_ctr": truth[p] if truth else None,
+        } | {
+            name: self._in_unit(intervals.mean_of(p, sums), p) if judged and sums.events else None
+            for name, sums in self._further.items()
+        }
 
-    def segments(self) -> Segments | None:
+    def segments(self) -> Segmentation | None:
         if self._segmenter is None:
             return None
-        groups = []
-        for name, rates in zip(self._segmenter.names, self._segments, strict=True):
-            if rates.events:
-                rates.most_trials = self.rates.most_trials * rates.events / self.rates.events
-                gain = self._judged(
-                    [
-                        self.difference(p, self.logger, SIGNIFICANCE, rates)
-                        for p in range(self.logger)
-                    ]
-                )
-                logged = self._mean_reward(rates)
-                groups.append(Segment(name=name, events=rates.events, logged_ctr=logged, gain=gain))
-        return Segments(method=self._segmenter.method, groups=groups)
 
-    def _judged(self, by_policy: list[Estimate | None]) -> list[Estimate | None]:
-        """Luck in a part of the log can give an estimate to a policy that the whole refuses."""
-        return [one if self.rates.can_judge(p) else None for p, one in enumerate(by_policy)]
+        def segment(name: str, sums: SnipsSums) -> SegmentResult:
+            intervals, logged = self.intervals(sums), self._mean_reward(sums)
+            gains = (self.difference(intervals, p, self.logger) for p in range(self.logger))
+            gain = self._judged(gains)
+            return SegmentResult(name=name, events=sums.events, logged_ctr=logged, gain=gain)
+
+        named = zip(self._segmenter.names, self._segments, strict=True)
+        groups = [segment(name, sums) for name, sums in named if sums.events]
+        return Segmentation(method=self._segmenter.method, groups=groups)
+
+    def _judged(self, by_policy: Iterable[Estimate | None]) -> list[Estimate | None]:
+        """Noise in a part of the log can give an estimate to a policy that the whole refuses."""
+        whole = self.intervals()
+        return [one if whole.can_judge(p) else None for p, one in enumerate(by_policy)]
 
     def curves(self) -> ReplayCurves:
-        def by_policy(points: list[list[Estimate | None]]) -> list[Curve]:
-            return [Curve.of_estimates(column) for column in zip(*points, strict=True)]
-
-        totals = self._weight_by_size.sum(axis=1, keepdims=True)
+        points, simulated, sizes = self._points, self._plain.events, self._counts.weight_by_size
+        ctr = zip(*(self._judged(point.ctr) for point in points), strict=True)
+        plain = zip(*(point.plain for point in points), strict=True)
+        totals = sizes.sum(axis=1, keepdims=True)
         return ReplayCurves(
-            events=self._points,
-            logged=self._logged,
-            ctr=by_policy(list(map(self._judged, self._curves))),
-            truth=np.transpose(self._truths).tolist() if self._truths else None,
-            plain=by_policy(self._plains) if self._truths else None,
-            weight_shares=(self._weight_by_size / np.where(totals > 0, totals, 1)).tolist(),
+            events=self._curve_events,
+            logged=[point.logged for point in points],
+            ctr=list(map(Curve.of_estimates, ctr)),
+            truth=np.transpose([point.truth for point in points]).tolist() if simulated else None,
+            plain=[Curve(value=list(rates)) for rates in plain] if simulated else None,
+            weight_shares=(sizes / np.where(totals > 0, totals, 1)).tolist(),
         )

@@ -39,7 +39,7 @@ def _by_membership(shares: Floats, parts: Ints, features: Sequence[str]) -> Segm
     segment_of = np.full(len(parts), named)
     segment_of[largest] = np.arange(named)
     return Segmenter(
-        [features[at] for at in parts[largest]] + ["All others"] * (named < len(parts)),
+        [features[at] for at in parts[largest]] + (["All others"] if named < len(parts) else []),
         "A reader's features are shares that add up to 1, and the largest names the segment.",
         lambda contexts: segment_of[contexts.take(parts, axis=1).argmax(axis=1)],
     )
@@ -61,11 +61,11 @@ def _by_splits(sample: Floats, features: Sequence[str]) -> Segmenter:
         for at in splits
     ]
     which = "feature" if second is None else "two features"
-    worths = 2 ** np.arange(len(splits))[::-1]
+    bits = 2 ** np.arange(len(splits))[::-1]
     return Segmenter(
         [", ".join(names) for names in product(*sides)],
         f"Readers are split at the mean of the {which} that varied most among the first events.",
-        lambda contexts: (contexts[:, splits] <= means[splits]) @ worths,
+        lambda contexts: (contexts[:, splits] <= means[splits]) @ bits,
     )
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from bandit.engine.learner import Learner, learning_visits
 from bandit.engine.memory import gigabytes, memory_limit
+from bandit.engine.snapshot import Snapshot
 from bandit.errors import BanditError
 from bandit.execution.executor import Executor
 from bandit.execution.threads import Progress
@@ -18,22 +19,22 @@ from bandit.text import counted
 from bandit.visits import Events, Flags, Floats, Ints, Visits, at_places
 
 MOST_BYTES = 2**33
-"""For the models of all walks together."""
+"""For the models of all replicates together."""
 _UNSETTLED_MATCHES = 10
-_NUMBERS_IN_A_LEG = 4_000_000
+_NUMBERS_IN_A_BATCH = 4_000_000
 
 
-class Steps(NamedTuple):
-    """What every walk did in a block. The tables are [policy, repeat, event]."""
+class Trajectories(NamedTuple):
+    """What every replicate did in a block. The tables are [policy, replicate, event]."""
 
     chosen: Ints
     weights: Floats
     deployed: Floats
     """The weights with exploration off."""
-    taught: Flags
+    learned: Flags
 
 
-class Walks:
+class Replicates:
     """Each policy's learners: one for every repeat, or just one if it learns nothing."""
 
     def __init__(
@@ -46,44 +47,52 @@ class Walks:
             for p, spec in enumerate(specs)
             for repeat in range(repeats if spec.policy.learns else 1)
         }
-        # A policy that meets no ties would take one path in every walk, and so hide how much its
-        # path owes to luck. Every walk but the first therefore misses a few early outcomes.
+        # A policy that meets no ties would take one path in every replicate, and so hide how random
+        # its path is. Every replicate but the first therefore misses a few early outcomes.
         opening = min(_UNSETTLED_MATCHES * int(first.pool_sizes[0]), events // 20)
         self._missed = np.random.default_rng(seed).random((opening, repeats)).T < 0.5
         self._missed[0] = False
         self._start = first.start
 
-    def legs(self, blocks: Iterable[Events]) -> Iterator[list[Events]]:
+    def snapshot(self) -> Snapshot:
+        return Snapshot({}, parts={str(key): one.snapshot() for key, one in self._learners.items()})
+
+    def restore(self, saved: Snapshot) -> None:
+        self._learners = {key: Learner.restore(saved.parts[str(key)]) for key in self._learners}
+
+    def batches(self, blocks: Iterable[Events]) -> Iterator[list[Events]]:
         """Enough blocks at a time to be worth handing to another core or machine."""
-        leg, numbers = [], 0
+        batch, numbers = [], 0
         for events in blocks:
-            leg.append(events)
+            batch.append(events)
             visits = events.visits
             numbers += visits.contexts.size + 3 * visits.outcomes.size
             numbers += 3 * len(visits) * math.prod(self._shape)
-            if numbers >= _NUMBERS_IN_A_LEG:
-                yield leg
-                leg, numbers = [], 0
-        if leg:
-            yield leg
+            if numbers >= _NUMBERS_IN_A_BATCH:
+                yield batch
+                batch, numbers = [], 0
+        if batch:
+            yield batch
 
-    def walk(self, leg: Sequence[Events], executor: Executor, progress: Progress) -> list[Steps]:
-        blocks, keys, found = [events.visits for events in leg], list(self._learners), []
+    def run(
+        self, batch: list[Events], executor: Executor, progress: Progress
+    ) -> list[Trajectories]:
+        blocks, keys, found = [events.visits for events in batch], list(self._learners), []
         for visits in blocks:
             shape = (*self._shape, len(visits))
             tables = (np.empty(shape, kind) for kind in (np.int64, float, float, np.bool_))
-            found.append(Steps(*tables))
+            found.append(Trajectories(*tables))
 
         def finished(number: int, result: tuple[Learner, list[tuple[Any, ...]]]) -> None:
             key, (learner, own) = keys[number], result
             self._learners[key] = learner
-            for steps, rows in zip(found, own, strict=True):
-                for table, row in zip(steps, rows, strict=True):
+            for taken, rows in zip(found, own, strict=True):
+                for table, row in zip(taken, rows, strict=True):
                     table[key if learner.spec.policy.learns else key[:1]] = row
 
         ahead = blocks[0].start - self._start
-        pieces = [(self._learners[key], self._missed[key[1], ahead:]) for key in keys]
-        executor.do(_walk_leg, (leg, self._share), pieces, progress, finished)
+        tasks = [(self._learners[key], self._missed[key[1], ahead:]) for key in keys]
+        executor.run(_run_batch, (batch, self._share), tasks, progress, finished)
         return found
 
     def saved_bytes_for(self, articles: int) -> int:
@@ -108,23 +117,21 @@ class Walks:
         return [(self._learners[policy, 0], count) for policy, count in counts.items()]
 
 
-def _walk_leg(
-    common: tuple[Sequence[Events], float], piece: tuple[Learner, Flags], report: Progress
+def _run_batch(
+    common: tuple[Sequence[Events], float], task: tuple[Learner, Flags], report: Progress
 ) -> tuple[Learner, list[tuple[Any, ...]]]:
-    """For each block, one walk's row of each table of its steps."""
-    (blocks, share), (learner, missed), found = common, piece, []
+    """For each block, one replicate's row of each table of `Trajectories`."""
+    (blocks, share), (learner, missed), found = common, task, []
     for done, events in enumerate(blocks, 1):
         visits = events.visits
         if (hidden := np.flatnonzero(missed[: len(visits)])).size:
             visits = replace(visits, outcomes=visits.outcomes.copy())
             visits.outcomes[hidden] = np.nan
-        missed, choices = (
-            missed[len(visits) :],
-            learner.run_block(visits, share, events.inverse_propensities),
-        )
+        missed = missed[len(visits) :]
+        choices = learner.run_block(visits, share, events.inverse_propensities)
         known = ~np.isnan(at_places(visits.outcomes, choices.chosen))
-        taught = learning_visits(visits, share) & known & learner.spec.policy.learns
-        found.append((choices.chosen, choices.expected, choices.deployed, taught))
+        learned = learning_visits(visits, share) & known & learner.spec.policy.learns
+        found.append((choices.chosen, choices.expected, choices.deployed, learned))
         report(done / len(blocks))
     return learner, found
 

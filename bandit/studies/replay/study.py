@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from bandit.errors import BanditError, check_share, check_whole_number
-from bandit.execution.checkpoint import Checkpoint
+from bandit.execution.checkpoint import Checkpoint, Resumable
 from bandit.execution.executor import open_executor
 from bandit.execution.task_cache import TaskCache, digest, identity
 from bandit.execution.threads import Progress, count_jobs, part_of, silent
@@ -17,19 +17,17 @@ from bandit.logs import Log, LogOptions, open_log
 from bandit.policies.spec import check_fixed, parse_line_up
 from bandit.studies.defaults import MOST_REPEATS, REPEATS
 from bandit.studies.replay.accumulator import Accumulator
-from bandit.studies.replay.next_step import next_step
+from bandit.studies.replay.conclusions import conclude
 from bandit.studies.replay.reader_segments import segmenter
-from bandit.studies.replay.replicates import Walks, between
-from bandit.studies.replay.result import Replay
+from bandit.studies.replay.replicates import Replicates, between
 from bandit.studies.replay.simulated_log import SimulatedLog
-from bandit.studies.replay.verdicts import Verdicts
+from bandit.studies.results import Replay
 from bandit.visits import Events
 
 if TYPE_CHECKING:
     import pandas as pd
 
 LINE_UP = ("random", "egreedy", "linucb", "linucb-hybrid", "auto")
-_CAVEAT = " But this log can be trusted only so far: see the warnings."
 _NEVER_OFFERED = "an article that this log never offers"
 _SAMPLE = 2000
 """Segments are formed from this many of the first readers."""
@@ -50,10 +48,16 @@ def replay(
     progress: Progress = silent,
     **options: Any,
 ) -> Replay:
-    """Walks each policy through `log`, `repeats` times. `options` are those of `LogOptions`.
+    """Estimates what `policies` would have earned on `log`: a file, several, or a DataFrame.
 
-    `span` is the part to walk, as two fractions of the log in time order; policies begin it knowing
-    nothing. `dr=False` saves fitting the reward model, and leaves that estimate out.
+    Args:
+        repeats: How many replicates of each learner. One gives it no interval.
+        span: The part to replay, as two fractions of the log. Policies begin it knowing nothing.
+        dr: False saves fitting the reward model, and leaves the doubly robust estimate out.
+        options: How to read the log, as in `LogOptions`. The other arguments are `compare`'s.
+
+    Returns:
+        `verdict`, `policies`, `pairs`, `next_step`, `table`, `figure()`, `report()` and more.
     """
     specs = parse_line_up(LINE_UP if policies is None else policies)
     repeats = check_whole_number("repeats", repeats, 1, MOST_REPEATS)
@@ -67,74 +71,63 @@ def replay(
     elif options:
         raise BanditError(f"This log is already open, so {', '.join(options)} cannot apply to it.")
     first, last = (round(fraction * log.events) for fraction in span)
-    if first == last:
+    if not (count := last - first):
         raise BanditError(f"The span {span} holds none of the log's {log.events:,} events.")
 
-    blocks = between(log.blocks(), first, last)
+    def read() -> Iterator[Events]:
+        return between(log.blocks(), first, last)
+
+    blocks = read()
     if isinstance(log, Log):
         check_fixed(specs, log.articles.__contains__, _NEVER_OFFERED)
     opening = _opening(blocks)
     sample = np.concatenate([events.visits.contexts for events in opening])[:_SAMPLE]
-    walks = Walks(specs, opening[0].visits, last - first, repeats, seed, learn_share)
+    replicates = Replicates(specs, opening[0].visits, count, repeats, seed, learn_share)
     articles = log.most_articles(first, last) if isinstance(log, Log) else log.scenario.articles
-    walks.check_memory(articles)
-    accumulator = Accumulator(
-        specs, repeats, last - first, log.reward_range, segmenter(sample, log.features), dr
-    )
+    replicates.check_memory(articles)
+    segments = segmenter(sample, log.features)
+    accumulator = Accumulator(specs, repeats, count, log.reward_range, segments)
+    state: dict[str, Resumable] = {"replicates": replicates, "accumulator": accumulator}
     model = None
     if dr:
         from bandit.stats.reward_model import RewardModel  # scikit-learn is slow to import
 
-        model = RewardModel(sample.shape[1])
+        state["model"] = model = RewardModel(sample.shape[1])
     with open_executor(jobs, scheduler, task_cache) as executor:
         asked = list(map(identity, specs)), repeats, seed, learn_share, first, last, dr
         key = digest(log.name, log.features, log.reward_range, *asked)
-        checkpoint = Checkpoint(
-            executor.task_cache, key, [walks, accumulator, model], walks.saved_bytes_for(articles)
-        )
-        unread = checkpoint.resume(
-            chain(opening, blocks), lambda: between(log.blocks(), first, last)
-        )
-        for leg in walks.legs(unread):
-            ends = (
-                accumulator.events,
-                accumulator.events + sum(len(events.visits) for events in leg),
-            )
-            report = part_of(progress, *(end / (last - first) for end in ends))
-            for events, steps in zip(leg, walks.walk(leg, executor, report), strict=True):
-                seen = events.visits, events.logged, events.rewards, steps.chosen
-                accumulator.add(events, steps, model.score_then_learn(*seen) if model else None)
-            checkpoint.move_past(leg)
-    offered = accumulator.offered
-    if whole := last - first == log.events:
-        check_fixed(specs, offered.__contains__, _NEVER_OFFERED)
-
-    verdicts = Verdicts(accumulator)
-    beats_log = any(standing.beats_log for standing in verdicts.standings)
+        size = replicates.saved_bytes_for(articles)
+        checkpoint = Checkpoint(executor.task_cache, key, state, size)
+        for batch in replicates.batches(checkpoint.resume(chain(opening, blocks), read)):
+            end = accumulator.events + sum(len(events.visits) for events in batch)
+            report = part_of(progress, accumulator.events / count, end / count)
+            for events, taken in zip(batch, replicates.run(batch, executor, report), strict=True):
+                seen = events.visits, events.logged, events.rewards, taken.chosen
+                accumulator.add(events, taken, model.predict_then_learn(*seen) if model else None)
+            checkpoint.move_past(batch)
+    notes = list(log.notes)
+    if count == log.events:
+        check_fixed(specs, accumulator.offered.__contains__, _NEVER_OFFERED)
+    else:
+        notes.append(f"Only events {first + 1:,} to {last:,} were replayed.")
+    conclusions = conclude(accumulator, log)
     return Replay(
         log=log.name,
-        events=last - first,
+        events=count,
         clicks=accumulator.clicks,
-        articles=len(offered),
+        articles=len(accumulator.offered),
         features=list(log.features),
         uniform=log.uniform,
-        notes=[
-            *log.notes,
-            *[f"Only events {first + 1:,} to {last:,} were replayed."] * (not whole),
-            *(standing.warning for standing in verdicts.standings if standing.warning),
-        ],
+        notes=notes + [policy.warning for policy in conclusions["policies"] if policy.warning],
         doubts=log.doubts,
         repeats=repeats,
         seed=seed,
         learn_share=learn_share,
         in_clicks=accumulator.in_clicks,
         logged_ctr=accumulator.logged_ctr,
-        policies=verdicts.standings,
-        pairs=verdicts.pairs,
-        verdict=verdicts.headline() + _CAVEAT * bool(log.doubts and beats_log),
         segments=accumulator.segments(),
-        next_step=next_step(accumulator, verdicts, log.encodings),
         curves=accumulator.curves(),
+        **conclusions,
     )
 
 

@@ -3,25 +3,24 @@
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from bandit.environments.scenario import MOST_VISITS, Scenario, built_in_scenarios, load_scenario
+from bandit.environments.scenario import Scenario, built_in_scenarios, load_scenario
 from bandit.errors import BanditError, check_share, check_whole_number
 from bandit.execution.executor import open_executor
 from bandit.execution.task_cache import TaskCache
 from bandit.execution.threads import Progress, part_of, silent
 from bandit.policies.spec import MOST_POLICIES, Spec, parse_spec
+from bandit.reporting import sentences
+from bandit.results.replay import ReplayedPolicy
+from bandit.results.tune import GridPoint, GridShape
 from bandit.stats.estimates import Estimate, mean_estimate
 from bandit.studies.defaults import MOST_SEEDS, REPEATS, SEEDS
-from bandit.studies.simulation import Candidate, Setting, run_trials
+from bandit.studies.results import Replay, Tuning
+from bandit.studies.simulation import Candidate, ExpectedClicks, Experiment, simulate
 from bandit.studies.tune.grid import Asked, Grid, make_grid, tunable
-from bandit.studies.tune.result import Point, Tuning
-from bandit.text import counted, rate_style
-
-if TYPE_CHECKING:
-    from bandit.studies.replay.result import Replay
 
 _SEARCH, _CONFIRM = (0.0, 0.5), (0.5, 1.0)  # equal, since the best setting depends on the horizon
 _FLAT = 0.005
@@ -29,14 +28,14 @@ _FLAT = 0.005
 
 
 class _Found(NamedTuple):
-    points: list[Point]
+    points: list[GridPoint]
     best: int
-    confirmed: Point
+    confirmed: GridPoint
     subject: str
     summary: str
     in_clicks: bool = True
     logged: float | None = None
-    """What the log itself earned where the winner was confirmed."""
+    """What the log itself got where the winner was confirmed."""
     doubts: tuple[str, ...] = ()
 
 
@@ -62,13 +61,21 @@ def tune(
     progress: Progress = silent,
     **options: Any,
 ) -> Tuning:
-    """`source` is a scenario, with `compare`'s further options, or a log, with `replay`'s."""
+    """Finds the best settings of `policy`, and confirms them on data that the search never saw.
+
+    Args:
+        source: A scenario, with `compare`'s further arguments, or a log, with `replay`'s.
+        grid: One or two parameters' values, as in {"alpha": [0.1, 1]}. None means the usual ones.
+
+    Returns:
+        `verdict`, `best` (a spec), `confirmed` (its CTR), `grid`, `notes`, `table` and `figure()`.
+    """
     spec = parse_spec(policy)
     settings = make_grid(spec, grid)
     shared: dict[str, Any] = {
         "seed": check_whole_number("seed", seed, 0),
         "learn_share": check_share("learn_share", learn_share),
-        "executor": {"jobs": jobs, "scheduler": scheduler, "task_cache": task_cache},
+        "execution": {"jobs": jobs, "scheduler": scheduler, "task_cache": task_cache},
     }
     simulated = is_scenario(source)
     if strays := [
@@ -78,14 +85,8 @@ def tune(
         raise BanditError(f"{', '.join(strays)} cannot apply to {kind}.")
     search = _on_scenario if simulated else _on_log
     found = search(source, settings.specs, progress, **shared, **options)
-    verdict = f"{found.confirmed.spec} did best in the search."
-    if found.confirmed.ctr:
-        earned = found.confirmed.ctr.text(rate_style(found.in_clicks))
-        verdict += f" On data that the search never saw, it earns {earned} while learning."
-        if found.logged is not None:
-            verdict += f" The log itself earned {found.logged:{rate_style(found.in_clicks)}} there."
     return Tuning(
-        verdict=verdict,
+        verdict=sentences.tune_verdict(found.confirmed, found.logged, found.in_clicks),
         subject=found.subject,
         summary=found.summary,
         policy=spec.policy.name,
@@ -95,7 +96,7 @@ def tune(
         confirmed=found.confirmed.ctr,
         confirmed_deployed=found.confirmed.deployed_ctr,
         in_clicks=found.in_clicks,
-        notes=[*_shape_notes(spec, settings, found), *found.doubts],
+        notes=[*sentences.tune_notes(_shape(settings, found), found.confirmed.ctr), *found.doubts],
     )
 
 
@@ -105,41 +106,31 @@ def _on_scenario(
     progress: Progress,
     seed: int,
     learn_share: float,
-    executor: dict[str, Any],
+    execution: dict[str, Any],
     visits: int | None = None,
     seeds: int = SEEDS,
     settings: Mapping[str, Any] | None = None,
 ) -> _Found:
     scenario = load_scenario(source, settings)
-    visits = scenario.visits if visits is None else visits
-    setting = Setting(scenario, check_whole_number("visits", visits, 1, MOST_VISITS), seed)
+    _, visits, _ = experiment = Experiment.checked(scenario, visits, seed)
     seeds = check_whole_number("seeds", seeds, 1, MOST_SEEDS)
     candidates, middle = [Candidate(spec, learn_share) for spec in specs], 1 - 2 / (len(specs) + 3)
-    with open_executor(**executor) as hands:
-        search = run_trials(setting, candidates, range(seeds), hands, part_of(progress, 0, middle))
-        ctr = search.earned[..., -1] / visits
-        best, fresh = int(ctr.mean(axis=0).argmax()), range(seeds, 2 * seeds)
-        check = run_trials(setting, [candidates[best]], fresh, hands, part_of(progress, middle, 1))
+    searching, confirming = part_of(progress, 0, middle), part_of(progress, middle, 1)
+    with open_executor(**execution) as executor:
+        search = simulate(experiment, candidates, range(seeds), executor, searching)
+        rates = search.learning[..., -1] / visits
+        best, fresh = int(rates.mean(axis=0).argmax()), range(seeds, 2 * seeds)
+        check = simulate(experiment, [candidates[best]], fresh, executor, confirming)
 
-    def point(spec: Spec, earned: Any, deployed: Any, gap: Estimate | None) -> Point:
-        ctr, deployed_ctr = (mean_estimate(sums / visits, 0, 1) for sums in (earned, deployed))
-        return Point(spec=spec.text, ctr=ctr, deployed_ctr=deployed_ctr, tied=_tied(gap, ctr))
+    def point(spec: Spec, clicks: ExpectedClicks, at: int, gap: Estimate | None) -> GridPoint:
+        ctr = mean_estimate(clicks.learning[:, at, -1] / visits, 0, 1)
+        deployed = mean_estimate(clicks.deployed[:, at] / visits, 0, 1)
+        return GridPoint(spec=spec.text, ctr=ctr, deployed_ctr=deployed, tied=_tied(gap, ctr))
 
-    points = [
-        point(
-            spec,
-            search.earned[:, p, -1],
-            search.deployed[:, p],
-            mean_estimate(ctr[:, best] - ctr[:, p]),
-        )
-        for p, spec in enumerate(specs)
-    ]
-    confirmed = point(specs[best], check.earned[:, 0, -1], check.deployed[:, 0], None)
-    summary = (
-        f"The search ran {counted(visits, 'visit')} on each of {counted(seeds, 'seed')} of "
-        f"{scenario.name}. The winner's own figure is from {counted(seeds, 'other seed')}."
-    )
-    return _Found(points, best, confirmed, scenario.name, summary)
+    gaps = [mean_estimate(rates[:, best] - own) for own in rates.T]
+    points = [point(spec, search, p, gaps[p]) for p, spec in enumerate(specs)]
+    summary = sentences.scenario_search(scenario.name, visits, seeds)
+    return _Found(points, best, point(specs[best], check, 0, None), scenario.name, summary)
 
 
 def _on_log(
@@ -148,7 +139,7 @@ def _on_log(
     progress: Progress,
     seed: int,
     learn_share: float,
-    executor: dict[str, Any],
+    execution: dict[str, Any],
     repeats: int = REPEATS,
     **options: Any,
 ) -> _Found:
@@ -161,42 +152,33 @@ def _on_log(
     marks = iter(np.linspace(0.1, 0.9, 2 * len(groups)).tolist())
     start = next(marks)
 
-    def walk(policies: Sequence[str], span: tuple[float, float]) -> "Replay":
+    def run(policies: Sequence[str], span: tuple[float, float]) -> Replay:
         nonlocal start
         report, start = part_of(progress, start, end := next(marks, 1.0)), end
         given: dict[str, Any] = {"repeats": repeats, "seed": seed, "learn_share": learn_share}
-        return replay(log, policies, span=span, dr=False, progress=report, **given, **executor)
+        return replay(log, policies, span=span, dr=False, progress=report, **given, **execution)
 
-    results = [walk(group, _SEARCH) for group in groups]
-    standings = [standing for result in results for standing in result.policies]
-    rates = [standing.ctr.value if standing.ctr else -np.inf for standing in standings]
+    results = [run(group, _SEARCH) for group in groups]
+    searched = [policy for result in results for policy in result.policies]
+    rates = [policy.ctr.value if policy.ctr else -np.inf for policy in searched]
     best = int(np.argmax(rates))
-    if standings[best].ctr is None:
-        raise BanditError(
-            f"This log can judge none of these settings. {standings[0].warning or ''}"
-        )
+    if searched[best].ctr is None:
+        why = searched[0].warning or ""
+        raise BanditError(f"This log can judge none of these settings. {why}")
     gaps: dict[str, Estimate | None] = {}
     for group, result in zip(groups, results, strict=True):
-        # Gaps are paired by event, so the winner must walk beside every group.
-        pairs = (result if texts[best] in group else walk([texts[best], *group], _SEARCH)).pairs
+        # Gaps are paired by event, so the winner must be replayed beside every group.
+        pairs = (result if texts[best] in group else run([texts[best], *group], _SEARCH)).pairs
         gaps |= {p.b: p.difference for p in pairs if p.a == texts[best]}
         gaps |= {p.a: p.difference and p.difference.scaled(-1) for p in pairs if p.b == texts[best]}
-    points = [
-        Point(
-            spec=s.spec,
-            ctr=s.ctr,
-            deployed_ctr=s.deployed_ctr,
-            tied=s.spec == texts[best] or _tied(gaps[s.spec], s.ctr),
-        )
-        for s in standings
-    ]
-    check = walk([texts[best]], _CONFIRM)
-    (winner,) = check.policies
-    confirmed = Point(spec=winner.spec, ctr=winner.ctr, deployed_ctr=winner.deployed_ctr, tied=True)
-    summary = (
-        f"The search replayed the first {counted(results[0].events, 'event')} of {log.name}. The "
-        f"winner's own figure is from the last {check.events:,}, where it began again from nothing."
-    )
+
+    def point(one: ReplayedPolicy) -> GridPoint:
+        tied = one.spec == texts[best] or _tied(gaps[one.spec], one.ctr)
+        return GridPoint(spec=one.spec, ctr=one.ctr, deployed_ctr=one.deployed_ctr, tied=tied)
+
+    check = run([texts[best]], _CONFIRM)
+    points, confirmed = list(map(point, searched)), point(check.policies[0])
+    summary = sentences.log_search(log.name, results[0].events, check.events)
     return _Found(
         points, best, confirmed, log.name, summary, check.in_clicks, check.logged_ctr, log.doubts
     )
@@ -209,27 +191,13 @@ def _tied(gap: Estimate | None, ctr: Estimate | None) -> bool:
     return gap.value <= _FLAT * abs(ctr.value) or (gap.low is not None and gap.low <= 0)
 
 
-def _shape_notes(spec: Spec, grid: Grid, found: _Found) -> list[str]:
-    notes, best = [], grid.specs[found.best]
-    tied = [one for one, point in zip(grid.specs, found.points, strict=True) if point.tied]
+def _shape(grid: Grid, found: _Found) -> GridShape:
+    edges, best = [], grid.specs[found.best]
     for name, values in grid.axes.items():
-        parameter, value = tunable(spec)[name], best.values[name]
+        parameter, value = tunable(best)[name], float(best.values[name])
         for edge, limit, way in ((0, parameter.low, "lower"), (-1, parameter.high, "higher")):
             if len(values) > 1 and value == values[edge] != limit:
-                notes.append(
-                    f"The best {name}, {value:g}, is on the grid's edge. Try {way} values too."
-                )
-    if len(tied) == len(grid.specs) > 1:
-        notes.append("The grid is flat: these data cannot tell any setting from the best.")
-    elif len(tied) > 1:
-        spans = {name: sorted({one.values[name] for one in tied}) for name in grid.axes}
-        where = " and ".join(
-            f"{name} from {v[0]:g} to {v[-1]:g}" if len(v) > 1 else f"{name} at {v[0]:g}"
-            for name, v in spans.items()
-        )
-        notes.append(f"The top is flat: {len(tied)} settings, with {where}, are too close to call.")
-    if found.confirmed.ctr is None:
-        notes.append("The later part of the log cannot judge the winner, so it is not confirmed.")
-    elif found.confirmed.ctr.low is None:
-        notes.append("One seed or repeat cannot tell a better setting from a luckier one.")
-    return notes
+                edges.append((name, value, way))
+    tied = [one for one, point in zip(grid.specs, found.points, strict=True) if point.tied]
+    spans = {name: sorted({float(one.values[name]) for one in tied}) for name in grid.axes}
+    return GridShape(edges, len(grid.specs), len(tied), spans)

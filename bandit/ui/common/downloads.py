@@ -8,8 +8,8 @@ import streamlit as st
 
 from bandit.environments.scenario import Scenario
 from bandit.runs.archive import SUFFIX, export_run
-from bandit.studies.replay.result import Replay
 from bandit.studies.requests import ReplayRequest
+from bandit.studies.results import Replay
 from bandit.studies.saved import load_study
 from bandit.text import to_csv
 from bandit.ui.common.download_button import download_button

@@ -2,11 +2,14 @@
 
 import streamlit as st
 
-from bandit.studies.paper.result import Paper
+from bandit.reporting.sentences import paper_claims
+from bandit.reporting.tables import paper_table
 from bandit.studies.requests import PaperRequest
+from bandit.studies.results import Paper
 from bandit.ui.common import markup
 from bandit.ui.common.chart import chart
 from bandit.ui.workspace.open_study import start_study
+from bandit.ui.workspace.study_results import captioned_table
 
 
 def offer_paper(busy: bool) -> None:
@@ -32,9 +35,7 @@ def show_paper(result: Paper, subject: object) -> None:
         key="bucket",
         persist_state="session",
     )
-    with st.container(gap="xsmall", key="standings"):
-        markup.policy_table(*result.readable_table(bucket))
-        markup.text(result.summary, "nb-muted nb-small")
+    captioned_table(paper_table(result, bucket), result.summary)
     readings = (
         "Ours, from a simulation. Every algorithm loses as the data shrink; see which loses least.",
         "The published figures, from a replay of Yahoo's log, on the same scale.",
@@ -44,4 +45,4 @@ def show_paper(result: Paper, subject: object) -> None:
             figure = result.figure(bucket, bool(published))
             chart(figure, f"paper-{published}", readings[published], (subject, bucket))
     st.subheader("The paper's findings, in the simulation", anchor=False)
-    markup.bullets(claim.text for claim in result.claims)
+    markup.bullets(paper_claims(result))

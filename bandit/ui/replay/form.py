@@ -66,11 +66,8 @@ def _simulation_form(fields: Fields, base: Simulation) -> Simulation:
     with first:
         scenario = scenario_picker(fields, base.scenario)
     with second:
-        usual = (
-            base.events
-            if scenario.visits == base.scenario.visits
-            else max(scenario.visits, 100_000)
-        )
+        same = scenario.visits == base.scenario.visits
+        usual = base.events if same else max(scenario.visits, 100_000)
         about = "With K stories in the pool, a policy matches about one event in K."
         events = count_field(fields, "Events", usual, about, 50_000, scenario.visits)
     loggers = list(dict.fromkeys([*_LOGGERS, base.logger]))

@@ -2,11 +2,10 @@
 
 import streamlit as st
 
-from bandit.reporting import replay_figures as replay_figures
-from bandit.reporting.replay_figures import Chart
+from bandit.reporting import replay_figures
 from bandit.studies import follow_ups
-from bandit.studies.replay.result import Replay
 from bandit.studies.requests import ReplayRequest, Simulation
+from bandit.studies.results import Replay
 from bandit.ui.common import markup
 from bandit.ui.common.chart import chart
 from bandit.ui.replay.form import BIASED_LOGGER
@@ -14,23 +13,11 @@ from bandit.ui.workspace.open_study import start_study
 
 
 def charts(result: Replay, study: int) -> None:
-    shown = [
-        replay_figures.forest(result),
-        replay_figures.learning(result),
-        replay_figures.segments(result),
-        replay_figures.weights(result),
-    ]
     places = [place for _ in range(2) for place in st.columns(2, gap="medium")]
-    for at, (place, exhibit) in enumerate(zip(places, filter(None, shown), strict=False)):
+    for at, (place, shown) in enumerate(zip(places, replay_figures.overview(result), strict=False)):
         with place:
-            st.subheader(exhibit.title, anchor=False)
-            _draw(exhibit, f"replay-{at}", study)
-
-
-def evidence(result: Replay) -> None:
-    with st.container(gap="xsmall", key="evidence"):
-        markup.policy_table(*result.evidence_table())
-        markup.text(replay_figures.EVIDENCE, "nb-muted nb-small")
+            st.subheader(shown.title, anchor=False)
+            chart(shown.figure, f"replay-{at}", shown.reading, study)
 
 
 def against_the_truth(result: Replay, request: ReplayRequest, study: int, busy: bool) -> None:
@@ -47,7 +34,8 @@ def against_the_truth(result: Replay, request: ReplayRequest, study: int, busy: 
         persist_state="session",
     )
     with left:
-        _draw(replay_figures.truth(result, at), "replay-truth", (study, at))
+        truth = replay_figures.truth(result, at)
+        chart(truth.figure, "replay-truth", truth.reading, (study, at))
     if result.uniform:
         right.caption("Most real logs favour some stories. See what that does to plain replay.")
         label = "Replaying…" if busy else "Try a biased logger"
@@ -66,7 +54,3 @@ def next_step(result: Replay, request: ReplayRequest, study: int) -> None:
         st.switch_page("pages/tune.py")
     if code := result.next_step.code:
         st.code(code, height=560 if code.count("\n") > 25 else "content")
-
-
-def _draw(exhibit: Chart, key: str, subject: object) -> None:
-    chart(exhibit.figure, key, exhibit.reading, subject)

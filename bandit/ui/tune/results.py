@@ -3,11 +3,11 @@
 import streamlit as st
 
 from bandit.environments.scenario import Scenario
+from bandit.reporting.tables import tune_table
 from bandit.runs.saved import SavedRun
-from bandit.studies import follow_ups
+from bandit.studies import follow_ups, tune_recipe
 from bandit.studies.requests import TuneRequest
-from bandit.studies.tune import recipe as recipe
-from bandit.studies.tune.result import Tuning
+from bandit.studies.results import Tuning
 from bandit.ui.common import markup
 from bandit.ui.common.chart import chart
 from bandit.ui.common.downloads import scenario_download
@@ -34,10 +34,8 @@ def sweep(result: Tuning, subject: object) -> None:
 
 
 def take_the_winner(result: Tuning, request: TuneRequest, study: int) -> None:
-    where, comparison = (
-        " (simulated)" * bool(request.paths),
-        follow_ups.comparison(request, result.best),
-    )
+    where = " (simulated)" if request.paths else ""
+    comparison = follow_ups.comparison(request, result.best)
     with st.container(horizontal=True):
         if request.paths and st.button(
             "Replay it on the whole log", key=f"replay-{study}", icon=":material/replay:"
@@ -57,13 +55,13 @@ def take_the_winner(result: Tuning, request: TuneRequest, study: int) -> None:
 
 def how_to_repeat(result: Tuning, request: TuneRequest) -> None:
     with st.expander("Every setting's figures", icon=":material/table:"):
-        markup.table(*result.readable_table())
+        markup.table(*tune_table(result))
     st.subheader("Repeat this study", anchor=False)
-    if isinstance(source := request.source, Scenario) and recipe.needs_file(request):
-        name = recipe.SCENARIO_FILE
+    if isinstance(source := request.source, Scenario) and tune_recipe.needs_file(request):
+        name = tune_recipe.SCENARIO_FILE
         scenario_download(
             f"First save {name}", name.removesuffix(".toml"), "recipe", lambda: source
         )
     left, right = st.columns(2, gap="medium")
-    left.code(recipe.command(request), "bash", wrap_lines=True)
-    right.code(recipe.python(request), "python", wrap_lines=True)
+    left.code(tune_recipe.command(request), "bash", wrap_lines=True)
+    right.code(tune_recipe.python(request), "python", wrap_lines=True)

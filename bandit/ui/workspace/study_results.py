@@ -2,19 +2,22 @@
 
 import streamlit as st
 
-from bandit.studies.compare.result import Comparison
-from bandit.studies.replay.result import Replay
+from bandit.reporting.tables import TextTable
+from bandit.studies.results import Comparison, Replay
 from bandit.ui.common import markup
 
 
-def standings(result: Comparison | Replay) -> None:
+def overview(result: Comparison | Replay, table: TextTable, summary: str) -> None:
     markup.verdict(result.verdict)
-    with st.container(gap="xsmall", key="standings"):
-        markup.policy_table(*result.readable_table())
-        brackets = any(policy.ctr and policy.ctr.low is not None for policy in result.policies)
-        markup.text(
-            result.summary + " Brackets hold 95% intervals." * brackets, "nb-muted nb-small"
-        )
+    if any(policy.ctr and policy.ctr.low is not None for policy in result.policies):
+        summary += " Brackets hold 95% intervals."
+    captioned_table(table, summary)
+
+
+def captioned_table(table: TextTable, caption: str, key: str = "standings") -> None:
+    with st.container(gap="xsmall", key=key):
+        markup.policy_table(*table)
+        markup.text(caption, "nb-muted nb-small")
 
 
 def verdicts(result: Comparison | Replay, method: str) -> None:
@@ -22,7 +25,7 @@ def verdicts(result: Comparison | Replay, method: str) -> None:
         return
     st.subheader("Head to head", anchor=False)
     in_points = not isinstance(result, Replay) or result.in_clicks
-    st.caption(method + " A point is one click in a hundred visits." * in_points)
+    st.caption(f"{method} A point is one click in a hundred visits." if in_points else method)
     neighbours = result.neighbours()
     markup.bullets(pair.verdict for pair in neighbours)
     if others := [pair for pair in result.pairs if pair not in neighbours]:

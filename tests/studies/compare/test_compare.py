@@ -1,25 +1,8 @@
 import tracemalloc
 
-import numpy as np
 import pytest
-from scipy import stats
 
 import bandit
-from bandit.stats import estimates
-
-
-def test_intervals_and_tests_agree_with_scipy():
-    samples = np.random.default_rng(0).normal(0.3, 1, 9)
-    test = stats.ttest_1samp(samples, 0)
-    estimate = estimates.mean_estimate(samples)
-    assert (estimate.low, estimate.high) == pytest.approx(test.confidence_interval())
-    assert estimates.p_value(samples) == pytest.approx(test.pvalue)
-
-
-def test_verdicts_are_corrected_for_the_number_of_pairs():
-    assert estimates.holm([0.04]) == [True]
-    assert estimates.holm([0.04, 0.001, 0.03]) == [False, True, False]
-    assert estimates.holm([0.04, 0.001, 0.02]) == [True, True, True]
 
 
 def test_classroom_comes_out_as_worked_by_hand():

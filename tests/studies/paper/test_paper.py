@@ -2,6 +2,7 @@ import pandas as pd
 import pytest
 
 import bandit
+from bandit.reporting.sentences import paper_claims
 
 
 @pytest.fixture(scope="module")
@@ -27,7 +28,7 @@ def test_settings_are_the_best_on_one_day_of_other_seeds(result):
 def test_two_seeds_of_a_tiny_site_show_nothing_and_say_so(result):
     assert "0 of the three" in result.verdict
     assert "simulation" in result.summary
-    assert all("not shown" in claim.text for claim in result.claims)
+    assert all("not shown" in claim for claim in paper_claims(result))
 
 
 def test_the_published_figures_are_the_papers(result, shared_data):

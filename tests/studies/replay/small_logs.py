@@ -6,18 +6,20 @@ import pandas as pd
 A, B = "fixed:article=a", "fixed:article=b"
 
 
-def two_article_log(events, chance_of_a=(0.5, 0.5), rate_of_a=(0.1, 0.5), seed=0, rate_of_b=0.1):
-    """The logger's chance of `a`, and a's click rate, each depend on a coin that is in the log."""
+def two_article_log(
+    events, probability_of_a=(0.5, 0.5), rate_of_a=(0.1, 0.5), seed=0, rate_of_b=0.1
+):
+    """The logger's probability of `a`, and a's click rate, each depend on a coin that is in the log."""
     rng = np.random.default_rng(seed)
     coin = rng.integers(2, size=events)
-    chance = np.take(chance_of_a, coin)
-    shown = rng.random(events) < chance
+    probability = np.take(probability_of_a, coin)
+    shown = rng.random(events) < probability
     rate = np.where(shown, np.take(rate_of_a, coin), rate_of_b)
     return pd.DataFrame(
         {
             "article": np.where(shown, "a", "b"),
             "click": (rng.random(events) < rate) * 1,
-            "propensity": np.where(shown, chance, 1 - chance),
+            "propensity": np.where(shown, probability, 1 - probability),
             "coin": coin,
         }
     )

@@ -22,41 +22,41 @@ FOUR = ["random", "egreedy", "linucb", "linucb-hybrid"]
 def test_on_a_uniform_log_it_is_clicks_over_matches():
     log = two_article_log(3000, (0.5, 0.5), (0.1, 0.5))
     agent, rewards = Agent("linucb"), []
-    (standing,) = bandit.replay(log, ["fixed:article=a"]).policies
-    assert standing.matched == standing.effective_events == (log["article"] == "a").sum()
-    assert standing.ctr.value == pytest.approx(log["click"][log["article"] == "a"].mean())
+    (policy,) = bandit.replay(log, ["fixed:article=a"]).policies
+    assert policy.matched == policy.effective_events == (log["article"] == "a").sum()
+    assert policy.ctr.value == pytest.approx(log["click"][log["article"] == "a"].mean())
 
     for event in log.itertuples():
         if agent.choose([event.coin, 1], ["a", "b"]).article == event.article:
             agent.learn([event.coin, 1], event.article, event.click)
             rewards.append(event.click)
-    (standing,) = bandit.replay(log, ["linucb"], repeats=1).policies
-    assert standing.matched == len(rewards)
-    assert standing.ctr.value == pytest.approx(np.mean(rewards), abs=0.001)  # ties count by half
-    assert standing.ctr.low is None
+    (policy,) = bandit.replay(log, ["linucb"], repeats=1).policies
+    assert policy.matched == len(rewards)
+    assert policy.ctr.value == pytest.approx(np.mean(rewards), abs=0.001)  # ties count by half
+    assert policy.ctr.low is None
 
 
 def test_a_biased_logger_is_weighted_away():
     log = two_article_log(40_000, (0.9, 0.1), (0.1, 0.5))
     assert log["click"][log["article"] == "a"].mean() < 0.15
-    (standing,) = bandit.replay(log, [A]).policies
-    for estimate in (standing.ctr, standing.ips, standing.dr, standing.deployed_ctr):
+    (policy,) = bandit.replay(log, [A]).policies
+    for estimate in (policy.ctr, policy.ips, policy.dr, policy.deployed_ctr):
         assert 0.25 < estimate.low < 0.3 < estimate.high < 0.35
 
 
 def test_a_policy_with_no_match_has_no_estimate_and_not_zero():
     log = pd.DataFrame({"article": "b", "click": [0, 1] * 5, "propensity": 0.9, "pool": "a|b"})
-    (standing,) = bandit.replay(log, [A]).policies
-    assert (standing.matched, standing.effective_events) == (0, 0)
-    assert [standing.ctr, standing.ips, standing.dr, standing.gain] == [None] * 4
+    (policy,) = bandit.replay(log, [A]).policies
+    assert (policy.matched, policy.effective_events) == (0, 0)
+    assert [policy.ctr, policy.ips, policy.dr, policy.gain] == [None] * 4
 
 
 def test_no_clicks_is_not_zero_give_or_take_zero():
     log = two_article_log(200, rate_of_a=(0, 0), rate_of_b=0.05)
     result = bandit.replay(log, [A, B])
-    standing = result.policies[0]
-    assert standing.ctr.value == standing.ips.value == 0
-    assert min(standing.ctr.high, standing.ips.high, standing.dr.high) > 0.02
+    policy = result.policies[0]
+    assert policy.ctr.value == policy.ips.value == 0
+    assert min(policy.ctr.high, policy.ips.high, policy.dr.high) > 0.02
     assert result.pairs[0].winner is None
 
 
@@ -100,8 +100,8 @@ def test_propensities_that_are_too_small_are_pointed_out():
 
 def test_a_policy_that_goes_where_the_logger_never_did_has_no_estimate():
     result = bandit.replay(two_article_log(4000, (1, 0), (0.1, 0.5)), ["fixed:article=a", "random"])
-    assert [standing.ctr for standing in result.policies] == [None, None]
-    assert [(standing.ips, standing.dr) for standing in result.policies] == [(None, None)] * 2
+    assert [policy.ctr for policy in result.policies] == [None, None]
+    assert [(policy.ips, policy.dr) for policy in result.policies] == [(None, None)] * 2
     assert result.pairs[0].difference is None
     assert "cannot judge fixed:article=a" in " ".join(result.notes)
 
@@ -122,7 +122,7 @@ def test_rewards_are_reported_in_the_logs_own_unit():
     assert "%" not in result.verdict
 
 
-def test_a_replay_does_not_share_the_loggers_luck():
+def test_a_replay_does_not_share_the_loggers_random_numbers():
     result = bandit.replay(SimulatedLog(load_scenario("classroom"), 3000), ["random"], repeats=1)
     assert result.policies[0].matched == pytest.approx(1000, abs=90)
 
@@ -139,7 +139,7 @@ def test_a_written_log_replays_as_the_simulated_one(ending, tmp_path):
     assert read.table["ctr"].tolist() == pytest.approx(direct.table["ctr"].tolist())
 
 
-def test_a_written_propensity_is_the_chance_that_an_agent_gives(tmp_path):
+def test_a_written_propensity_is_the_probability_that_an_agent_gives(tmp_path):
     spec, path = "egreedy-disjoint:epsilon=0.3", tmp_path / "log.csv"
     write_log(SimulatedLog(load_scenario("classroom"), 600, spec), path)
     rows, agent = pd.read_csv(path), Agent(spec)
@@ -193,7 +193,7 @@ def test_fresh_pools_and_wide_contexts():
 
 
 def test_memory_does_not_grow_with_the_log(monkeypatch):
-    monkeypatch.setattr("bandit.studies.replay.replicates._NUMBERS_IN_A_LEG", 1)
+    monkeypatch.setattr("bandit.studies.replay.replicates._NUMBERS_IN_A_BATCH", 1)
 
     def peak(events):
         tracemalloc.start()
@@ -219,7 +219,7 @@ def test_open_bandits_few_clicks_name_no_winner(shared_data, logger, clicks):
     result = bandit.replay(shared_data / "open-bandit" / logger / "all.csv", FOUR[:3], repeats=3)
     assert (result.events, result.clicks, result.articles) == (10_000, clicks, 80)
     assert all(pair.winner is None for pair in result.pairs)
-    assert not any(standing.beats_log for standing in result.policies)
+    assert not any(policy.beats_log for policy in result.policies)
     assert result.verdict.startswith("No clear winner")
 
 
@@ -240,6 +240,6 @@ def test_traffic_that_the_log_never_saw_is_pointed_out():
 def test_context_wins_on_the_course_data(shared_data):
     path = shared_data / "course" / "dataset.txt"
     result = bandit.replay(path, FOUR, article=1, click=2, uniform=True)
-    random, egreedy, linucb, hybrid = (standing.ctr for standing in result.policies)
+    random, egreedy, linucb, hybrid = (policy.ctr for policy in result.policies)
     assert random.high < egreedy.low
     assert egreedy.high < min(linucb.low, hybrid.low)

@@ -1,8 +1,4 @@
-"""What a replay says besides its estimates: the verdict, segments, next step and exports."""
-
-import html
-import io
-import re
+"""What a replay says besides its estimates: the verdict, segments and next step."""
 
 import numpy as np
 import pandas as pd
@@ -14,16 +10,12 @@ from bandit.environments.scenario import load_scenario
 from bandit.logs import LogOptions, open_log
 from bandit.logs.features.encoding import Encodings, unchanged
 from bandit.policies.spec import parse_spec
-from bandit.reporting import replay_figures as replay_figures
+from bandit.reporting import replay_figures
 from bandit.stats.sample_size import visits_per_arm
 from bandit.studies.replay.agent_code import agent_code
 from bandit.studies.replay.reader_segments import segmenter
-from bandit.studies.replay.result import Replay
 from bandit.studies.replay.simulated_log import SimulatedLog
-from bandit.text import to_csv
 from tests.studies.replay.small_logs import A, B, two_article_log
-
-MARKUP = "</script><img src=//127.0.0.1:1/x>"
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +38,7 @@ def test_beating_a_rival_is_not_beating_the_site():
     assert (result.next_step.spec, result.next_step.code) == (None, None)
 
 
-def test_a_gain_that_may_be_luck_is_not_recommended():
+def test_a_gain_that_is_not_significant_is_not_recommended():
     result = bandit.replay(two_article_log(600, rate_of_a=(0.12, 0.12)), [A, B])
     assert result.verdict.startswith("No clear winner")
     assert "do not launch" in result.next_step.advice[0]
@@ -163,24 +155,32 @@ def test_the_agent_code_takes_an_unlisted_feature_as_zero(tmp_path):
     assert code["context"]({"User.city=Rome": 1}) == [0, 1, 1]
 
 
-def test_the_report_stands_alone_keeps_text_as_text_and_ends_with_the_next_step():
-    log = two_article_log(4000).rename(columns={"coin": MARKUP}).replace({"article": {"a": MARKUP}})
-    result = bandit.replay(log, [f"fixed:article={MARKUP}", "random"])
-    page = Replay.model_validate_json(result.model_dump_json()).report()
-    assert "<img src=//" not in page
-    body = re.sub(r"<script.*?</script>", "", page, flags=re.DOTALL)
-    assert not re.search(r"<[^>]*\b(src|href)=", body)
-    assert html.escape(result.verdict) in body
-    assert page.count("Plotly.newPlot(") >= 4
-    ending = html.unescape(body.rpartition("<h2>")[2])
-    assert ending.startswith("Next step")
-    assert result.next_step.code in ending
-    assert f"{result.next_step.visits_per_arm:,} visits" in ending
+def even_log(**clicks):
+    """Each article is shown 2,000 times, and gets exactly these clicks."""
+    articles = np.tile(list(clicks), 2000)
+    clicked = np.arange(2000)[:, None] < list(clicks.values())
+    log = pd.DataFrame({"article": articles, "click": clicked.ravel() * 1})
+    return log.assign(propensity=1 / len(clicks)).sample(frac=1, random_state=0)
 
 
-def test_a_study_with_no_estimate_still_has_its_report_and_table():
-    result = bandit.replay(two_article_log(4000, (1, 0)), [A, "random"])
-    assert "cannot judge any of these" in result.report()
-    table = pd.read_csv(io.BytesIO(to_csv(result.table)))
-    assert table[["ctr", "ips", "dr", "gain", "deployed_ctr"]].isna().all(axis=None)
-    assert table["warning"].str.contains("cannot judge").all()
+def replay_each(**clicks):
+    return bandit.replay(even_log(**clicks), [f"fixed:article={id}" for id in clicks], dr=False)
+
+
+def test_holm_decides_a_pair_that_bonferroni_would_not():
+    """Both gaps to c are plain, which leaves the whole 5% to a against b."""
+    assert 0.05 / 3 < stats.fisher_exact([[445, 1555], [385, 1615]]).pvalue < 0.05
+    winners = [pair.winner for pair in replay_each(a=445, b=385, c=100).pairs]
+    assert winners == [A, A, B]
+    assert [pair.winner for pair in replay_each(a=445, b=385, c=415).pairs] == [None] * 3
+
+
+def test_holm_decides_a_gain_that_bonferroni_would_not():
+    """The log has 400 clicks in 2,000, so a's gain is 1.7 points with a standard error of 0.74."""
+    assert 0.05 / 3 < 2 * stats.norm.sf(1.7 / 0.74) < 0.05
+    assert [one.beats_log for one in replay_each(a=434, b=566, c=200).policies] == [
+        True,
+        True,
+        False,
+    ]
+    assert not replay_each(a=434, b=383, c=383).policies[0].beats_log

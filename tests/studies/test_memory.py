@@ -19,21 +19,21 @@ def test_models_that_do_not_fit_together_run_in_turns(jobs, monkeypatch):
     def compare():
         return bandit.compare("classroom", SPECS, visits=200, seeds=2, jobs=jobs)
 
-    def walk(learner, *arguments):
+    def run_block(learner, *arguments):
         alive.add(learner)
         counts.append(len(alive))
         return original(learner, *arguments)
 
-    together, original, alive, counts = compare(), Learner.walk, weakref.WeakSet(), []
+    together, original, alive, counts = compare(), Learner.run_block, weakref.WeakSet(), []
     each = Learner(parse_spec("linucb"), 2, 1).bytes_for(3)
     monkeypatch.setattr(simulation, "MOST_BYTES", 2 * each)
-    monkeypatch.setattr(Learner, "walk", walk)
+    monkeypatch.setattr(Learner, "run_block", run_block)
     assert compare() == together
     assert max(counts) <= 2
 
 
 def test_one_model_that_cannot_fit_is_refused_before_any_work(monkeypatch):
-    monkeypatch.delattr(Learner, "walk")
+    monkeypatch.delattr(Learner, "run_block")
     with pytest.raises(bandit.BanditError, match="GB of memory for 300 articles"):
         bandit.compare(
             "today", ["random", "linucb-kernel:landmarks=1024"], settings={"articles": 300}
@@ -47,7 +47,7 @@ def test_a_log_whose_pool_outgrows_the_memory_is_refused_before_any_work(monkeyp
         {"article": sizes.index % sizes, "click": sizes.index % 3 == 0, "pool": pools}
     )
     monkeypatch.setattr(replicates, "MOST_BYTES", 1000)
-    monkeypatch.setattr(replicates, "_NUMBERS_IN_A_LEG", 1)
-    monkeypatch.delattr(Learner, "walk")
+    monkeypatch.setattr(replicates, "_NUMBERS_IN_A_BATCH", 1)
+    monkeypatch.delattr(Learner, "run_block")
     with pytest.raises(bandit.BanditError, match="for 50 articles"):
         bandit.replay(log.assign(propensity=1 / sizes), ["linucb"], repeats=1, dr=False)

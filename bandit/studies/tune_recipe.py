@@ -11,7 +11,7 @@ from bandit.policies.spec import policy_name
 from bandit.studies.requests import TuneRequest
 
 SCENARIO_FILE = "scenario.toml"
-_NOT_OF_THE_WORLD = {"name", "description", "line_up", "visits"}
+_NOT_SETTINGS = {"name", "description", "line_up", "visits"}
 
 
 def needs_file(request: TuneRequest) -> bool:
@@ -28,7 +28,8 @@ def command(request: TuneRequest) -> str:
         words += ["--set", f"{key}={json.dumps(value)}"]
     for key, value in _options(request).items():
         text = joined_names(value) if isinstance(value, list | tuple) else str(value)
-        words += [f"--{key.replace('_', '-')}", *[text] * (value is not True)]
+        option = f"--{key.replace('_', '-')}"
+        words += [option] if value is True else [option, text]
     plugin = _plugin(request)
     return shlex.join(words + (["--plugin", plugin] if plugin else []))
 
@@ -55,7 +56,7 @@ def _source(request: TuneRequest) -> tuple[list[str], dict[str, Any]]:
     name = request.source.name.partition(" ")[0]
     if name in built_in_scenarios():
         own, usual = (s.model_dump(mode="json") for s in (request.source, load_scenario(name)))
-        changed = {k: v for k, v in own.items() if v != usual[k] and k not in _NOT_OF_THE_WORLD}
+        changed = {k: v for k, v in own.items() if v != usual[k] and k not in _NOT_SETTINGS}
         if not changed.keys() & {"readers", "stories", "headlines"}:
             return [name], changed
     return [SCENARIO_FILE], {}

@@ -1,0 +1,134 @@
+"""A replay's findings in words."""
+
+from collections.abc import Sequence
+
+from bandit.reporting.sentences import in_a_row, share_clause, why_undecided
+from bandit.results.common import Call, Pair, rivals
+from bandit.results.replay import AbTest, Caution, ReplayData, ReplayedPolicy, Stay
+from bandit.stats.estimates import SIGNIFICANCE
+from bandit.stats.sample_size import POWER
+from bandit.text import counted, rate_style
+
+PAIRING = "Gaps while learning, paired by event and corrected for the number of pairs."
+EVIDENCE = (
+    "IPS and doubly robust estimate the same rate in other ways, and should roughly agree with it. "
+    "Effective events is how many plain visits the weighted ones are worth. A mean weight well "
+    "under 1 means that the policy goes where the logger did not."
+)
+NO_CLICKS = "No clear winner: this log has no clicks to tell one policy from another."
+CAVEAT = " But this log can be trusted only so far: see the warnings."
+LOG_AT_RANDOM = (
+    "Serve a share of the traffic uniformly at random, and log each visit's pool and "
+    "the chance that its article had. Then replay that log."
+)
+_CAUTIONS = {
+    "no_match": "This log cannot judge {spec}, which never chose the logged article.",
+    "no_support": "This log cannot judge {spec}: about {amount:.0%} of its choices are ones that "
+    "the logger seldom or never made. Log some traffic at random to judge it.",
+    "part_support": "About {amount:.0%} of the traffic of {spec} goes where the logger never did. "
+    "Its estimate is for the rest, and its interval allows any reward there.",
+    "heavy_weights": "The weights of {spec} average {amount:.2f} and should average 1, so the "
+    "propensities look too small. That inflates ips most.",
+    "starved": "{spec} learned from {events}, and its estimate rests on few clicks.",
+    "few_clicks": "The estimate of {spec} rests on few clicks.",
+}
+
+
+def warning(spec: str, caution: Caution) -> str:
+    events = counted(round(caution.amount), "event")
+    return _CAUTIONS[caution.code].format(spec=spec, amount=caution.amount, events=events)
+
+
+def summary(result: ReplayData) -> str:
+    served = "uniformly at random" if result.uniform else "with unequal chances"
+    return (
+        f"{result.log}: {counted(result.events, 'event')}, {counted(result.clicks, 'click')} and "
+        f"{counted(result.articles, 'article')}, served {served}. The log itself earned "
+        f"{result.logged_ctr:{rate_style(result.in_clicks)}}. Learners were replayed "
+        f"{counted(result.repeats, 'time')}{share_clause(result.learn_share)}."
+    )
+
+
+def no_estimate(logged: float, in_clicks: bool) -> str:
+    return (
+        f"This log cannot judge any of these policies. It earned {logged:{rate_style(in_clicks)}}."
+    )
+
+
+def verdict(best: ReplayedPolicy, against_log: Call, logged: float, in_clicks: bool) -> str:
+    """Leads with the gain over what the site runs today, which is the log's own rate."""
+    assert best.ctr and best.gain
+    style = rate_style(in_clicks)
+    rates = f"{best.ctr.value:{style}} against {logged:{style}}"
+    if in_clicks:
+        gain = best.gain.scaled(100).text("z.2f", " points")
+    else:
+        gain = best.gain.text("z.3g", " a visit")
+    if best.beats_log:
+        lift = f", or {best.gain.value / logged:.0%} more clicks" if in_clicks else ""
+        return f"{best.spec} would gain {gain} over what the site runs today: {rates}{lift}."
+    if against_log.decided:
+        return (
+            "None of these would gain on what the site runs today. The best, "
+            f"{best.spec}, would earn {rates}, a change of {gain}."
+        )
+    opening = f"No clear winner over what the site runs today. The best, {best.spec}, would"
+    if abs(best.gain.value) < 1e-6 * abs(logged):
+        return f"{opening} earn the same {logged:{style}}."
+    close = "" if best.gain.low is None else ", which is too close to call"
+    return f"{opening} earn {rates}, a change of {gain}{close}. {why_undecided(against_log)}"
+
+
+def against_rivals(policies: Sequence[ReplayedPolicy], pairs: Sequence[Pair], best: int) -> str:
+    met = rivals(policies, pairs, best)
+    if close := [spec for spec, won in met.items() if not won]:
+        return f" Against {in_a_row(close)} it is too close to call."
+    judged = "" if all(policy.ctr for policy in policies) else " with an estimate"
+    return f" It beats every other policy{judged}." if met else ""
+
+
+def advice_to_stay(plan: Stay, events: int) -> list[str]:
+    advice = ["Keep what the site runs today: this log gives no reason to change it."]
+    if plan.few_clicks:
+        advice.append("It has too few clicks to rule a gain out, so replay a longer one.")
+    elif slow := plan.slowest_learner:
+        advice.append(
+            f"Replay is hard on learners: {slow.spec} learned from "
+            f"{slow.learned_from / events:.1%} of the events, and would learn faster on all of the "
+            "traffic. A longer log, a more even one or other settings may change the answer."
+        )
+    return advice
+
+
+def advice_to_test(plan: AbTest, events: int, in_clicks: bool) -> list[str]:
+    def amount(gain: float) -> str:
+        return f"{100 * gain:.2g} points" if in_clicks else f"{gain:.3g}"
+
+    best = plan.policy
+    opening = f"Try {best.spec} in an A/B test against what the site runs today."
+    if not best.beats_log:
+        opening = (
+            f"This log does not show that {best.spec} is better, so do not launch on it. It is the "
+            "best candidate: replay a longer log, or let an A/B test decide."
+        )
+    aim = f"find a gain of {amount(plan.gain)}, with {POWER:.0%} power"
+    aim += f" at the {SIGNIFICANCE:.0%} level"
+    why = f"to {aim}."
+    if plan.visits > plan.visits_for_power:
+        why = f"as the policy took {counted(round(best.learned_from), 'event')} to learn here."
+        why += f" After that, {plan.visits_for_power:,} would {aim}."
+    elif plan.visits_at_low_end and best.gain and best.gain.low:
+        why += f" For {amount(best.gain.low)}, the low end of its interval,"
+        why += f" it takes {plan.visits_at_low_end:,}."
+    advice = [opening, f"Give each arm {plan.visits:,} visits, {why}"]
+    if best.learned_from:
+        advice.append(
+            f"It learned from {best.learned_from / events:.1%} of the log. On a smaller share of "
+            "the traffic it will learn more slowly, and earn less."
+        )
+    if not plan.replayable:
+        advice.append(
+            "Its own choices cannot be replayed. To judge other policies later, serve a few "
+            "percent of the visits at random, and log those with their pools."
+        )
+    return advice

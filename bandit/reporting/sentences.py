@@ -1,0 +1,148 @@
+"""Findings in words: about any two policies, and for Compare, Tune and the paper's experiment."""
+
+from collections.abc import Mapping, Sequence
+
+from bandit.results.common import Call, Pair, rivals
+from bandit.results.compare import ComparedPolicy, ComparisonData
+from bandit.results.paper import PaperData
+from bandit.results.tune import GridPoint, GridShape
+from bandit.stats.estimates import Estimate
+from bandit.text import counted, rate_style
+
+_OBSTACLES = {
+    "one_seed": "One seed cannot tell a gap from luck.",
+    "one_repeat": "One walk cannot tell a gap from luck: use more repeats.",
+    "unseen_traffic": "Only a log that tries every article on every reader can settle it.",
+    "few_clicks": "Too few clicks stand behind it.",
+    "multiplicity": "Among this many comparisons, chance could make such a gap.",
+}
+_SOURCE = "Table 1 of Li, Chu, Langford and Schapire 2010, measured on Yahoo's real traffic"
+
+
+def why_undecided(call: Call) -> str:
+    parts = [_OBSTACLES[call.obstacle]] if call.obstacle else []
+    if call.out_of_reach:
+        parts.append(f"It would take over {call.events_to_settle:,} events to settle.")
+    elif call.events_to_settle:
+        parts.append(f"If the gap held, about {call.events_to_settle:,} events would settle it.")
+    return " ".join(parts)
+
+
+def worded_pair(a: str, b: str, call: Call, in_clicks: bool = True) -> Pair:
+    winner, verdict = None, f"This log cannot compare {a} with {b}."
+    if call.difference:
+        ahead, behind, sign = (a, b, 1) if call.difference.value >= 0 else (b, a, -1)
+        lead = call.difference.scaled(sign * (100 if in_clicks else 1))
+        style, unit = ("z.3f", " points") if in_clicks else ("z.3g", "")
+        gap = f"{lead.value:{style}}{unit}"
+        if limits := lead.limits(style):
+            gap += f" (95% interval {limits})"
+        if call.decided:
+            winner, verdict = ahead, f"{ahead} beats {behind} by {gap}."
+        else:
+            verdict = f"{ahead} and {behind} are too close to call: the gap is {gap}."
+            verdict = f"{verdict} {why_undecided(call)}".strip()
+    return Pair(a=a, b=b, difference=call.difference, winner=winner, verdict=verdict)
+
+
+def in_a_row(names: Sequence[str]) -> str:
+    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"
+
+
+def share_clause(share: float) -> str:
+    return "" if share == 1 else f", learning from {100 * share:g}% of the outcomes"
+
+
+def compare_verdict(policies: Sequence[ComparedPolicy], pairs: Sequence[Pair]) -> str:
+    """Who leads, and whether that lead is significant."""
+    first = max(range(len(policies)), key=lambda p: policies[p].ctr.value)
+    opening = f"{policies[first].spec} earns {policies[first].ctr.value:.2%} while learning"
+    beaten = rivals(policies, pairs, first)
+    close = [spec for spec, won in beaten.items() if not won]
+    if not beaten:
+        return f"{opening}."
+    if not close:
+        return f"{opening}, and beats every other policy beyond chance."
+    if policies[first].ctr.low is None:
+        return f"{opening}. One seed cannot tell a lead from luck: use more."
+    if len(close) == len(beaten):
+        return f"No clear winner. {opening}, and is too close to the others to call."
+    return f"{opening}. Against {in_a_row(close)} it is too close to call; it beats the rest."
+
+
+def compare_summary(result: ComparisonData) -> str:
+    return (
+        f"{result.scenario}, {counted(result.visits, 'visit')} on each of "
+        f"{counted(result.seeds, 'seed')}{share_clause(result.learn_share)}. A random story earns "
+        f"{result.random_ctr:.2%}, the best single story {result.best_single_ctr:.2%}, and each "
+        f"reader's own best (the oracle) {result.oracle_ctr:.2%}."
+    )
+
+
+def tune_verdict(winner: GridPoint, logged: float | None, in_clicks: bool) -> str:
+    verdict, style = f"{winner.spec} did best in the search.", rate_style(in_clicks)
+    if winner.ctr:
+        rate = winner.ctr.text(style)
+        verdict += f" On data that the search never saw, it earns {rate} while learning."
+        if logged is not None:
+            verdict += f" The log itself earned {logged:{style}} there."
+    return verdict
+
+
+def scenario_search(name: str, visits: int, seeds: int) -> str:
+    return (
+        f"The search ran {counted(visits, 'visit')} on each of {counted(seeds, 'seed')} of "
+        f"{name}. The winner's own figure is from {counted(seeds, 'other seed')}."
+    )
+
+
+def log_search(name: str, searched: int, held_out: int) -> str:
+    return (
+        f"The search replayed the first {counted(searched, 'event')} of {name}. The "
+        f"winner's own figure is from the last {held_out:,}, where it began again from nothing."
+    )
+
+
+def tune_notes(shape: GridShape, confirmed: Estimate | None) -> list[str]:
+    notes = [
+        f"The best {name}, {value:g}, is on the grid's edge. Try {way} values too."
+        for name, value, way in shape.edges
+    ]
+    if shape.tied == shape.points > 1:
+        notes.append("The grid is flat: these data cannot tell any setting from the best.")
+    elif shape.tied > 1:
+        where = " and ".join(
+            f"{name} from {v[0]:g} to {v[-1]:g}" if len(v) > 1 else f"{name} at {v[0]:g}"
+            for name, v in shape.tied_values.items()
+        )
+        notes.append(
+            f"The top is flat: {shape.tied} settings, with {where}, are too close to call."
+        )
+    if confirmed is None:
+        notes.append("The later part of the log cannot judge the winner, so it is not confirmed.")
+    elif confirmed.low is None:
+        notes.append("One seed or repeat cannot tell a better setting from a luckier one.")
+    return notes
+
+
+def paper_verdict(holds: Sequence[bool]) -> str:
+    count = "all three" if all(holds) else f"{sum(holds)} of the three"
+    return f"The simulation shows {count} findings in the paper."
+
+
+def paper_evidence(where: str, gains: Mapping[tuple[str, str], Estimate]) -> str:
+    listed = "; ".join(f"{a} over {b} {gain.text('+.1%')}" for (a, b), gain in gains.items())
+    return f"{where}: {listed}."
+
+
+def paper_claims(result: PaperData) -> list[str]:
+    shown = {True: "shown", False: "not shown beyond chance"}
+    return [f"{one.claim}: {shown[one.holds]}. {one.evidence}" for one in result.claims]
+
+
+def paper_summary(result: PaperData) -> str:
+    return (
+        f"Our figures come from a simulation: a week of the scenario today on each of "
+        f"{result.seeds} seeds, with settings tuned for learning CTR on one day of other seeds. "
+        f"Those in brackets are from {_SOURCE}. Both are multiples of a random story's CTR."
+    )

@@ -1,0 +1,57 @@
+"""What the paper's experiment returns."""
+
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from pydantic import BaseModel
+
+from bandit.results.common import StudyResult, flat_table
+from bandit.stats.estimates import Estimate
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class PaperCell(BaseModel):
+    """One algorithm at one share of the data. Each figure is a CTR over a random story's."""
+
+    algorithm: str
+    share: float
+    spec: str
+    deployed: Estimate
+    learning: Estimate
+    published_deployed: float
+    published_learning: float
+
+    def lift(self, bucket: str, published: bool = False) -> float:
+        return getattr(self, f"published_{bucket}") if published else getattr(self, bucket).value
+
+
+class Claim(BaseModel):
+    claim: str
+    holds: bool
+    evidence: str
+
+
+class PaperData(StudyResult):
+    seeds: int
+    seed: int
+    visits_per_day: int
+    cells: list[PaperCell]
+    claims: list[Claim]
+
+    @property
+    def title(self) -> str:
+        return "The paper's table"
+
+    @property
+    def table(self) -> "pd.DataFrame":
+        return flat_table(self.cells)
+
+    @property
+    def shares(self) -> list[float]:
+        return list(dict.fromkeys(cell.share for cell in self.cells))
+
+    @property
+    def rows(self) -> dict[str, list[PaperCell]]:
+        return {name: list(row) for name, row in groupby(self.cells, lambda cell: cell.algorithm)}
