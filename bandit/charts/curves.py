@@ -1,30 +1,29 @@
 """Lines over time: click rates and regret."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 import numpy as np
 import plotly.graph_objects as go
 
 from bandit.charts.style import GREY, faded, figure, label, pens, titled
+from bandit.stats.curves import Curve
 
 Numbers = Any  # a list or an array, in which None or NaN is a gap
-ROOM_FOR_NAMES = {"l": 10, "r": 45, "t": 10, "b": 10}
-
-
-class Banded(Protocol):
-    @property
-    def value(self) -> Numbers: ...
-    @property
-    def low(self) -> Numbers | None: ...
-    @property
-    def high(self) -> Numbers | None: ...
+_ROOM_FOR_NAMES = {"l": 10, "r": 45, "t": 10, "b": 10}
 
 
 class Line(NamedTuple):
     value: Numbers
     low: Numbers | None = None
     high: Numbers | None = None
+
+
+Banded = Line | Curve
+
+
+def scatter(x: Numbers, y: Numbers, mode: str, **style: Any) -> dict[str, Any]:
+    return {"type": "scatter", "x": x, "y": y, "mode": mode, **style}
 
 
 def ctr_chart(
@@ -36,19 +35,21 @@ def ctr_chart(
 ) -> go.Figure:
     traces = [guide(visits, name, values, ".2%") for name, values in guides.items()]
     traces += policy_lines(visits, specs, curves, ".2%")
-    limits = settled_range([*guides.values(), *(curve.value for curve in curves)])
-    x = titled("Visits", rangemode="nonnegative")
-    y = titled(title, tickformat=".2~%", autorangeoptions=limits)
-    return figure(traces, x, y, hovermode="x unified", margin=ROOM_FOR_NAMES)
+    lines = [*guides.values(), *(curve.value for curve in curves)]
+    return over_time(traces, "Visits", titled(title, tickformat=".2~%"), lines)
+
+
+def over_time(
+    traces: list[dict[str, Any]], unit: str, y: dict[str, Any], lines: list[Numbers], **layout: Any
+) -> go.Figure:
+    x, y = titled(unit, rangemode="nonnegative"), y | {"autorangeoptions": _settled_range(lines)}
+    return figure(traces, x, y, hovermode="x unified", margin=_ROOM_FOR_NAMES, **layout)
 
 
 def regret_chart(visits: Numbers, specs: Sequence[str], curves: Sequence[Banded]) -> go.Figure:
-    return figure(
-        policy_lines(visits, specs, curves, ",.1f"),
-        titled("Visits", rangemode="nonnegative"),
-        titled("Regret (expected clicks lost)", rangemode="nonnegative"),
-        hovermode="x unified",
-    )
+    x = titled("Visits", rangemode="nonnegative")
+    y = titled("Regret (expected clicks lost)", rangemode="nonnegative")
+    return figure(policy_lines(visits, specs, curves, ",.1f"), x, y, hovermode="x unified")
 
 
 def policy_lines(
@@ -58,43 +59,24 @@ def policy_lines(
     bands, lines = [], []
     x = np.asarray(x, float)
     for at, (spec, pen, curve) in enumerate(zip(specs, pens(specs), curves, strict=True)):
-        common = {"type": "scatter", "mode": "lines", "legendgroup": str(at)}
         if curve.low is not None and curve.high is not None:
             low, high = np.asarray(curve.low, float), np.asarray(curve.high, float)
             known = np.isfinite(low)
-            bands.append(
-                {
-                    **common,
-                    "x": np.concatenate([x[known], x[known][::-1]]),
-                    "y": np.concatenate([high[known], low[known][::-1]]),
-                    "fill": "toself",
-                    "fillcolor": faded(pen.colour, 0.13),
-                    "line": {"width": 0},
-                    "hoverinfo": "skip",
-                    "showlegend": False,
-                }
-            )
-        lines.append(
-            {
-                **common,
-                "x": x,
-                "y": np.asarray(curve.value, float),
-                "mode": "lines+markers" if len(x) < 15 else "lines",
-                "name": label(spec),
-                "line": {"color": pen.colour, "dash": pen.dash, "width": 2},
-                "hovertemplate": f"%{{y:{style}}}",
-            }
-        )
+            around = np.concatenate([x[known], x[known][::-1]])
+            outline = np.concatenate([high[known], low[known][::-1]])
+            band = scatter(around, outline, "lines", fill="toself", line={"width": 0})
+            band.update(fillcolor=faded(pen.colour, 0.13), hoverinfo="skip", showlegend=False)
+            bands.append(band | {"legendgroup": str(at)})
+        mode = "lines+markers" if len(x) < 15 else "lines"
+        line = scatter(x, np.asarray(curve.value, float), mode, name=label(spec))
+        line["line"] = {"color": pen.colour, "dash": pen.dash, "width": 2}
+        lines.append(line | {"legendgroup": str(at), "hovertemplate": f"%{{y:{style}}}"})
     return bands + lines
 
 
 def guide(x: Numbers, name: str, values: Numbers, style: str) -> dict[str, Any]:
     """A dotted line to compare with, named at its end."""
-    return {
-        "type": "scatter",
-        "x": np.asarray(x, float),
-        "y": np.asarray(values, float),
-        "mode": "lines+text",
+    return scatter(np.asarray(x, float), np.asarray(values, float), "lines+text") | {
         "text": [""] * (len(x) - 1) + [f" {name}"],
         "textposition": "middle right",
         "textfont": {"color": GREY},
@@ -106,7 +88,7 @@ def guide(x: Numbers, name: str, values: Numbers, style: str) -> dict[str, Any]:
     }
 
 
-def settled_range(lines: Sequence[Numbers]) -> dict[str, float]:
+def _settled_range(lines: Sequence[Numbers]) -> dict[str, float]:
     """Limits that keep the wild first tenth of these lines from flattening the rest.
 
     They clip the automatic range: a fixed one that changed on each update would undo a zoom.

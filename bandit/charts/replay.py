@@ -1,6 +1,6 @@
 """A replay's estimates."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from bandit.charts.curves import ROOM_FOR_NAMES, Banded, Numbers, guide, policy_lines, settled_range
+from bandit.charts.curves import Banded, Numbers, guide, over_time, policy_lines, scatter
 from bandit.charts.style import GREY, categories, figure, label, pens, titled
+from bandit.stats.estimates import Estimate
 from bandit.text import rate_style
 
 _ESTIMATORS = {
@@ -18,6 +19,7 @@ _ESTIMATORS = {
     "dr": ("doubly robust (dr)", "diamond-open"),
     "deployed_ctr": ("deployed", "triangle-right"),
 }
+_EVENTS = "Events of the log"
 _TRUTH = "#cc3311"
 _LONGEST_LINE = 28
 
@@ -29,26 +31,21 @@ def forest_chart(table: pd.DataFrame, logged: float, in_clicks: bool) -> go.Figu
     traces = []
     for name, offset in zip(shown, _offsets(len(shown)), strict=True):
         title, symbol = _ESTIMATORS[name]
-        traces.append(_key(title, symbol))
+        grey = {"color": GREY, "symbol": symbol, "size": 9}  # the legend is in no policy's colour
+        legend = {"name": title, "legendgroup": title}
+        traces.append(scatter([None], [None], "markers", marker=grey, **legend))
         for at, pen in enumerate(pens(specs)):
-            value, low, high = (table[name + end].iloc[at] for end in ("", "_low", "_high"))
-            dot = _dots([value], [low], [high], pen.colour, style)
+            estimate = ([table[name + end].iloc[at]] for end in ("", "_low", "_high"))
+            dot = _dots(estimate, [at + offset], pen.colour, style)
             dot["marker"]["symbol"] = symbol
-            traces.append({**dot, "y": [at + offset], "name": title, "legendgroup": title})
+            traces.append(dot | legend)
     if table["true_ctr"].notna().any():
         # The truth is that of the learning rate, so its mark leaves out the deployed row.
         top, bottom = _offsets(len(shown))[[0, -2]] if len(shown) > 1 else (0, 0)
-        traces.append(
-            {
-                "type": "scatter",
-                "x": [x for truth in table["true_ctr"] for x in (truth, truth, None)],
-                "y": [y for at in table.index for y in (at + top - 0.1, at + bottom + 0.1, None)],
-                "mode": "lines",
-                "line": {"color": _TRUTH, "width": 2},
-                "name": "truth",
-                "hovertemplate": f"%{{x:{style}}}",
-            }
-        )
+        across = [x for truth in table["true_ctr"] for x in (truth, truth, None)]
+        down = [y for at in table.index for y in (at + top - 0.1, at + bottom + 0.1, None)]
+        marks = scatter(across, down, "lines", name="truth", line={"color": _TRUTH, "width": 2})
+        traces.append(marks | {"hovertemplate": f"%{{x:{style}}}"})
     own = guide([logged] * 2, "the log's own", [-0.5, len(specs) - 0.5], style)
     traces.append({**own, "mode": "lines", "showlegend": True, "hovertemplate": f"%{{x:{style}}}"})
     names = [
@@ -65,7 +62,8 @@ def learning_chart(
 ) -> go.Figure:
     style = rate_style(clicks)
     traces = [guide(events, "log", logged, style), *policy_lines(events, specs, curves, style)]
-    return _over_the_log(traces, [logged, *(curve.value for curve in curves)], clicks)
+    lines = [logged, *(curve.value for curve in curves)]
+    return over_time(traces, _EVENTS, _rate_axis("so far", clicks), lines, showlegend=True)
 
 
 def truth_chart(
@@ -80,26 +78,27 @@ def truth_chart(
     true["line"] = {"color": _TRUTH, "dash": "dot", "width": 2.5}
     named = [{**trace, "mode": "lines", "showlegend": True} for trace in (unweighted, true)]
     traces = [*band, {**line, "name": f"{label(specs[at], 30)}, with weights"}, *named]
-    return _over_the_log(traces, [weighted.value, plain, truth], True)
+    lines = [weighted.value, plain, truth]
+    return over_time(traces, _EVENTS, _rate_axis("so far", True), lines, showlegend=True)
 
 
 def segment_chart(
     names: Sequence[str],
     shares: Sequence[float],
     specs: Sequence[str],
-    gains: Sequence[Sequence[Banded | None]],
+    gains: Sequence[Sequence[Estimate | None]],
     in_clicks: bool,
 ) -> go.Figure:
     """`gains` goes by segment, and then by policy."""
     unit, traces = 100 if in_clicks else 1, []
     for at, (pen, offset) in enumerate(zip(pens(specs), _offsets(len(specs)), strict=True)):
-        value, low, high = (
+        estimates = (
             unit * np.array([getattr(segment[at], part, None) for segment in gains], float)
             for part in ("value", "low", "high")
         )
-        dots = _dots(value, low, high, pen.colour, "+.2f" if in_clicks else "+.3g")
-        y = np.arange(len(names)) + offset
-        traces.append({**dots, "y": y, "name": label(specs[at]), "showlegend": True})
+        rows = np.arange(len(names)) + offset
+        dots = _dots(estimates, rows, pen.colour, "+.2f" if in_clicks else "+.3g")
+        traces.append({**dots, "name": label(specs[at]), "showlegend": True})
     ticks = [
         f"{_two_lines(name, ', ')}<br>{share:.0%} of events"
         for name, share in zip(names, shares, strict=True)
@@ -115,15 +114,9 @@ def weights_chart(
     """`shares` goes by policy, and then by the sizes that `edges` mark off."""
     sizes = [f"up to {edges[0]}", *(f"{a} to {b}" for a, b in pairwise(edges)), f"over {edges[-1]}"]
     count = max([3, *(np.flatnonzero(np.any(shares, axis=0)) + 1)])
+    bar = {"type": "bar", "x": sizes[:count], "hovertemplate": "%{y:.1%}"}
     traces = [
-        {
-            "type": "bar",
-            "x": sizes[:count],
-            "y": list(policy[:count]),
-            "name": label(spec),
-            "marker": {"color": pen.colour},
-            "hovertemplate": "%{y:.1%}",
-        }
+        bar | {"y": list(policy[:count]), "name": label(spec), "marker": {"color": pen.colour}}
         for spec, pen, policy in zip(specs, pens(specs), shares, strict=True)
     ]
     y = titled("Share of the total weight", tickformat=".0%", rangemode="nonnegative")
@@ -131,45 +124,18 @@ def weights_chart(
     return figure(traces, x, y, hovermode="x unified", showlegend=True)
 
 
-def _over_the_log(traces: list[dict[str, Any]], lines: list[Numbers], in_clicks: bool) -> go.Figure:
-    y = _rate_axis("so far", in_clicks) | {"autorangeoptions": settled_range(lines)}
-    x = titled("Events of the log", rangemode="nonnegative")
-    return figure(traces, x, y, hovermode="x unified", margin=ROOM_FOR_NAMES, showlegend=True)
-
-
-def _dots(value: Numbers, low: Numbers, high: Numbers, colour: str, style: str) -> dict[str, Any]:
-    """Estimates along the level axis. A missing end leaves a dot with no bar."""
-    value, low, high = (np.asarray(part, float) for part in (value, low, high))
+def _dots(estimates: Iterable[Numbers], y: Numbers, colour: str, style: str) -> dict[str, Any]:
+    """Values, low ends and high ends, drawn level. A missing end leaves a dot with no bar."""
+    value, low, high = (np.asarray(part, float) for part in estimates)
     limits = f" (%{{customdata[0]:{style}}} to %{{customdata[1]:{style}}})"
     ends = "" if np.isnan(low).all() else limits
-    return {
-        "type": "scatter",
-        "x": value,
-        "mode": "markers",
+    bars = {"array": high - value, "arrayminus": value - low}
+    return scatter(value, y, "markers") | {
         "marker": {"color": colour, "size": 9},
-        "error_x": {
-            "array": high - value,
-            "arrayminus": value - low,
-            "color": colour,
-            "width": 0,
-            "thickness": 1.5,
-        },
+        "error_x": bars | {"color": colour, "width": 0, "thickness": 1.5},
         "customdata": np.column_stack([low, high]),
         "hovertemplate": f"%{{x:{style}}}{ends}",
         "showlegend": False,
-    }
-
-
-def _key(title: str, symbol: str) -> dict[str, Any]:
-    """A legend entry in no policy's colour."""
-    return {
-        "type": "scatter",
-        "x": [None],
-        "y": [None],
-        "mode": "markers",
-        "marker": {"color": GREY, "symbol": symbol, "size": 9},
-        "name": title,
-        "legendgroup": title,
     }
 
 

@@ -6,8 +6,11 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from bandit.charts.curves import Banded, Numbers, policy_lines
+from bandit.charts.curves import Banded, Numbers, policy_lines, scatter
 from bandit.charts.style import categories, faded, figure, label, pens, titled
+
+# Most of the colour goes to the top, where the choice is made.
+_DEPTHS = {0: 0.03, 0.8: 0.25, 1: 0.75}
 
 
 def sweep_chart(
@@ -24,10 +27,8 @@ def sweep_chart(
     for trace, title in zip(traces[-2:], ("Learning", "Deployed, with exploring off"), strict=True):
         trace["name"] = title
     star = {"symbol": "star", "size": 18, "color": pens([policy])[0].colour}
-    traces.append(
-        {"type": "scatter", "x": [best], "y": [learning.value[best]], "mode": "markers"}
-        | {"marker": star, "name": "Best", "hoverinfo": "skip"}
-    )
+    mark = scatter([best], [learning.value[best]], "markers", marker=star)
+    traces.append(mark | {"name": "Best", "hoverinfo": "skip"})
     x = _parameter_axis(name, values)
     y = titled("CTR" if "%" in style else "Mean reward", tickformat=style.replace("%", "~%"))
     return figure(traces, x, y, hovermode="x unified", height=380)
@@ -52,12 +53,7 @@ def sweep_map(
         "text": np.reshape(texts, (len(columns), len(rows))).T.tolist(),
         "texttemplate": "%{text}" if len(columns) <= 12 else "",
         "hovertemplate": "%{text}<extra></extra>",
-        # Most of the colour goes to the top, where the choice is made.
-        "colorscale": [
-            [0, faded(colour, 0.03)],
-            [0.8, faded(colour, 0.25)],
-            [1, faded(colour, 0.75)],
-        ],
+        "colorscale": [[at, faded(colour, depth)] for at, depth in _DEPTHS.items()],
         "showscale": False,
         "xgap": 2,
         "ygap": 2,

@@ -2,33 +2,22 @@ from typing import Annotated
 
 from typer import Option
 
-from bandit.cli.common.options import (
-    Jobs,
-    Json,
-    LearnShare,
-    Plugins,
-    Policies,
-    ScenarioName,
-    Scheduler,
-    Seed,
-    Settings,
-    Visits,
-)
+from bandit.cli.common import options
 from bandit.studies.defaults import SEEDS
 
 
 def compare(
-    scenario: ScenarioName = "today",
-    policies: Policies = None,
-    visits: Visits = None,
+    scenario: options.ScenarioName = "today",
+    policies: options.Policies = None,
+    visits: options.Visits = None,
     seeds: Annotated[int, Option(help="How many independent worlds to average over.")] = SEEDS,
-    learn_share: LearnShare = 1.0,
-    settings: Settings = None,
-    seed: Seed = 0,
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
-    plugins: Plugins = None,
-    as_json: Json = False,
+    learn_share: options.LearnShare = 1.0,
+    settings: options.Settings = None,
+    seed: options.Seed = 0,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+    plugins: options.Plugins = None,
+    as_json: options.Json = False,
 ) -> None:
     """Run policies on the same simulated readers over many seeds, and say which is better."""
     from bandit.cli.common.study import run_and_report

@@ -3,18 +3,9 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from bandit.cli.common import options
 from bandit.cli.common.destination import check_destination
 from bandit.cli.common.log_options import Logs, with_log_options
-from bandit.cli.common.options import (
-    Force,
-    Jobs,
-    Json,
-    LearnShare,
-    Plugins,
-    Policies,
-    Scheduler,
-    Seed,
-)
 from bandit.cli.common.output import tell
 from bandit.errors import BanditError
 from bandit.paths import replacing
@@ -24,20 +15,20 @@ from bandit.studies.defaults import REPEATS
 @with_log_options
 def replay(
     logs: Logs,
-    policies: Policies = None,
+    policies: options.Policies = None,
     repeats: Annotated[int, Option(help="How many times each learner walks the log.")] = REPEATS,
-    learn_share: LearnShare = 1.0,
+    learn_share: options.LearnShare = 1.0,
     *,
     log_options: dict[str, Any],
     report: Annotated[
         Path | None, Option(metavar="FILE.html", help="Also write a report, with its charts.")
     ] = None,
-    force: Force = False,
-    seed: Seed = 0,
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
-    plugins: Plugins = None,
-    as_json: Json = False,
+    force: options.Force = False,
+    seed: options.Seed = 0,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+    plugins: options.Plugins = None,
+    as_json: options.Json = False,
 ) -> None:
     """Estimate what policies would have earned on a click log."""
     from bandit.cli.common.study import run_and_report

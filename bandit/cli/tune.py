@@ -3,17 +3,8 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from bandit.cli.common import options
 from bandit.cli.common.log_options import with_log_options
-from bandit.cli.common.options import (
-    Jobs,
-    Json,
-    LearnShare,
-    Plugins,
-    Scheduler,
-    Seed,
-    Settings,
-    Visits,
-)
 from bandit.errors import BanditError
 from bandit.studies.defaults import REPEATS, SEEDS
 
@@ -36,22 +27,22 @@ def tune(
             "[default: the policy's first]",
         ),
     ] = None,
-    visits: Visits = None,
+    visits: options.Visits = None,
     seeds: Annotated[
         int | None, Option(help=f"How many worlds to search in.  [default: {SEEDS}]")
     ] = None,
-    settings: Settings = None,
+    settings: options.Settings = None,
     repeats: Annotated[
         int | None, Option(help=f"How many walks of a log.  [default: {REPEATS}]")
     ] = None,
     *,
     log_options: dict[str, Any],
-    learn_share: LearnShare = 1.0,
-    seed: Seed = 0,
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
-    plugins: Plugins = None,
-    as_json: Json = False,
+    learn_share: options.LearnShare = 1.0,
+    seed: options.Seed = 0,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+    plugins: options.Plugins = None,
+    as_json: options.Json = False,
 ) -> None:
     """Find a policy's best settings, and confirm them on data that the search never saw."""
     from bandit.cli.common.study import run_and_report
@@ -64,7 +55,7 @@ def tune(
     (spec, *others), (first, *rest) = policy or ["linucb"], sources or ["today"]
     if others:
         raise BanditError("Tune takes one policy, so give -p once.")
-    options = log_options | {"visits": visits, "seeds": seeds, "repeats": repeats}
+    given = log_options | {"visits": visits, "seeds": seeds, "repeats": repeats}
     source: Any = [str(Path(path).absolute()) for path in (first, *rest)]
     if is_scenario(first) and not rest:
         source = load_scenario(first, parse_settings(settings or []))
@@ -74,7 +65,7 @@ def tune(
         source=source,
         policy=spec,
         grid=make_grid(parse_spec(spec), parse_grid(grid or [])).axes,
-        options={k: v for k, v in options.items() if v is not None and v is not False},
+        options={k: v for k, v in given.items() if v is not None and v is not False},
         seed=seed,
         learn_share=learn_share,
     )

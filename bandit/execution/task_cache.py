@@ -57,9 +57,8 @@ class TaskCache:
         if self._stored:
             with suppress(BanditError):
                 names = {self._name(key): key for key in keys}
-                return {
-                    names[n]: Snapshot.from_bytes(c) for n, c in self._stored.get(names).items()
-                }
+                found = self._stored.get(names)
+                return {names[name]: Snapshot.from_bytes(one) for name, one in found.items()}
         return {}
 
     def put(self, results: Mapping[str, Snapshot]) -> None:

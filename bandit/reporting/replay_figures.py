@@ -30,13 +30,10 @@ def forest(result: ReplayData) -> Chart:
 
 
 def learning(result: ReplayData) -> Chart:
-    curves = result.curves
-    figure = charts.learning_chart(
-        curves.events, result.specs, curves.ctr, curves.logged, result.in_clicks
-    )
+    curves, in_clicks = result.curves, result.in_clicks
     return Chart(
         "Learning curves",
-        figure,
+        charts.learning_chart(curves.events, result.specs, curves.ctr, curves.logged, in_clicks),
         "Each estimate from the start of the log, with its 95% band. Learning shows as a "
         "growing gap over the log's own rate, since the stories on offer move both.",
     )

@@ -50,9 +50,8 @@ def summary(result: ReplayData) -> str:
 
 
 def no_estimate(logged: float, in_clicks: bool) -> str:
-    return (
-        f"This log cannot judge any of these policies. It earned {logged:{rate_style(in_clicks)}}."
-    )
+    style = rate_style(in_clicks)
+    return f"This log cannot judge any of these policies. It earned {logged:{style}}."
 
 
 def verdict(best: ReplayedPolicy, against_log: Call, logged: float, in_clicks: bool) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, TypeVar, get_args
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, NamedTuple, TypeVar, get_args
 
 from pydantic import BaseModel
 
@@ -11,15 +11,15 @@ from bandit.stats.estimates import Estimate, pairs_of
 if TYPE_CHECKING:
     import pandas as pd
 
+Obstacle = Literal["one_seed", "one_repeat", "unseen_traffic", "few_clicks", "multiplicity"]
+
 
 class Call(NamedTuple):
     """What the test of two policies found."""
 
     difference: Estimate | None
     decided: bool
-    obstacle: (
-        Literal["one_seed", "one_repeat", "unseen_traffic", "few_clicks", "multiplicity"] | None
-    ) = None
+    obstacle: Obstacle | None = None
     events_to_settle: int | None = None
     out_of_reach: bool = False
     """Whether it would take still more events than that."""
@@ -43,6 +43,8 @@ PolicyResultT = TypeVar("PolicyResultT", bound=PolicyResult)
 
 
 class StudyResult(BaseModel):
+    rows_field: ClassVar[str] = "policies"
+
     verdict: str
 
     def __repr__(self) -> str:
@@ -56,7 +58,10 @@ class StudyResult(BaseModel):
 
     @property
     def table(self) -> "pd.DataFrame":
-        raise NotImplementedError
+        """A row for each of `rows_field`. An estimate `x` makes `x`, `x_low` and `x_high`."""
+        import pandas as pd
+
+        return pd.DataFrame(map(_flat, getattr(self, self.rows_field)))
 
 
 class LineUpResult(StudyResult, Generic[PolicyResultT]):
@@ -70,11 +75,6 @@ class LineUpResult(StudyResult, Generic[PolicyResultT]):
     @property
     def specs(self) -> list[str]:
         return [policy.spec for policy in self.policies]
-
-    @property
-    def table(self) -> "pd.DataFrame":
-        """A row for each policy."""
-        return flat_table(self.policies)
 
     def neighbours(self) -> list[Pair]:
         """The verdict of each policy against the next best, from the top down."""
@@ -91,13 +91,6 @@ def rivals(policies: Sequence[PolicyResult], pairs: Sequence[Pair], leader: int)
         for (a, b), pair in zip(pairs_of(len(policies)), pairs, strict=True)
         if leader in (a, b) and pair.difference is not None and pair.a != pair.b
     }
-
-
-def flat_table(rows: Sequence[BaseModel]) -> "pd.DataFrame":
-    """An estimate `x` makes the columns `x`, `x_low` and `x_high`."""
-    import pandas as pd
-
-    return pd.DataFrame(map(_flat, rows))
 
 
 def _flat(entry: BaseModel) -> dict[str, Any]:

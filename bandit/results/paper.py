@@ -1,15 +1,11 @@
 """What the paper's experiment returns."""
 
 from itertools import groupby
-from typing import TYPE_CHECKING
 
 from pydantic import BaseModel
 
-from bandit.results.common import StudyResult, flat_table
+from bandit.results.common import StudyResult
 from bandit.stats.estimates import Estimate
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 class PaperCell(BaseModel):
@@ -34,6 +30,8 @@ class Claim(BaseModel):
 
 
 class PaperData(StudyResult):
+    rows_field = "cells"
+
     seeds: int
     seed: int
     visits_per_day: int
@@ -43,10 +41,6 @@ class PaperData(StudyResult):
     @property
     def title(self) -> str:
         return "The paper's table"
-
-    @property
-    def table(self) -> "pd.DataFrame":
-        return flat_table(self.cells)
 
     @property
     def shares(self) -> list[float]:

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from bandit.results.common import PolicyResult, StudyResult, flat_table
+from bandit.results.common import PolicyResult, StudyResult
 from bandit.stats.estimates import Estimate
 
 if TYPE_CHECKING:
@@ -24,6 +24,8 @@ class GridShape(NamedTuple):
 
 
 class TuningData(StudyResult):
+    rows_field = "grid"
+
     subject: str
     summary: str
     policy: str
@@ -47,4 +49,4 @@ class TuningData(StudyResult):
         import pandas as pd
 
         values = pd.MultiIndex.from_product(self.axes.values(), names=list(self.axes))
-        return pd.concat([values.to_frame(index=False), flat_table(self.grid)], axis=1)
+        return pd.concat([values.to_frame(index=False), super().table], axis=1)

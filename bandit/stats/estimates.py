@@ -79,5 +79,8 @@ def inverted_p_value(rejects: Callable[[float], bool], tests: int) -> float:
 
     So rounded up, it gets the same answer from `holm` as the exact p-value would.
     """
+    if not rejects(SIGNIFICANCE):
+        return 1.0
     levels = [SIGNIFICANCE / left for left in range(tests, 0, -1)]
-    return [*levels, 1.0][bisect_left(levels, True, key=rejects)]
+    # Most gaps are plain or are nothing, so the ends are tried before the search.
+    return levels[0 if rejects(levels[0]) else bisect_left(levels, True, key=rejects)]

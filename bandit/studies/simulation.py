@@ -95,8 +95,7 @@ def simulate(
 def _models_fitting(experiment: Experiment, candidates: Sequence[Candidate]) -> int:
     """How many of the largest fit in memory together. One that cannot fit alone is refused."""
     lengths = make_environment(experiment.scenario, experiment.seed).lengths
-    articles = experiment.scenario.articles
-    largest = 1
+    articles, largest = experiment.scenario.articles, 1
     for spec in {spec.canonical: spec for spec, _ in candidates}.values():
         learner = Learner(spec, *lengths)
         learner.check_room(articles)

@@ -156,8 +156,8 @@ def test_a_greedy_learners_own_randomness_is_in_its_interval():
 
 
 def test_a_learner_that_copies_the_logger_is_less_sure_than_a_fixed_policy():
-    """The logger's favourite is randomness that every replicate shares. A random policy's weights are
-    0.5 / 0.95 and 0.5 / 0.05 here, whose mean square is 5.26."""
+    """The logger's favourite is randomness that every replicate shares. A random policy's
+    weights are 0.5 / 0.95 and 0.5 / 0.05 here, whose mean square is 5.26."""
     log = two_article_log(20_000, (0.95, 0.95), (0.3, 0.3), rate_of_b=0)
     fixed, learner = (one.ctr for one in bandit.replay(log, [A, "egreedy:epsilon=0"]).policies)
     assert learner.value == pytest.approx(fixed.value, abs=0.002)

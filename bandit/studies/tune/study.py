@@ -23,8 +23,17 @@ from bandit.studies.simulation import Candidate, ExpectedClicks, Experiment, sim
 from bandit.studies.tune.grid import Asked, Grid, make_grid, tunable
 
 _SEARCH, _CONFIRM = (0.0, 0.5), (0.5, 1.0)  # equal, since the best setting depends on the horizon
+_SCENARIO_OPTIONS = ("visits", "seeds", "settings")
 _FLAT = 0.005
 """A setting within this share of the best is as good, however sure the gap."""
+
+
+class _Search(NamedTuple):
+    specs: list[Spec]
+    seed: int
+    learn_share: float
+    execution: dict[str, Any]
+    progress: Progress
 
 
 class _Found(NamedTuple):
@@ -72,19 +81,16 @@ def tune(
     """
     spec = parse_spec(policy)
     settings = make_grid(spec, grid)
-    shared: dict[str, Any] = {
-        "seed": check_whole_number("seed", seed, 0),
-        "learn_share": check_share("learn_share", learn_share),
-        "execution": {"jobs": jobs, "scheduler": scheduler, "task_cache": task_cache},
-    }
+    seed = check_whole_number("seed", seed, 0)
+    learn_share = check_share("learn_share", learn_share)
+    execution = {"jobs": jobs, "scheduler": scheduler, "task_cache": task_cache}
     simulated = is_scenario(source)
-    if strays := [
-        name for name in options if (name in ("visits", "seeds", "settings")) != simulated
-    ]:
+    if strays := [name for name in options if (name in _SCENARIO_OPTIONS) != simulated]:
         kind = "a scenario" if simulated else "a log"
         raise BanditError(f"{', '.join(strays)} cannot apply to {kind}.")
-    search = _on_scenario if simulated else _on_log
-    found = search(source, settings.specs, progress, **shared, **options)
+    search = _Search(settings.specs, seed, learn_share, execution, progress)
+    run = _on_scenario if simulated else _on_log
+    found = run(source, search, **options)
     return Tuning(
         verdict=sentences.tune_verdict(found.confirmed, found.logged, found.in_clicks),
         subject=found.subject,
@@ -102,23 +108,20 @@ def tune(
 
 def _on_scenario(
     source: str | Path | Scenario,
-    specs: list[Spec],
-    progress: Progress,
-    seed: int,
-    learn_share: float,
-    execution: dict[str, Any],
+    search: _Search,
     visits: int | None = None,
     seeds: int = SEEDS,
     settings: Mapping[str, Any] | None = None,
 ) -> _Found:
+    specs, seed, learn_share, execution, progress = search
     scenario = load_scenario(source, settings)
     _, visits, _ = experiment = Experiment.checked(scenario, visits, seed)
     seeds = check_whole_number("seeds", seeds, 1, MOST_SEEDS)
     candidates, middle = [Candidate(spec, learn_share) for spec in specs], 1 - 2 / (len(specs) + 3)
     searching, confirming = part_of(progress, 0, middle), part_of(progress, middle, 1)
     with open_executor(**execution) as executor:
-        search = simulate(experiment, candidates, range(seeds), executor, searching)
-        rates = search.learning[..., -1] / visits
+        swept = simulate(experiment, candidates, range(seeds), executor, searching)
+        rates = swept.learning[..., -1] / visits
         best, fresh = int(rates.mean(axis=0).argmax()), range(seeds, 2 * seeds)
         check = simulate(experiment, [candidates[best]], fresh, executor, confirming)
 
@@ -128,24 +131,16 @@ def _on_scenario(
         return GridPoint(spec=spec.text, ctr=ctr, deployed_ctr=deployed, tied=_tied(gap, ctr))
 
     gaps = [mean_estimate(rates[:, best] - own) for own in rates.T]
-    points = [point(spec, search, p, gaps[p]) for p, spec in enumerate(specs)]
+    points = [point(spec, swept, p, gaps[p]) for p, spec in enumerate(specs)]
     summary = sentences.scenario_search(scenario.name, visits, seeds)
     return _Found(points, best, point(specs[best], check, 0, None), scenario.name, summary)
 
 
-def _on_log(
-    source: Any,
-    specs: list[Spec],
-    progress: Progress,
-    seed: int,
-    learn_share: float,
-    execution: dict[str, Any],
-    repeats: int = REPEATS,
-    **options: Any,
-) -> _Found:
+def _on_log(source: Any, search: _Search, repeats: int = REPEATS, **options: Any) -> _Found:
     from bandit.logs import LogOptions, open_log
     from bandit.studies.replay.study import replay
 
+    specs, seed, learn_share, execution, progress = search
     log = open_log(source, LogOptions.typed(**options), part_of(progress, 0, 0.1))
     texts, room = [spec.text for spec in specs], MOST_POLICIES - 1
     groups = [texts[at : at + room] for at in range(0, len(texts), room)]
@@ -163,8 +158,7 @@ def _on_log(
     rates = [policy.ctr.value if policy.ctr else -np.inf for policy in searched]
     best = int(np.argmax(rates))
     if searched[best].ctr is None:
-        why = searched[0].warning or ""
-        raise BanditError(f"This log can judge none of these settings. {why}")
+        raise BanditError(f"This log can judge none of these settings. {searched[0].warning or ''}")
     gaps: dict[str, Estimate | None] = {}
     for group, result in zip(groups, results, strict=True):
         # Gaps are paired by event, so the winner must be replayed beside every group.

@@ -54,9 +54,8 @@ def tune_form(form: Form) -> None:
     spec, grid = _grid_form(key, base)
     with st.expander("More settings", icon=":material/tune:"):
         policy = _other_parameters(f"{key}-{spec.policy.name}", spec, grid)
-        rare = rare_settings(
-            fields, base, base.options.get("repeats", REPEATS) if kind == _LOG else None
-        )
+        repeats = base.options.get("repeats", REPEATS) if kind == _LOG else None
+        rare = rare_settings(fields, base, repeats)
     if kind == _LOG:
         options = {**options, "repeats": rare.pop("repeats")}
 
@@ -100,21 +99,19 @@ def _grid_form(key: str, base: TuneRequest) -> tuple[Spec, dict[str, str]]:
         key=f"{key}-policy",
         persist_state="session",
     )
-    spec, given = (
-        (parse_spec(base.policy), base.grid) if name == earlier else (parse_spec(name), {})
-    )
+    spec = parse_spec(base.policy if name == earlier else name)
+    given = base.grid if name == earlier else {}
     parameters = tunable(spec)
-    swept = (
-        middle.multiselect(
-            "Sweep one or two",
-            parameters,
-            default=list(given) or list(parameters)[:1],
-            max_selections=2,
-            key=f"{key}-{name}-swept",
-            persist_state="session",
-        )
-        or list(parameters)[:1]
+    first = list(parameters)[:1]
+    swept = middle.multiselect(
+        "Sweep one or two",
+        parameters,
+        default=list(given) or first,
+        max_selections=2,
+        key=f"{key}-{name}-swept",
+        persist_state="session",
     )
+    swept = swept or first
     grid = {
         one: column.text_input(
             f"Values of {one}",

@@ -58,10 +58,8 @@ def how_to_repeat(result: Tuning, request: TuneRequest) -> None:
         markup.table(*tune_table(result))
     st.subheader("Repeat this study", anchor=False)
     if isinstance(source := request.source, Scenario) and tune_recipe.needs_file(request):
-        name = tune_recipe.SCENARIO_FILE
-        scenario_download(
-            f"First save {name}", name.removesuffix(".toml"), "recipe", lambda: source
-        )
+        name, stem = tune_recipe.SCENARIO_FILE, tune_recipe.SCENARIO_FILE.removesuffix(".toml")
+        scenario_download(f"First save {name}", stem, "recipe", lambda: source)
     left, right = st.columns(2, gap="medium")
     left.code(tune_recipe.command(request), "bash", wrap_lines=True)
     right.code(tune_recipe.python(request), "python", wrap_lines=True)

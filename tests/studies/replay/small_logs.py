@@ -9,7 +9,7 @@ A, B = "fixed:article=a", "fixed:article=b"
 def two_article_log(
     events, probability_of_a=(0.5, 0.5), rate_of_a=(0.1, 0.5), seed=0, rate_of_b=0.1
 ):
-    """The logger's probability of `a`, and a's click rate, each depend on a coin that is in the log."""
+    """The propensity of `a`, and its click rate, each depend on a coin that is in the log."""
     rng = np.random.default_rng(seed)
     coin = rng.integers(2, size=events)
     probability = np.take(probability_of_a, coin)
