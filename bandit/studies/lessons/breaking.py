@@ -14,7 +14,7 @@ from bandit.visits import Floats, at_places
 _POINTS = 30
 
 
-class Race(NamedTuple):
+class Breakdown(NamedTuple):
     specs: list[str]
     visits: Floats
     ctr: Floats
@@ -25,7 +25,7 @@ class Race(NamedTuple):
 
 
 @cache
-def race(scenario: str, mender: str, visits: int) -> Race:
+def race(scenario: str, mender: str, visits: int) -> Breakdown:
     """One short seed, to be drawn while the reader waits."""
     environment = make_environment(load_scenario(scenario), 0)
     by_name = {policy_name(spec): spec for spec in environment.scenario.line_up}
@@ -41,4 +41,4 @@ def race(scenario: str, mender: str, visits: int) -> Race:
         looks = [[one.peek(x, *environment.offer()).bonus for x in readers] for one in learners]
         bonuses[:, point] = np.mean(looks, axis=(1, 2))
     ends = step * np.arange(1.0, _POINTS + 1)
-    return Race(specs, ends, clicks[:2] / step, clicks[2] / step, bonuses)
+    return Breakdown(specs, ends, clicks[:2] / step, clicks[2] / step, bonuses)

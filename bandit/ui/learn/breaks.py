@@ -6,7 +6,7 @@ from bandit.charts.curves import Line, ctr_chart, mark_moments
 from bandit.charts.lessons import Series, lines
 from bandit.charts.style import titled
 from bandit.environments.scenario import load_scenario
-from bandit.studies.lessons.breaking import Race, race
+from bandit.studies.lessons.breaking import Breakdown, race
 from bandit.studies.requests import CompareRequest
 from bandit.ui.common.chart import chart
 from bandit.ui.learn.frame import Kept, Lesson, colour_of
@@ -59,7 +59,7 @@ _CASES = {
 }
 
 
-def _bonuses(result: Race, shifts: list[tuple[int, str]]) -> None:
+def _bonuses(result: Breakdown, shifts: list[tuple[int, str]]) -> None:
     series = [
         Series(spec, colour_of(spec), bonuses)
         for spec, bonuses in zip(result.specs, result.bonuses, strict=True)

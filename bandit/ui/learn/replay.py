@@ -3,6 +3,7 @@ from statistics import fmean
 import streamlit as st
 
 from bandit.charts.lessons import Series, bars
+from bandit.reporting.tables import Cell, Rows
 from bandit.studies.lessons.replaying import LARGE_LOG, SMALL_LOG, biased_replay, small_replay
 from bandit.ui.common import markup
 from bandit.ui.common.chart import chart
@@ -28,13 +29,13 @@ def _step_through(kept: Kept) -> None:
             disabled=count == SMALL_LOG,
         )
     steps = small_replay()[:count]
-    rows = [
+    rows: Rows = [
         [
             str(number),
             f"{one.sporty:.0%}",
             one.logged,
             one.chosen,
-            ("✔ click" if one.clicked else "✔ no click") if one.kept else " (dropped)",
+            ("✔ click" if one.clicked else "✔ no click") if one.kept else Cell("", "dropped"),
         ]
         for number, one in enumerate(steps, 1)
     ]

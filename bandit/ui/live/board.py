@@ -5,6 +5,7 @@ import streamlit as st
 
 from bandit.charts.curves import Line, ctr_chart, mark_moments, regret_chart
 from bandit.charts.stories import traffic_chart, width_chart
+from bandit.reporting.tables import Cell
 from bandit.runs import views
 from bandit.runs.run import Run
 from bandit.store.runs import Entry
@@ -39,7 +40,7 @@ def scoreboard(run: Run, visit_by_visit: bool) -> None:
         status += f" · the last reader was {run.audience.describe(np.array(latest.context))}"
         headers.append("Shown to the last reader")
         for row, headline, clicked in zip(rows, latest.headlines, latest.clicked, strict=True):
-            row.append(f"{headline} {'✔ clicked' if clicked else '(skipped)'}")
+            row.append(f"{headline} ✔ clicked" if clicked else Cell(headline, "skipped"))
     with st.container(gap="xsmall", key="scoreboard"):
         markup.text(status, "nb-muted")
         markup.policy_table(headers, rows)
