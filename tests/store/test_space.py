@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from bandit.store import Store, pieces
+from bandit.store import Store, task_results
 from bandit.store.runs import RunState
 from tests.store.test_store import sql
 
@@ -35,7 +35,7 @@ def test_deleting_shrinks_the_file(earlier, database):
 
 
 def test_only_the_latest_pieces_that_fit_are_kept(database, monkeypatch):
-    monkeypatch.setattr(pieces, "MOST_BYTES", 2_500_000, raising=False)
+    monkeypatch.setattr(task_results, "MOST_BYTES", 2_500_000, raising=False)
     store = Store()
     for key in "abcde":
         store.task_results.put({key: MEGABYTE})
