@@ -1,12 +1,16 @@
 """Click rates against a policy's parameters."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
 
-from bandit.charts.curves import Banded, Numbers, policy_lines
+from bandit.charts.curves import Banded, Numbers, policy_lines, scatter
 from bandit.charts.style import categories, faded, figure, label, pens, titled
+
+# Most of the colour goes to the top, where the choice is made.
+_DEPTHS = {0: 0.03, 0.8: 0.25, 1: 0.75}
 
 
 def sweep_chart(
@@ -23,11 +27,9 @@ def sweep_chart(
     for trace, title in zip(traces[-2:], ("Learning", "Deployed, with exploring off"), strict=True):
         trace["name"] = title
     star = {"symbol": "star", "size": 18, "color": pens([policy])[0].colour}
-    traces.append(
-        {"type": "scatter", "x": [best], "y": [learning.value[best]], "mode": "markers"}
-        | {"marker": star, "name": "Best", "hoverinfo": "skip"}
-    )
-    x = titled(label(name), **categories([f"{value:g}" for value in values]))
+    mark = scatter([best], [learning.value[best]], "markers", marker=star)
+    traces.append(mark | {"name": "Best", "hoverinfo": "skip"})
+    x = _parameter_axis(name, values)
     y = titled("CTR" if "%" in style else "Mean reward", tickformat=style.replace("%", "~%"))
     return figure(traces, x, y, hovermode="x unified", height=380)
 
@@ -42,32 +44,21 @@ def sweep_map(
 ) -> go.Figure:
     (across, columns), (up, rows) = axes.items()
     colour, values = pens([policy])[0].colour, np.asarray(rates, float)
-    texts = [
-        ""
-        if np.isnan(v)
-        else f"<b>{'★ ' * (at == best)}{v:{style}}</b>"
-        if tied[at]
-        else f"{v:{style}}"
-        for at, v in enumerate(values)
-    ]
+    texts = ["" if np.isnan(value) else f"{value:{style}}" for value in values]
+    for at in np.flatnonzero(np.array(tied) & ~np.isnan(values)):
+        texts[at] = f"<b>★ {texts[at]}</b>" if at == best else f"<b>{texts[at]}</b>"
     heat = {
         "type": "heatmap",
         "z": values.reshape(len(columns), len(rows)).T,
         "text": np.reshape(texts, (len(columns), len(rows))).T.tolist(),
         "texttemplate": "%{text}" if len(columns) <= 12 else "",
         "hovertemplate": "%{text}<extra></extra>",
-        # Most of the colour goes to the top, where the choice is made.
-        "colorscale": [
-            [0, faded(colour, 0.03)],
-            [0.8, faded(colour, 0.25)],
-            [1, faded(colour, 0.75)],
-        ],
+        "colorscale": [[at, faded(colour, depth)] for at, depth in _DEPTHS.items()],
         "showscale": False,
         "xgap": 2,
         "ygap": 2,
     }
-    x = titled(label(across), **categories([f"{value:g}" for value in columns]))
-    y = titled(label(up), **categories([f"{value:g}" for value in rows]))
+    x, y = _parameter_axis(across, columns), _parameter_axis(up, rows)
     return figure([heat], x, y, height=380)
 
 
@@ -79,3 +70,7 @@ def paper_chart(
     y = titled("CTR over random's", range=list(limits), tickformat=".1f", ticksuffix="x")
     traces = policy_lines(range(len(shares)), specs, lifts, ".2f")
     return figure(traces, x, y, hovermode="x unified", showlegend=False)
+
+
+def _parameter_axis(name: str, values: Sequence[float]) -> dict[str, Any]:
+    return titled(label(name), **categories([f"{value:g}" for value in values]))

@@ -1,41 +1,26 @@
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
-from bandit.cli.common.options import (
-    Jobs,
-    Json,
-    LearnShare,
-    Plugins,
-    Policies,
-    ScenarioName,
-    Scheduler,
-    Seed,
-    Settings,
-    Visits,
-)
-from bandit.cli.common.output import print_table, say
-from bandit.cli.common.study import run_and_report, say_verdicts
+from bandit.cli.common import options
 from bandit.studies.defaults import SEEDS
-
-if TYPE_CHECKING:
-    from bandit.studies.compare.result import Comparison
 
 
 def compare(
-    scenario: ScenarioName = "today",
-    policies: Policies = None,
-    visits: Visits = None,
+    scenario: options.ScenarioName = "today",
+    policies: options.Policies = None,
+    visits: options.Visits = None,
     seeds: Annotated[int, Option(help="How many independent worlds to average over.")] = SEEDS,
-    learn_share: LearnShare = 1.0,
-    settings: Settings = None,
-    seed: Seed = 0,
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
-    plugins: Plugins = None,
-    as_json: Json = False,
+    learn_share: options.LearnShare = 1.0,
+    settings: options.Settings = None,
+    seed: options.Seed = 0,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+    plugins: options.Plugins = None,
+    as_json: options.Json = False,
 ) -> None:
     """Run policies on the same simulated readers over many seeds, and say which is better."""
+    from bandit.cli.common.study import run_and_report
     from bandit.engine.line_up import line_up_for
     from bandit.environments.scenario import load_scenario, parse_settings
     from bandit.studies.requests import CompareRequest
@@ -49,10 +34,4 @@ def compare(
         seed=seed,
         learn_share=learn_share,
     )
-    run_and_report(request, jobs, scheduler, as_json, _describe)
-
-
-def _describe(result: "Comparison") -> None:
-    say(result.summary)
-    print_table(*result.readable_table())
-    say_verdicts(result)
+    run_and_report(request, jobs, scheduler, as_json)
