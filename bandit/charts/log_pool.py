@@ -8,39 +8,39 @@ import plotly.graph_objects as go
 from bandit.charts.style import GREY, STORY_COLOURS, faded, figure, titled
 
 
-def pool_chart(blocks: pd.DataFrame) -> go.Figure:
+def pool_chart(bins: pd.DataFrame) -> go.Figure:
     """The pool's size, over bars for the articles that come and go. A row is a run of events."""
     leaving, size, arriving = STORY_COLOURS[:3]
-    middles = (blocks["first"] + blocks["last"]) / 2
+    middles = (bins["first"] + bins["last"]) / 2
     line = {"type": "scatter", "x": middles, "mode": "lines" if len(middles) > 1 else "markers"}
     edge = {**line, "line": {"width": 0, "shape": "hvh"}, "showlegend": False, "hoverinfo": "skip"}
     bars = {"type": "bar", "x": middles, "yaxis": "y2"}
     traces: list[dict[str, Any]] = [
-        {**edge, "y": blocks["smallest"]},
-        {**edge, "y": blocks["largest"], "fill": "tonexty", "fillcolor": faded(size, 0.2)},
+        {**edge, "y": bins["smallest"]},
+        {**edge, "y": bins["largest"], "fill": "tonexty", "fillcolor": faded(size, 0.2)},
         {
             **line,
-            "y": blocks["mean"],
+            "y": bins["mean"],
             "name": "on offer",
             "line": {"color": size, "shape": "hvh"},
-            "text": blocks["time"].dt.strftime(", from %Y-%m-%d %H:%M").fillna(""),
+            "text": bins["time"].dt.strftime(", from %Y-%m-%d %H:%M").fillna(""),
             "hovertemplate": "%{y:.3~r}%{text}",
         },
-        {**bars, "y": blocks["arrived"], "name": "first offered", "marker": {"color": arriving}},
+        {**bars, "y": bins["arrived"], "name": "first offered", "marker": {"color": arriving}},
         {
             **bars,
-            "y": blocks["left"],
-            "base": -blocks["left"],
+            "y": bins["left"],
+            "base": -bins["left"],
             "name": "last offered",
             "marker": {"color": leaving},
-            "customdata": blocks["left"],
+            "customdata": bins["left"],
             "hovertemplate": "%{customdata}",
         },
     ]
     return figure(
         traces,
         titled("Events", anchor="y2", hoverformat=",.0f"),
-        titled("Articles", domain=[0.38, 1], range=[0, 1.15 * blocks["largest"].max()]),
+        titled("Articles", domain=[0.38, 1], range=[0, 1.15 * bins["largest"].max()]),
         yaxis2=titled("In, out", domain=[0, 0.3], showgrid=False, zerolinecolor=GREY, nticks=3),
         barmode="overlay",
         hovermode="x",

@@ -1,11 +1,8 @@
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from bandit.cli.common.log_options import Logs, with_log_options
 from bandit.cli.common.options import Json, Plugins
 from bandit.cli.common.output import print_json, print_table, progress_bar, say
-
-if TYPE_CHECKING:
-    from bandit.logs import Inspection
 
 
 @with_log_options
@@ -24,16 +21,13 @@ def inspect(
     if as_json:
         counts = {"events": log.events, "clicks": log.clicks, "articles": len(log.articles)}
         print_json({**counts, "features": log.features, "uniform": log.uniform, "notes": log.notes})
-    else:
-        _print(log.inspection)
-
-
-def _print(found: "Inspection") -> None:
+        return
+    found = log.inspection
     say(found.summary)
     print_table(*found.readable_uses(), numbers=False)
     for remark in found.remarks:
         say(f"- {remark}")
-    say("\n" * bool(found.remarks) + found.pool.summary)
+    say(f"\n{found.pool.summary}" if found.remarks else found.pool.summary)
     if found.pool.changes:
         print_table(*found.pool.readable_table())
     else:

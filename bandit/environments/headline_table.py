@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from bandit.errors import BanditError
-from bandit.logs import formats
-from bandit.logs.table import cells
+from bandit.logs import cells, formats
+from bandit.logs.formats.chunk import ReadOptions
 
 MOST_HEADLINES = 10_000
 _NAMES = {
@@ -18,7 +18,7 @@ def read_headlines(source: formats.Source) -> list[dict[str, str]]:
     """Rows for `Scenario.with_headlines`. Topics that differ only in letter case are one."""
     rows: list[dict[str, str]] = []
     topics: dict[str, str] = {}
-    for chunk in formats.read([source], _is_header):
+    for chunk in formats.read([source], ReadOptions(_is_header)):
         if not _is_header(chunk.names):
             raise BanditError(
                 f"{chunk.source} needs a row that names the columns topic and headline. "
@@ -31,7 +31,8 @@ def read_headlines(source: formats.Source) -> list[dict[str, str]]:
             if not any(texts):
                 continue
             if missing := [part for part in ("topic", "headline") if not row[part]]:
-                raise BanditError(f"{chunk.source}, {chunk.unit} {line}, has no {missing[0]}.")
+                where = f"{chunk.source}, {chunk.format.unit} {line}"
+                raise BanditError(f"{where}, has no {missing[0]}.")
             rows.append(row | {"topic": topics.setdefault(row["topic"].casefold(), row["topic"])})
             if len(rows) > MOST_HEADLINES:
                 raise BanditError(

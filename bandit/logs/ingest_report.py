@@ -1,4 +1,4 @@
-"""The account of how a log was read: what became of each column, and what else to know."""
+"""The ingest report: what became of each column, and what else to know."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -6,12 +6,13 @@ from typing import NamedTuple
 from bandit.logs.wording import listed, quoted
 
 CONTEXT, ARTICLE_FEATURES, LEFT_OUT = "context", "article features", "left out"
+SELDOM_REPEATS = "text that seldom repeats"
 
 
 class Use(NamedTuple):
     """Columns that were treated alike."""
 
-    part: str
+    role: str
     columns: list[str]
     how: str
     """What was done to them, or why they were left out. It may be empty."""
@@ -22,29 +23,27 @@ class IngestReport:
         self.remarks: list[str] = []
         self._uses: dict[tuple[str, str], list[str]] = {}
 
-    def use(self, name: str, part: str, how: str = "") -> None:
-        self._uses.setdefault((part, how), []).append(name)
+    def use(self, name: str, role: str, how: str = "") -> None:
+        self._uses.setdefault((role, how), []).append(name)
 
-    def leave_out(self, reasons: Mapping[str, str], part: str = LEFT_OUT) -> None:
+    def leave_out(self, reasons: Mapping[str, str], role: str = LEFT_OUT) -> None:
         for name, reason in reasons.items():
-            self.use(name, part, reason)
+            self.use(name, role, reason)
 
     @property
     def uses(self) -> list[Use]:
-        uses = [Use(part, names, how) for (part, how), names in self._uses.items()]
+        uses = [Use(role, names, how) for (role, how), names in self._uses.items()]
         ranks = {CONTEXT: 1, ARTICLE_FEATURES: 2}
-        return sorted(
-            uses, key=lambda u: 3 if u.part.startswith(LEFT_OUT) else ranks.get(u.part, 0)
-        )
+        return sorted(uses, key=lambda u: (u.role.startswith(LEFT_OUT), ranks.get(u.role, 0)))
 
     def sentences(self) -> list[str]:
         """All of it, for where there is no room for a table."""
-        played, treated = [], []
-        for part, columns, how in self.uses:
-            if part.startswith(LEFT_OUT):
-                treated.append(f"{part[0].upper()}{part[1:]}, as {how}: {listed(columns)}.")
-            elif part not in (CONTEXT, ARTICLE_FEATURES):
-                played.append(f"{quoted(columns[0])} is the {part}")
+        roles, treated = [], []
+        for role, columns, how in self.uses:
+            if role.startswith(LEFT_OUT):
+                treated.append(f"{role[0].upper()}{role[1:]}, as {how}: {listed(columns)}.")
+            elif role not in (CONTEXT, ARTICLE_FEATURES):
+                roles.append(f"{quoted(columns[0])} is the {role}")
             elif how:
-                treated.append(f"In the {part}, {how}: {listed(columns)}.")
-        return [f"Columns: {', '.join(played)}.", *self.remarks, *treated]
+                treated.append(f"In the {role}, {how}: {listed(columns)}.")
+        return [f"Columns: {', '.join(roles)}.", *self.remarks, *treated]

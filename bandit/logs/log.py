@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 
 from bandit.errors import BanditError
-from bandit.logs.checks.diagnostics import Trust
-from bandit.logs.features.encoder import CONSTANT, Feature, dense
-from bandit.logs.features.encoding import Encodings
+from bandit.logs.checks.diagnostics import Diagnostics
+from bandit.logs.features.encoding import FeatureEncoder
+from bandit.logs.features.fitting import CONSTANT, StoredFeature, dense
 from bandit.logs.ingest_report import Use
 from bandit.logs.pools.history import PoolHistory
 from bandit.logs.pools.pools import Pools
@@ -29,20 +28,24 @@ class Inspection:
     uses: list[Use]
     remarks: list[str]
     pool: PoolHistory
-    trust: Trust
+    trust: Diagnostics
 
     def readable_uses(self) -> tuple[list[str], list[list[str]]]:
         """Headers, and a row for each group of columns that were treated alike."""
-        rows = [[part[0].upper() + part[1:], listed(names), how] for part, names, how in self.uses]
+        rows = [[role[0].upper() + role[1:], listed(names), how] for role, names, how in self.uses]
         return ["Part", "Columns", "How or why"], rows
 
 
 @dataclass(frozen=True, eq=False)
 class Log:
-    """Keeps its features in a temporary file, and builds dense arrays one block at a time."""
+    """What `open_log` returns. Its features wait in a temporary file until `blocks` needs them."""
 
     name: str
+    events: int
+    clicks: int
+    """How many events have a reward above 0."""
     uniform: bool
+    """Whether it was served uniformly at random."""
     notes: tuple[str, ...]
     """The inspection in sentences."""
     reward_range: tuple[float, float]
@@ -50,22 +53,13 @@ class Log:
     refusal: str | None
     """Why the log can be inspected but not replayed, if that is so. Also the last note."""
     inspection: Inspection = field(repr=False)
-    _context: list[Feature] = field(repr=False)
-    _article_features: list[Feature] = field(repr=False)
+    encodings: FeatureEncoder = field(repr=False)
+    _context: list[StoredFeature] = field(repr=False)
+    _article_features: Floats = field(repr=False)
     _pools: Pools = field(repr=False)
     _rewards: Numbers = field(repr=False)
-    _learning_range: tuple[float, float] = field(repr=False)
-    _listed: bool = field(repr=False)
     _propensities: Numbers | None = field(repr=False)
-    """None stands for an even chance in each pool."""
-
-    @property
-    def events(self) -> int:
-        return len(self._rewards)
-
-    @property
-    def clicks(self) -> int:
-        return int(np.count_nonzero(self._rewards > 0))
+    """None stands for a uniform probability over each pool."""
 
     @property
     def articles(self) -> tuple[str, ...]:
@@ -80,23 +74,10 @@ class Log:
     @property
     def doubts(self) -> tuple[str, ...]:
         """The notes that limit how far it can be trusted."""
-        return self.inspection.trust.doubts
-
-    @property
-    def encodings(self) -> Encodings:
-        return Encodings(
-            [feature.encoding for feature in self._context],
-            [feature.encoding for feature in self._article_features],
-            self._learning_range,
-            listed=self._listed,
-        )
-
-    @cached_property
-    def _article_table(self) -> Floats:
-        return dense(self._article_features, 0, len(self.articles))
+        return tuple(self.inspection.trust.doubts)
 
     def blocks(self) -> Iterator[Events]:
-        """The events in time order. Raises at once if the log can't be replayed."""
+        """The events in time order. Raises `BanditError(refusal)` at once, if there is one."""
         if self.refusal:
             raise BanditError(self.refusal)
         return self._blocks()
@@ -130,10 +111,7 @@ class Log:
         sizes = np.count_nonzero(members >= 0, axis=1)
         places = (members[pool_of] == self._pools.shown[start:end, None]).argmax(axis=1)
 
-        rewards, winsorised = (
-            (self._rewards[start:end].astype(np.float64) - low) / (high - low)
-            for low, high in (self.reward_range, self._learning_range)
-        )
+        rewards, (low, high) = self._rewards[start:end].astype(np.float64), self.reward_range
         if self._propensities is None:
             propensities = 1 / sizes[pool_of]
         else:
@@ -142,11 +120,11 @@ class Log:
             start=start,
             contexts=dense(self._context, start, end),
             articles=tuple(self.articles[at] for at in offered),
-            features=self._article_table[offered],
+            features=self._article_features[offered],
             pools=np.searchsorted(offered, members),  # which turns the padding into 0
             pool_sizes=sizes,
             pool_of=pool_of,
-            outcomes=only_at(places, winsorised.clip(0, 1), members.shape[1]),
+            outcomes=only_at(places, self.encodings.encode_reward(rewards), members.shape[1]),
             retired=retired,
         )
-        return Events(visits, places, propensities, rewards)
+        return Events(visits, places, propensities, (rewards - low) / (high - low))

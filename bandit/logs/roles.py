@@ -1,4 +1,4 @@
-"""Which column plays which part, going by the options and the columns' names."""
+"""Which column has which role, going by the options and the columns' names."""
 
 import csv
 import io
@@ -16,7 +16,11 @@ Names = str | Iterable[str | int] | None
 
 @dataclass(frozen=True)
 class LogOptions:
-    """What the user says about a log. A column is a name, or a position from 1."""
+    """What the user says about a log. What is left unsaid is guessed.
+
+    `article`, `click`, `propensity`, `pool` and `time` each give the column with that role, and
+    `features` the only ones to make features of. A column is a name, or a position from 1.
+    """
 
     article: str | None = None
     click: str | None = None
@@ -25,22 +29,27 @@ class LogOptions:
     time: str | None = None
     features: tuple[str, ...] | None = None
     ignore: tuple[str, ...] = ()
-    """Columns that play no part, whatever their names."""
+    """Columns that have no role, whatever their names."""
     articles: str | None = None
     """The path of a table of article features."""
     uniform: bool = False
     """Declares that a log without propensities was served uniformly at random."""
+    encoding: str | None = None
+    """Of the log's text, by any name that Python knows, such as `cp1251`."""
+    separator: str | None = None
+    """Between the cells of the log's delimited text: one character, `\\t` or `tab`."""
 
     @classmethod
     def typed(cls, features: Names = None, ignore: Names = None, **options: Any) -> "LogOptions":
         """From what people type: positions as numbers, a Path, or features joined by commas."""
         if unknown := sorted(set(options) - {field.name for field in fields(cls)}):
             raise BanditError(f"A log has no option {listed(unknown)}.")
-        texts: dict[str, Any] = {
-            k: v if v is None or k == "uniform" else str(v) for k, v in options.items()
-        }
+        options |= {k: str(v) for k, v in options.items() if v is not None and k != "uniform"}
         chosen = None if features is None else _names(features)
-        return cls(features=chosen, ignore=_names(ignore), **texts)
+        return cls(features=chosen, ignore=_names(ignore), **options)
+
+
+NO_OPTIONS = LogOptions()
 
 
 def _names(given: Names) -> tuple[str, ...]:
@@ -57,7 +66,7 @@ def joined_names(names: Iterable[str]) -> str:
     return row.getvalue().removesuffix("\r\n")
 
 
-# Where a log has several of a part's names, the first in this list plays it.
+# Where a log has several of a role's names, the first in this list has it.
 USUAL = {
     "article": ["article", "article_id", "item_id", "item", "story_id", "story", "arm", "action"],
     "click": ["click", "clicked", "is_click", "reward"],
@@ -66,7 +75,7 @@ USUAL = {
 }
 EVENT_TIME = ["timestamp", "datetime", "event_time", "event_timestamp", "shown_at", "served_at"]
 EVENT_TIME += ["logged_at", "ts", "date", "time"]
-SLOT = ["position", "slot"]
+POSITION = ["position", "slot"]
 
 # These are matched against a name's words, joined by underscores.
 ID = r"(.*_)?(id|uuid|guid)|(user|session|request|event)id|row(_number)?|index(_level.*)?|unnamed.*"
@@ -117,39 +126,39 @@ def find(wanted: Sequence[str], names: Sequence[str]) -> list[str]:
 def is_log_header(options: LogOptions, cells: Sequence[str]) -> bool:
     """A position is no sign of a header: any row of data may hold a 1 and a 2."""
     return all(
-        find(USUAL[part] + ([given] if given and not given.isdecimal() else []), cells)
-        for part, given in (("article", options.article), ("click", options.click))
+        find(USUAL[role] + ([given] if given and not given.isdecimal() else []), cells)
+        for role, given in (("article", options.article), ("click", options.click))
     )
 
 
 def assign(names: list[str], options: LogOptions, source: str) -> Roles:
-    parts = {
-        part: _resolve(given, names, source)
-        for part in [*USUAL, "time"]
-        if (given := getattr(options, part)) is not None
+    columns = {
+        role: _resolve(given, names, source)
+        for role in [*USUAL, "time"]
+        if (given := getattr(options, role)) is not None
     }
     ignored = _resolve_all(options.ignore, names, source)
     chosen = _resolve_all(options.features or (), names, source)
     chosen = [name for name in chosen if name not in ignored]
-    taken = [*parts.values(), *chosen, *ignored]
-    if twice := [name for name in parts.values() if taken.count(name) > 1]:
+    taken = [*columns.values(), *chosen, *ignored]
+    if twice := [name for name in columns.values() if taken.count(name) > 1]:
         raise BanditError(f"The column {quoted(twice[0])} is given two parts. Give it one.")
-    for part, usual in USUAL.items():
-        if part not in parts and (found := find(usual, [n for n in names if n not in taken])):
-            parts[part] = found[0]
-    for part in "article", "click":
-        if part not in parts and (found := find(USUAL[part], taken)):
+    for role, usual in USUAL.items():
+        if role not in columns and (found := find(usual, [n for n in names if n not in taken])):
+            columns[role] = found[0]
+    for role in "article", "click":
+        if role not in columns and (found := find(USUAL[role], taken)):
             raise BanditError(
-                f"{quoted(found[0])} would be the {part} column, but it was given another part. "
-                f"Drop that, or name another with --{part}."
+                f"{quoted(found[0])} would be the {role} column, but it was given another part. "
+                f"Drop that, or name another with --{role}."
             )
-        if part not in parts:
+        if role not in columns:
             raise BanditError(
-                f"{source} has no {part} column that is known by its name, such as "
-                f"{listed(USUAL[part][:3])}. Say which it is with --{part}. "
+                f"{source} has no {role} column that is known by its name, such as "
+                f"{listed(USUAL[role][:3])}. Say which it is with --{role}. "
                 f"The columns are {listed(names, 12)}."
             )
-    rest = [name for name in names if name not in parts.values() and name not in ignored]
+    rest = [name for name in names if name not in columns.values() and name not in ignored]
     times = find(EVENT_TIME, [name for name in rest if name not in chosen])
     if options.features is None:
         left_out = {name: why for name in rest if (why := _ruled_out(name))}
@@ -158,28 +167,24 @@ def assign(names: list[str], options: LogOptions, source: str) -> Roles:
         left_out = {n: "not among the features given" for n in rest if n not in chosen + times}
         features = chosen
     return Roles(
-        parts["article"],
-        parts["click"],
-        parts.get("propensity"),
-        parts.get("pool"),
+        columns["article"],
+        columns["click"],
+        columns.get("propensity"),
+        columns.get("pool"),
         features,
         options.features is not None,
-        [parts["time"], *times] if "time" in parts else times,
-        "time" in parts,
+        [columns["time"], *times] if "time" in columns else times,
+        "time" in columns,
         left_out | dict.fromkeys(ignored, "asked"),
     )
 
 
-def _within(given: str, names: Iterable[str]) -> list[str]:
-    """`user` stands for `user.age` and `user=Tom`, from an object, a vector or a namespace."""
-    starts = tuple(given.casefold() + mark for mark in ".=")
-    return [name for name in names if name.casefold().startswith(starts)]
-
-
 def _resolve_all(wanted: Sequence[str], names: list[str], source: str) -> list[str]:
+    """`user` stands for `user.age` and `user=Tom`, from an object, a vector or a namespace."""
     found = []
     for given in wanted:
-        group = [] if given in names else _within(given, names)
+        starts = tuple(given.casefold() + mark for mark in ".=")
+        group = [] if given in names else [n for n in names if n.casefold().startswith(starts)]
         found += group or [_resolve(given, names, source)]
     return list(dict.fromkeys(found))
 

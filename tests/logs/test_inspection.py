@@ -10,23 +10,23 @@ from bandit.cli import main
 from bandit.logs import LogOptions, limits, open_log
 
 
-def trust(frame, **options):
+def diagnostics(frame, **options):
     found = open_log(frame, LogOptions(**options)).inspection.trust
     return found.level, " ".join(found.doubts), " ".join(found.grounds)
 
 
-def test_every_column_is_accounted_for(frame, rng):
+def test_every_column_is_in_the_ingest_report(frame, rng):
     rows = len(frame)
     frame = frame.assign(
         ts=range(rows), age=rng.integers(18, 80, rows), headline=frame.article, dwell=0, user_id=1
     )
     uses = open_log(frame).inspection.uses
-    assert {name: use.part for use in uses for name in use.columns} == {
+    assert {name: use.role for use in uses for name in use.columns} == {
         **{part: part for part in ("article", "click", "propensity")},
         **{"ts": "time", "taste": "context", "age": "context", "headline": "article features"},
         **{"dwell": "left out", "user_id": "left out"},
     }
-    assert all(use.how for use in uses if use.part == "left out")
+    assert all(use.how for use in uses if use.role == "left out")
 
 
 def test_a_wrong_guess_can_be_corrected(frame, rng, read, refusal):
@@ -61,19 +61,19 @@ def test_the_pool_over_time():
     ]
 
 
-def test_trust_goes_by_the_matches_and_not_by_the_rows(rng):
+def test_diagnostics_go_by_the_matches_and_not_by_the_rows(rng):
     rows = 20_000
     even = pd.DataFrame({"arm": rng.integers(4, size=rows), "click": rng.random(rows) < 0.2})
-    level, _, grounds = trust(even.assign(propensity=0.25))
+    level, _, grounds = diagnostics(even.assign(propensity=0.25))
     assert level == "good" and "about 5,000 events" in grounds
     rate = even.click.mean()
     assert f"to {rate + 1.96 * (rate * (1 - rate) / 5000) ** 0.5:.2%}" in grounds
 
-    chances = np.array([0.985, 0.005, 0.005, 0.005])
-    shown = rng.choice(4, rows, p=chances)
-    level, doubts, _ = trust(even.assign(arm=shown, propensity=chances[shown]))
+    probabilities = np.array([0.985, 0.005, 0.005, 0.005])
+    shown = rng.choice(4, rows, p=probabilities)
+    level, doubts, _ = diagnostics(even.assign(arm=shown, propensity=probabilities[shown]))
     assert level == "limited" and "only a very large gap" in doubts
-    assert trust(even)[0] == "none"
+    assert diagnostics(even)[0] == "none"
 
 
 @pytest.mark.parametrize(
@@ -86,11 +86,11 @@ def test_trust_goes_by_the_matches_and_not_by_the_rows(rng):
     ],
 )
 def test_what_limits_a_log_is_said(changes, doubt, frame):
-    level, doubts, _ = trust(frame.assign(**changes))
+    level, doubts, _ = diagnostics(frame.assign(**changes))
     assert level == "limited" and doubt in doubts
 
 
-def test_the_command_prints_the_whole_account(frame, write, capsys, monkeypatch):
+def test_the_command_prints_the_whole_ingest_report(frame, write, capsys, monkeypatch):
     frame["pool"] = ["a|b|c|d"] * 300 + ["a|b|c|d|e"] * 300
     path = write(frame.assign(dwell=3).to_csv(index=False))
     monkeypatch.setattr(sys, "argv", ["newsbandit", "inspect", str(path), "--ignore", "propensity"])

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -28,6 +28,8 @@ _OPTIONS = {
     "features": _text("COL,COL", "The columns about the reader."),
     "ignore": _text("COL,COL", "Columns to leave out."),
     "articles": _text("FILE", "A table of articles' features."),
+    "encoding": _text("NAME", "The log's text encoding, such as cp1251, if the guess is wrong."),
+    "separator": _text("CHAR", "The log's separator, such as ; or tab, if the guess is wrong."),
     "uniform": Annotated[
         bool, Option("--uniform", help="The log has no propensities, and was served at random.")
     ],
@@ -44,16 +46,14 @@ def with_log_options(command: Callable[..., None]) -> Callable[..., None]:
         options["articles"] = options["articles"] and str(Path(options["articles"]).absolute())
         command(**given, log_options=options)
 
+    keyword = partial(inspect.Parameter, kind=inspect.Parameter.KEYWORD_ONLY)
+    added = [
+        keyword(name, default=False if name == "uniform" else None, annotation=annotation)
+        for name, annotation in _OPTIONS.items()
+    ]
     parameters = []
     for one in inspect.signature(command).parameters.values():
-        if one.name != "log_options":
-            parameters.append(one.replace(kind=one.KEYWORD_ONLY))
-            continue
-        for name, annotation in _OPTIONS.items():
-            unset = False if name == "uniform" else None
-            parameters.append(
-                inspect.Parameter(name, one.KEYWORD_ONLY, default=unset, annotation=annotation)
-            )
+        parameters += added if one.name == "log_options" else [one.replace(kind=one.KEYWORD_ONLY)]
     gathering.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     gathering.__annotations__ = {one.name: one.annotation for one in parameters}
     return gathering

@@ -1,7 +1,7 @@
 """Columns with a row for each article: from a table of articles, or from the log itself."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from itertools import chain
 from pathlib import Path
 
@@ -9,18 +9,19 @@ import numpy as np
 import pyarrow as pa
 
 from bandit.errors import BanditError
-from bandit.logs import formats, limits, roles
-from bandit.logs.features import encoder as features
-from bandit.logs.features.context import feature_column
-from bandit.logs.ingest_report import ARTICLE_FEATURES, LEFT_OUT, IngestReport
+from bandit.logs import cells, formats, limits, roles
+from bandit.logs.features.fitting import StoredFeature, feature_column, fit, useless
+from bandit.logs.formats.chunk import ReadOptions
+from bandit.logs.ingest_report import ARTICLE_FEATURES, LEFT_OUT, SELDOM_REPEATS, IngestReport
 from bandit.logs.pools.pools import Pools
-from bandit.logs.table import cells, times
+from bandit.logs.table import times
 from bandit.logs.table.columns import Codes, Column, Labels, Vocabulary
-from bandit.logs.table.table import LARGEST, Table
+from bandit.logs.table.table import LARGEST, LogTable
 from bandit.logs.wording import listed, quoted
 from bandit.text import naturally
 
 OPEN_BANDIT_TABLE = "item_context.csv"
+_UNUSED = f"{LEFT_OUT} of the {ARTICLE_FEATURES}"
 
 
 def table_beside(source: formats.Source, article: str) -> Path | None:
@@ -43,33 +44,41 @@ def from_column(column: Column, pools: Pools) -> Column:
 
 
 def from_lists(
-    described: Mapping[str, Mapping[str, float]], pools: Pools, account: IngestReport
+    by_id: Mapping[str, Mapping[str, float]], pools: Pools, report: IngestReport
 ) -> dict[str, Column]:
     """From formats that list an article's features beside its id. The rest are 0."""
     lists: list[Mapping[str, float]] = [{} for _ in pools.articles]
-    for at, own in zip(_places(list(described), pools), described.values(), strict=True):
+    for at, own in zip(_places(list(by_id), pools), by_id.values(), strict=True):
         lists[at] = own
     counts = Counter(chain.from_iterable(lists))
     unknown = [id for id, own in zip(pools.articles, lists, strict=True) if not own]
     if counts and unknown:
-        account.remarks.append(
+        report.remarks.append(
             f"Some articles are kept with their features unknown, as 0: {listed(unknown)}."
         )
     common = dict(counts.most_common(2 * limits.ARTICLE_FEATURES))
-    rare = {name: "rare" for name in counts if name not in common}
-    account.leave_out(rare, f"{LEFT_OUT} of the {ARTICLE_FEATURES}")
+    report.leave_out({name: "rare" for name in counts if name not in common}, _UNUSED)
     return {
         name: np.clip([own.get(name, 0.0) for own in lists], -LARGEST, LARGEST)
         for name in sorted(common, key=naturally)
     }
 
 
-def from_table(path: Path, article: str, pools: Pools, account: IngestReport) -> dict[str, Column]:
-    id_names = [*roles.USUAL["article"], "id"]
-    if not article.isdecimal():
-        id_names.insert(0, article)
-    table, key, ids = _read(path, id_names)
-    table.finish(path.name, account)
+def from_table(path: Path, article: str, pools: Pools, report: IngestReport) -> dict[str, Column]:
+    named = [] if article.isdecimal() else [article]
+    id_names = [*named, *roles.USUAL["article"], "id"]
+    chunks = formats.read([path], ReadOptions(lambda row: bool(roles.find(id_names, row))))
+    first = next(chunks)
+    if (key := next(iter(roles.find(id_names, first.names)), None)) is None:
+        raise BanditError(
+            f"{path.name} has no column of article ids among {listed(first.names)}. "
+            "Name one 'article'."
+        )
+    table, ids = LogTable(first, [key]), []
+    for chunk in chain([first], chunks):
+        for labels in table.add(chunk).values():
+            ids += labels.values.take(labels.codes).to_pylist()
+    table.finish(path.name, report)
     counts = Counter(ids)
     for row, id in enumerate(ids):
         if counts[id] > 1:
@@ -83,9 +92,10 @@ def from_table(path: Path, article: str, pools: Pools, account: IngestReport) ->
             f"The column {quoted(key)} of {path.name} has none of the log's articles, such as "
             f"{listed(unknown[:3])}. Write the ids alike in both files."
         )
-    account.remarks.append(f"Article features come from {path.name}.")
+    how = f", read as {first.read_as}" if first.read_as else ""
+    report.remarks.append(f"Article features come from {path.name}{how}.")
     if unknown:
-        account.remarks.append(
+        report.remarks.append(
             f"{path.name} lacks some articles, which are kept: {listed(unknown)}."
         )
     found, left_out = {}, {}
@@ -93,47 +103,23 @@ def from_table(path: Path, article: str, pools: Pools, account: IngestReport) ->
         if why := _ruled_out(table, name):
             left_out[name] = why
         elif (column := feature_column(table, name, "Correct it, or remove the column.")) is None:
-            left_out[name] = features.SELDOM_REPEATS
+            left_out[name] = SELDOM_REPEATS
         else:
             found[name] = _take(column, rows)
-    account.leave_out(left_out, f"{LEFT_OUT} of {path.name}")
+    report.leave_out(left_out, f"{LEFT_OUT} of {path.name}")
     return found
 
 
-def encoded(
-    columns: dict[str, Column], context: int, account: IngestReport
-) -> list[features.Feature]:
+def fitted(columns: dict[str, Column], context: int, report: IngestReport) -> list[StoredFeature]:
     """In the room that a context of this length leaves."""
-    encoder = features.Encoder(ARTICLE_FEATURES, account)
-    for name, column in columns.items():
-        if why := features.useless(column):
-            account.use(name, f"{LEFT_OUT} of the {ARTICLE_FEATURES}", why)
-        else:
-            encoder.add(name, column)
+    left_out = {name: why for name, column in columns.items() if (why := useless(column))}
+    report.leave_out(left_out, _UNUSED)
     most = min(limits.ARTICLE_FEATURES, limits.SHARED_FEATURES // context)
-    return encoder.features(most)
+    kept = ((name, column) for name, column in columns.items() if name not in left_out)
+    return fit(kept, most, ARTICLE_FEATURES, report)
 
 
-def _read(path: Path, id_names: list[str]) -> tuple[Table, str, list[str]]:
-    def is_header(row: Sequence[str]) -> bool:
-        return bool(roles.find(id_names, row))
-
-    chunks = formats.read([path], is_header)
-    first = next(chunks)
-    keys = roles.find(id_names, first.names)
-    if not keys:
-        raise BanditError(
-            f"{path.name} has no column of article ids among {listed(first.names)}. "
-            "Name one 'article'."
-        )
-    table, ids = Table(first, keys[:1]), []
-    for chunk in chain([first], chunks):
-        for labels in (table.add(chunk) or {}).values():
-            ids += labels.values.take(labels.codes).to_pylist()
-    return table, keys[0], ids
-
-
-def _ruled_out(table: Table, name: str) -> str | None:
+def _ruled_out(table: LogTable, name: str) -> str | None:
     # An article's clicks or revenue in all are the answer that a policy is meant to find.
     if roles.named_like(f"{roles.AFTERWARDS}|clicks?|ctr", name):
         return "known only afterwards"

@@ -18,10 +18,15 @@ READABLE = (
     "Wabbit's cb_adf text or DSJSON. It may be gzipped."
 )
 
-HeaderTest = Callable[[Sequence[str]], bool]
-"""Whether these cells name the columns that the table must have."""
 Lines = Iterator[tuple[int, str]]
 """Each with its number."""
+
+
+class ReadOptions(NamedTuple):
+    is_header: Callable[[Sequence[str]], bool]
+    """Whether these cells name the columns that the table must have."""
+    encoding: str | None = None
+    separator: str | None = None
 
 
 class Format(NamedTuple):
@@ -30,10 +35,16 @@ class Format(NamedTuple):
     note: str = ""
     uniform: bool = False
     """Whether every log of this kind was served uniformly at random."""
+    sparse: bool = False
+    """Whether it lists only the features that are not 0."""
+    ragged: bool = False
+    """Whether the rest of the log may have other columns or features."""
+    unit: str = "line"
+    """What a chunk's `lines` counts."""
 
 
 @dataclass(frozen=True)
-class Listed:
+class SparseRows:
     """Features that each row lists by name, one row after another. The rest are 0."""
 
     names: list[str]
@@ -53,17 +64,26 @@ class Chunk:
     columns: list[pa.Array]
     lines: Ints
     """[row]: where the user will find it, counted from 1."""
-    unit: str = "line"
-    """What `lines` counts."""
-    source: str = ""
-    ragged: bool = False
-    """Whether the rest of the log may have other columns or features."""
-    reader: Listed | None = None
-    described: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
+    reader: SparseRows | None = None
+    article_features: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
     """Articles' features, by id."""
     skipped: Sequence[int] = ()
     """The line of each event that had no label."""
+    source: str = ""
     remarks: tuple[str, ...] = ()
+    encoding: str = ""
+    separator: str = ""
+
+    @property
+    def read_as(self) -> str:
+        split = f", separated by {self.separator!r}" if self.separator else ""
+        return self.encoding and f"{self.encoding} text{split}"
+
+    @property
+    def guesses(self) -> str:
+        """How its text was read, and how to correct that. Empty if it was not text."""
+        options = "--encoding or --separator" if self.separator else "--encoding"
+        return self.read_as and f"Read as {self.read_as}. If that is wrong, give {options}."
 
 
 def chunk_rows(width: int) -> int:

@@ -1,8 +1,8 @@
 """Delimited text: find the table in it, then split its lines into columns."""
 
 import csv
-import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain, islice
 
 import numpy as np
@@ -11,48 +11,54 @@ import pyarrow.compute as pc
 
 from bandit.errors import BanditError
 from bandit.logs import limits
-from bandit.logs.formats.chunk import READABLE, Chunk, Format, HeaderTest, check_width, is_full
+from bandit.logs.formats.chunk import READABLE, Chunk, Format, ReadOptions, check_width, is_full
 from bandit.logs.formats.header import column_names
+from bandit.logs.wording import quoted
 from bandit.visits import Ints
 
 FORMAT = Format("a table")
 SEPARATORS = "\t;,| "  # those least likely to stand inside a cell come first
+_SNIFFER = csv.Sniffer()
+_SNIFFER.preferred = list(SEPARATORS)
+_OVERRIDE = "A log's separator can be named with --separator."
 
 csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_LENGTH))
 
 
-def has_header(lines: list[str], is_header: HeaderTest) -> bool:
-    return any(is_header(_maybe_names(line)) for line in lines)
+def header_line(lines: list[str], options: ReadOptions) -> int | None:
+    """Where the line that names the needed columns stands, if there is one."""
+    for at, line in enumerate(lines):
+        with suppress(csv.Error):  # a title may have no separator
+            if options.is_header(_cells(line, _separator(line, options))[: 2 * limits.COLUMNS]):
+                return at
+    return None
 
 
-def read(
-    sample: list[str], rest: Iterator[str], name: str, is_header: HeaderTest
-) -> Iterator[Chunk]:
+def read(sample: list[str], rest: Iterator[str], name: str, how: ReadOptions) -> Iterator[Chunk]:
     """`sample` holds the first lines."""
-    if not any(line.strip() for line in sample):
+    if not (filled := [line for line in sample if line.strip()]):
         return
-    named = next((at for at, line in enumerate(sample) if has_header([line], is_header)), None)
-    # One line is sniffed: titles, pools and decimal commas mislead a sniffer that sees them all.
-    typical = [line for line in sample if line.strip()][-1] if named is None else sample[named]
-    sniffer = csv.Sniffer()
-    sniffer.preferred = list(SEPARATORS)
+    named = header_line(sample, how)
     try:
-        separator = sniffer.sniff(typical.replace('"', "").strip(" "), SEPARATORS).delimiter
+        separator = _separator(filled[-1] if named is None else sample[named], how)
         names, done = column_names([_cells(line, separator) for line in sample], named)
     except csv.Error:
-        raise BanditError(f"{name} has no columns that can be told apart. {READABLE}") from None
+        problem = "has no columns that can be told apart."
+        raise BanditError(f"{name} {problem} {READABLE} {_OVERRIDE}") from None
     check_width(len(names), name)
     lines = chain(sample[done:], rest)
     while batch := _batch(lines, len(names)):
         rows, ends = _split(batch, lines, separator, name, done)
-        yield _chunk(rows, ends[:-1] + 1, names, name)
+        yield _chunk(rows, ends[:-1] + 1, names, name, separator)
         done = int(ends[-1])
 
 
-def _maybe_names(line: str) -> list[str]:
-    """The column names that a line would hold under any of the separators."""
-    hard = re.split(r"[\t;,|]", line)
-    return (hard if len(hard) > 1 else line.split())[: 2 * limits.COLUMNS]
+def _separator(line: str, options: ReadOptions) -> str:
+    """One line is sniffed: titles, pools and decimal commas mislead a sniffer that sees more."""
+    given = "\t" if options.separator in ("\\t", "tab") else options.separator
+    if given and (len(given) > 1 or given in '"\r\n\0'):
+        raise BanditError(f"{quoted(given)} can't separate cells. Give --separator one character.")
+    return given or _SNIFFER.sniff(line, SEPARATORS).delimiter
 
 
 def _cells(line: str, separator: str) -> list[str]:
@@ -91,7 +97,7 @@ def _split(
     return pa.array(rows, pa.list_(pa.large_string())), done + np.array(ends)
 
 
-def _chunk(rows: pa.ListArray, lines: Ints, names: list[str], name: str) -> Chunk:
+def _chunk(rows: pa.ListArray, lines: Ints, names: list[str], name: str, separator: str) -> Chunk:
     width = len(names)
     sizes = pc.list_value_length(rows).to_numpy()
     # Blank lines, and empty cells past the last column, do no harm.
@@ -105,8 +111,10 @@ def _chunk(rows: pa.ListArray, lines: Ints, names: list[str], name: str) -> Chun
         at = wrong.argmax()
         raise BanditError(
             f"{name}, line {lines[at]}: {width} columns were expected, not {sizes[at]}. "
-            "Complete or remove the line, or quote a cell that holds the separator."
+            "Complete or remove the line, or quote a cell that holds the separator. That was "
+            f"taken to be {separator!r}. {_OVERRIDE}"
         )
     full = sizes >= width
     starts = rows.offsets.to_numpy()[:-1][full]
-    return Chunk(FORMAT, names, [rows.values.take(starts + at) for at in range(width)], lines[full])
+    columns = [rows.values.take(starts + at) for at in range(width)]
+    return Chunk(FORMAT, names, columns, lines[full], separator=separator)

@@ -7,11 +7,11 @@ from typing import Any
 
 from bandit.errors import BanditError
 from bandit.logs.formats import jsonl
+from bandit.logs.formats.adf import COSTS, AdfEvent, action, chunks
 from bandit.logs.formats.chunk import Chunk, Format, Lines
-from bandit.logs.formats.decisions import COSTS, Decision, action, chunks
 from bandit.logs.wording import quoted
 
-FORMAT = Format("Vowpal Wabbit DSJSON", COSTS)
+FORMAT = Format("Vowpal Wabbit DSJSON", COSTS, sparse=True, ragged=True)
 MARK = jsonl.MARK
 
 
@@ -20,20 +20,20 @@ def recognises(line: str) -> bool:
 
 
 def read(lines: Lines, name: str) -> Iterator[Chunk]:
-    return chunks(_decisions(lines, name), FORMAT)
+    return chunks(_events(lines, name), FORMAT)
 
 
-def _decisions(lines: Lines, name: str) -> Iterator[Decision | int]:
+def _events(lines: Lines, name: str) -> Iterator[AdfEvent | int]:
     for number, event, _ in jsonl.objects(lines, name):
         try:
             # `_skipLearn` marks a decision that was never shown.
             labelled = event.get("_label_cost") is not None and not event.get("_skipLearn")
-            yield _decision(number, event) if labelled else number
+            yield _event(number, event) if labelled else number
         except ValueError as error:
             raise BanditError(f"{name}, line {number}: {error}.") from None
 
 
-def _decision(line: int, event: dict[str, Any]) -> Decision:
+def _event(line: int, event: dict[str, Any]) -> AdfEvent:
     context = event.get("c")
     offered = context.get("_multi") if isinstance(context, dict) else None
     if not isinstance(offered, list) or not all(isinstance(one, dict) for one in offered):
@@ -50,19 +50,16 @@ def _decision(line: int, event: dict[str, Any]) -> Decision:
             f"the chosen action's index is {chosen:g}, but c._multi has {len(offered)} actions, "
             "counted from 0"
         )
-    return Decision(
+    tags = ("" if one.get("_tag") is None else str(one["_tag"]) for one in offered)
+    return AdfEvent(
         line,
         _features(context, "c"),
-        [action(_tag(one), _features(one, "action")) for one in offered],
+        [action(tag, _features(one, "action")) for tag, one in zip(tags, offered, strict=True)],
         int(chosen),
         _number(event["_label_cost"], "_label_cost"),
         _label(event, "_label_probability", "p"),
         str(event["Timestamp"]) if event.get("Timestamp") else None,
     )
-
-
-def _tag(offered: dict[str, Any]) -> str:
-    return "" if offered.get("_tag") is None else str(offered["_tag"])
 
 
 def _features(value: Any, name: str, top: bool = True) -> dict[str, float]:

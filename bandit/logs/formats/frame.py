@@ -8,7 +8,7 @@ import pandas as pd
 from bandit.logs.formats.chunk import Chunk, Format, check_width, chunk_rows
 from bandit.logs.formats.nested import flat
 
-FORMAT = Format("a table")
+FORMAT = Format("a table", ragged=True, unit="row")
 
 
 def read(frame: pd.DataFrame) -> Iterator[tuple[Chunk, float]]:
@@ -21,5 +21,4 @@ def read(frame: pd.DataFrame) -> Iterator[tuple[Chunk, float]]:
     for start in range(0, len(frame) if frame.shape[1] else 0, step):
         rows = frame.iloc[start : start + step]
         names, columns = flat(((str(name), cells) for name, cells in rows.items()), "DataFrame")
-        numbers = np.arange(len(rows)) + start + 1
-        yield Chunk(FORMAT, names, columns, numbers, "row", ragged=True), start / len(frame)
+        yield Chunk(FORMAT, names, columns, np.arange(len(rows)) + start + 1), start / len(frame)

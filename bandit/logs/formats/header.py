@@ -1,6 +1,6 @@
 """Finding a table's header, which may stand under a title or be missing."""
 
-from bandit.logs.table.cells import is_value
+from bandit.logs.cells import is_value
 
 SAMPLE_ROWS = 50
 

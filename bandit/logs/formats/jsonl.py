@@ -11,7 +11,7 @@ from bandit.errors import BanditError
 from bandit.logs.formats.chunk import Chunk, Format, Lines, is_full
 from bandit.logs.formats.nested import by_key, flat
 
-FORMAT = Format("a table in JSON Lines")
+FORMAT = Format("a table in JSON Lines", ragged=True)
 MARK = "{"
 
 
@@ -20,15 +20,14 @@ def recognises(line: str) -> bool:
 
 
 def read(lines: Lines, name: str) -> Iterator[Chunk]:
-    numbers, rows, characters = list[int](), list[dict[str, Any]](), 0
+    rows, characters = dict[int, dict[str, Any]](), 0
     for number, row, length in objects(lines, name):
-        numbers.append(number)
-        rows.append(row)
+        rows[number] = row
         characters += length
         if is_full(len(rows), len(row), characters):
-            yield _chunk(numbers, rows, name)
-            numbers, rows, characters = [], [], 0
-    yield _chunk(numbers, rows, name)
+            yield _chunk(rows, name)
+            rows, characters = {}, 0
+    yield _chunk(rows, name)
 
 
 def objects(lines: Lines, name: str) -> Iterator[tuple[int, dict[str, Any], int]]:
@@ -49,6 +48,5 @@ def objects(lines: Lines, name: str) -> Iterator[tuple[int, dict[str, Any], int]
         yield number, found, len(line)
 
 
-def _chunk(numbers: list[int], rows: list[dict[str, Any]], name: str) -> Chunk:
-    names, columns = flat(by_key(rows, name), name)
-    return Chunk(FORMAT, names, columns, np.array(numbers), ragged=True)
+def _chunk(rows: dict[int, dict[str, Any]], name: str) -> Chunk:
+    return Chunk(FORMAT, *flat(by_key(list(rows.values()), name), name), np.array(list(rows)))

@@ -11,17 +11,11 @@ import pyarrow.compute as pc
 from bandit.logs import roles
 from bandit.logs.formats.chunk import check_width
 
-Named = Iterator[tuple[str, pa.Array]]
-
 
 def flat(columns: Iterable[tuple[str, Any]], source: str) -> tuple[list[str], list[pa.Array]]:
     """The field `age` of `user` becomes `user.age`, and the vector `x` becomes `x.1`, `x.2`..."""
-    names, arrays = [], []
-    for name, cells in columns:
-        for part, array in _parts(name, cells, source):
-            names.append(part)
-            arrays.append(array)
-    return names, arrays
+    parts = [part for name, cells in columns for part in _parts(name, cells, source)]
+    return [name for name, _ in parts], [array for _, array in parts]
 
 
 def by_key(objects: Sequence[Any], source: str, prefix: str = "") -> Iterator[tuple[str, list]]:
@@ -31,7 +25,7 @@ def by_key(objects: Sequence[Any], source: str, prefix: str = "") -> Iterator[tu
     return ((f"{prefix}{key}", [one.get(key) if one else None for one in objects]) for key in keys)
 
 
-def _parts(name: str, cells: Any, source: str) -> Named:
+def _parts(name: str, cells: Any, source: str) -> Iterator[tuple[str, pa.Array]]:
     if isinstance(cells, list) and set(map(type, cells)) - {type(None)} == {dict}:
         for inner, values in by_key(cells, source, f"{name}."):
             yield from _parts(inner, values, source)

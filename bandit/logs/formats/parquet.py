@@ -6,19 +6,20 @@ from typing import BinaryIO
 import numpy as np
 import pyarrow.parquet as pq
 
-from bandit.logs.formats.chunk import Chunk, Format, chunk_rows
+from bandit.logs.formats.chunk import Chunk, Format, ReadOptions, chunk_rows
 from bandit.logs.formats.nested import flat
 
-FORMAT = Format("a Parquet table")
+FORMAT = Format("a Parquet table", unit="row")
+STARTS = (b"PAR1",)
 
 
-def read(file: BinaryIO, name: str) -> Iterator[Chunk]:
+def read(file: BinaryIO, name: str, options: ReadOptions) -> Iterator[Chunk]:
     parquet = pq.ParquetFile(file, pre_buffer=False, buffer_size=2**20)
     row = 1
     for batch in parquet.iter_batches(chunk_rows(_width(parquet)), use_threads=False):
         names, columns = flat(zip(batch.schema.names, batch.columns, strict=True), name)
-        rows = np.arange(row, row + len(batch))
-        yield Chunk(FORMAT, names, columns, rows, "row", ragged=names != batch.schema.names)
+        format = FORMAT._replace(ragged=names != batch.schema.names)
+        yield Chunk(format, names, columns, np.arange(row, row + len(batch)))
         row += len(batch)
 
 

@@ -10,33 +10,39 @@ import chardet
 from bandit.errors import BanditError
 from bandit.logs import limits
 from bandit.logs.formats.chunk import READABLE
+from bandit.logs.wording import quoted
 
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "cp949"]
-SAMPLE_BYTES = 2**20
-SEARCHED_BYTES = 2**26  # for a sample that is not all ASCII
+# With more to choose from, chardet takes a table's few accents for Thai or Cyrillic.
+ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252", "cp949"]
+SAMPLE_BYTES = 2**26
 READ_CHARACTERS = 2**18  # fewer than a line may have
+_OVERRIDE = "A log in another encoding can be read with --encoding."
 _BEFORE_EMPTY_LINE = re.compile(r'\n(?=[ \t,;|"{}]*+\n)')
 
 
-def decoded(file: BinaryIO, name: str) -> TextIO:
-    sample = file.read(SAMPLE_BYTES)
-    while sample.isascii() and file.tell() < SEARCHED_BYTES and (more := file.read(SAMPLE_BYTES)):
-        sample = more
-    # A table is mostly digits, which drown the few words that tell one encoding from another.
-    words = re.findall(rb"[A-Za-z\x80-\xff]+", sample)
-    whole = words[:-1] if len(sample) == SAMPLE_BYTES else words
-    telling = b" ".join(word for word in dict.fromkeys(whole) if not word.isascii())
-    encoding = chardet.detect(telling, include_encodings=ENCODINGS)["encoding"]
-    if encoding is None or (b"\0" in sample and encoding != "UTF-16"):
-        raise BanditError(f"{name} is not text in a known encoding, or holds a NUL. {READABLE}")
-    file.seek(0)
-    return io.TextIOWrapper(file, encoding)
+def decoded(file: BinaryIO, name: str, encoding: str | None) -> TextIO:
+    if not encoding:
+        sample = file.read(SAMPLE_BYTES)
+        guess = chardet.detect(sample, max_bytes=SAMPLE_BYTES, include_encodings=ENCODINGS)
+        if not (encoding := guess["encoding"]):
+            raise _not_text(name)
+        encoding = encoding.replace("ascii", "utf-8")  # which the rest of a long file may need
+        file.seek(0)
+    try:
+        return io.TextIOWrapper(file, encoding)
+    except (LookupError, ValueError):
+        raise BanditError(
+            f"{quoted(encoding)} is not a known encoding. Give --encoding a name such as utf-8, "
+            "cp1251 or shift_jis."
+        ) from None
 
 
 def lines(text: TextIO, name: str) -> Iterator[str]:
     """Without their ends. On long lines, this is faster than `readline` or `split`."""
     done, empty, rest = 0, 0, ""
     while block := _block(text, name, done):
+        if "\0" in block:
+            raise _not_text(name)
         block, start = rest + block, 0
         if len(block) > limits.LINE_LENGTH and "\n" not in block[: limits.LINE_LENGTH + 1]:
             raise BanditError(
@@ -63,6 +69,11 @@ def _block(text: TextIO, name: str, done: int) -> str:
         return text.read(READ_CHARACTERS)
     except UnicodeError:
         raise BanditError(
-            f"{name}, from line {done + 1} or soon after: the text is not {text.encoding}, as the "
-            "file's start suggests. Save it as UTF-8."
+            f"{name}, from line {done + 1} or soon after: the text is not {text.encoding}. "
+            f"Save it as UTF-8. {_OVERRIDE}"
         ) from None
+
+
+def _not_text(name: str) -> BanditError:
+    problem = "is not text in a known encoding, or holds a NUL."
+    return BanditError(f"{name} {problem} {READABLE} {_OVERRIDE}")

@@ -8,11 +8,11 @@ from itertools import chain
 
 from bandit.errors import BanditError
 from bandit.logs import limits
+from bandit.logs.formats.adf import COSTS, Action, AdfEvent, action, chunks
 from bandit.logs.formats.chunk import Chunk, Format, Lines
-from bandit.logs.formats.decisions import COSTS, Action, Decision, action, chunks
 from bandit.logs.wording import quoted
 
-FORMAT = Format("Vowpal Wabbit cb_adf text", COSTS)
+FORMAT = Format("Vowpal Wabbit cb_adf text", COSTS, sparse=True, ragged=True)
 MARK = "|"
 # A label's probability is told from the seconds of a clock, which may start a row of a table.
 _STARTS = re.compile(
@@ -27,18 +27,19 @@ def recognises(line: str) -> bool:
 
 
 def read(lines: Lines, name: str) -> Iterator[Chunk]:
-    return chunks(_decisions(lines, name), FORMAT)
+    return chunks(_events(lines, name), FORMAT)
 
 
-def _decisions(lines: Lines, name: str) -> Iterator[Decision | int]:
-    parse_action = lru_cache(4096)(_action)  # most lines have been seen before
+def _events(lines: Lines, name: str) -> Iterator[AdfEvent | int]:
+    # Most lines have been seen before.
+    parse_action = lru_cache(4096)(lambda tag, body: action(tag, _features(body, "action")))
     shared: dict[str, float] | None = None
     actions: list[Action] = []
     labelled, start = None, 0
     for number, line in chain(lines, [(0, "")]):
         if not line.strip():
             if labelled:
-                yield Decision(labelled[0], shared or {}, actions, *labelled[1:])
+                yield AdfEvent(labelled[0], shared or {}, actions, *labelled[1:])
             elif start:
                 yield start
             shared, actions, labelled, start = None, [], None, 0
@@ -87,10 +88,6 @@ def _tag_and_label(head: str) -> tuple[str, tuple[float, float] | None]:
         elif not word.isdecimal():
             tag = word
     return tag, label
-
-
-def _action(tag: str, body: str) -> Action:
-    return action(tag, _features(body, "action"))
 
 
 def _features(body: str, unnamed: str) -> dict[str, float]:

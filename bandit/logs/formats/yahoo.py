@@ -9,11 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bandit.errors import BanditError
-from bandit.logs.formats.chunk import CHUNK_CHARACTERS, Chunk, Format, Lines, Listed, chunk_rows
-from bandit.logs.table import cells
+from bandit.logs import cells
+from bandit.logs.formats.chunk import CHUNK_CHARACTERS, Chunk, Format, Lines, SparseRows, chunk_rows
 from bandit.logs.wording import quoted
 
-FORMAT = Format("a Yahoo Today Module log", uniform=True)
+FORMAT = Format("a Yahoo Today Module log", uniform=True, sparse=True, ragged=True)
 MARK = "|"
 NAMES = ["timestamp", "article", "click", "pool"]
 CONSTANT = 1
@@ -34,7 +34,7 @@ class _Pools:
 
     codes: dict[str, int] = field(default_factory=dict)
     ids: list[str] = field(default_factory=list)
-    described: dict[str, dict[str, float]] = field(default_factory=dict)
+    features: dict[str, dict[str, float]] = field(default_factory=dict)
     characters: int = 0
     _id_of: dict[str, str] = field(default_factory=dict)
 
@@ -59,8 +59,8 @@ class _Pools:
         # One article of the real R6A has a stray feature and nothing else, not even the constant.
         if values.pop(CONSTANT, None) is None and len(values) == 1:
             values = {}
-        if not self.described.get(id):
-            self.described[id] = {f"article.{number}": value for number, value in values.items()}
+        if not self.features.get(id):
+            self.features[id] = {f"article.{number}": value for number, value in values.items()}
         self._id_of[article] = id
         return id
 
@@ -98,18 +98,11 @@ def _next_chunk(lines: Lines, name: str) -> Chunk | None:
     time, shown, click = (pc.list_element(words, at) for at in range(3))
     offered = pa.DictionaryArray.from_arrays(np.array(pool_of), pa.array(pools.ids, cells.TEXT))
     columns = [time.cast(pa.float64()), shown, click.cast(pa.int8()), offered]
-    return Chunk(
-        FORMAT,
-        NAMES,
-        columns,
-        np.array(numbers),
-        ragged=True,
-        reader=_readers(pc.list_slice(words, 4)),
-        described=pools.described,
-    )
+    readers = _readers(pc.list_slice(words, 4))
+    return Chunk(FORMAT, NAMES, columns, np.array(numbers), readers, pools.features)
 
 
-def _readers(listed: pa.ListArray) -> Listed:
+def _readers(listed: pa.ListArray) -> SparseRows:
     """R6A lists `number:value`, and R6B only the numbers of the features that are 1."""
     pairs = pc.split_pattern(listed.flatten(), ":")
     starts = pairs.offsets.to_numpy()
@@ -120,15 +113,12 @@ def _readers(listed: pa.ListArray) -> Listed:
     sizes = np.bincount(pc.list_parent_indices(listed).to_numpy()[kept], minlength=len(listed))
     coded = pa.array(numbers[kept]).dictionary_encode()
     names = [f"user.{number}" for number in coded.dictionary.to_pylist()]
-    return Listed(names, sizes, coded.indices.to_numpy(), values[kept])
+    return SparseRows(names, sizes, coded.indices.to_numpy(), values[kept])
 
 
 def _not_an_event(where: str, line: str) -> BanditError:
     bad = [word for word in line.split()[4:] if not re.fullmatch(FEATURE, word, re.IGNORECASE)]
+    problem = f"{quoted(line)} is not a time, an article, a click of 0 or 1, a reader and a pool"
     if bad and re.match(EVENT, line, re.IGNORECASE):
         problem = f"{quoted(bad[0])} is not a feature of the reader"
-    else:
-        problem = (
-            f"{quoted(line)} is not a time, an article, a click of 0 or 1, a reader and a pool"
-        )
     return BanditError(f"{where}: {problem}. A line looks like {EXAMPLE}")

@@ -6,16 +6,14 @@ import numpy as np
 import pandas as pd
 
 from bandit.logs.pools.pools import Pools
+from bandit.logs.table.times import bin_starts
 from bandit.text import counted
-from bandit.visits import Ints
-
-STRETCHES = 120
 
 
 @dataclass(frozen=True)
 class PoolHistory:
     table: pd.DataFrame
-    """A row for each stretch of events: its `first` and `last` event, counted from 1; the `time`
+    """A row for each bin of events: its `first` and `last` event, counted from 1; the `time`
     of the first, or NaT; the `smallest`, `mean` and `largest` pool; and how many articles were
     offered for the first time (`arrived`) and for the last (`left`)."""
     summary: str
@@ -26,10 +24,10 @@ class PoolHistory:
         return bool(table.arrived.any() or table.left.any() or table.smallest.nunique() > 1)
 
     def readable_table(self, rows: int = 6) -> tuple[list[str], list[list[str]]]:
-        """Headers, and the stretches merged into so many rows."""
+        """Headers, and the bins merged into so many rows."""
         dated = self.table.time.notna().all()
-        headers = ["Events", *["From (UTC)"] * int(dated), "Pool", "First offered", "Last offered"]
-        return headers, [
+        since = ["From (UTC)"] if dated else []
+        return ["Events", *since, "Pool", "First offered", "Last offered"], [
             [
                 f"{part['first'].min():,} to {part['last'].max():,}",
                 *([f"{part.time.min():%Y-%m-%d %H:%M}"] if dated else []),
@@ -41,14 +39,10 @@ class PoolHistory:
         ]
 
 
-def stretch_starts(events: int) -> Ints:
-    return np.unique(np.arange(STRETCHES) * events // STRETCHES)
-
-
 def pool_history(pools: Pools, times: pd.DatetimeIndex | None) -> PoolHistory:
-    """`times` are those of the events at `stretch_starts`."""
+    """`times` are those of the events at `bin_starts`."""
     events = len(pools.pool_of)
-    starts = stretch_starts(events)
+    starts = bin_starts(events)
     edges = np.append(starts, events)
     sizes = np.split(pools.sizes[pools.pool_of], starts[1:])
     first, last = pools.first_offered, pools.last_offered
@@ -57,9 +51,9 @@ def pool_history(pools: Pools, times: pd.DatetimeIndex | None) -> PoolHistory:
             "first": starts + 1,
             "last": edges[1:],
             "time": pd.NaT if times is None else times,
-            "smallest": [stretch.min() for stretch in sizes],
-            "mean": [stretch.mean() for stretch in sizes],
-            "largest": [stretch.max() for stretch in sizes],
+            "smallest": [in_bin.min() for in_bin in sizes],
+            "mean": [in_bin.mean() for in_bin in sizes],
+            "largest": [in_bin.max() for in_bin in sizes],
             "arrived": np.histogram(first[first > 0], edges)[0],
             "left": np.histogram(last[last < events - 1], edges)[0],
         }
@@ -68,13 +62,11 @@ def pool_history(pools: Pools, times: pd.DatetimeIndex | None) -> PoolHistory:
     if table.smallest.min() == articles:
         return PoolHistory(table, f"The pool holds {counted(articles, 'article')} throughout.")
     stay = counted(int(np.median(last - first + 1)), "event")
-    return PoolHistory(
-        table,
-        f"The pool holds {_sizes(table)} of the {articles:,} articles at a time. A typical article "
-        f"spans {stay}, from its first offer to its last.",
-    )
+    size = f"The pool holds {_sizes(table)} of the {articles:,} articles at a time."
+    span = f"A typical article spans {stay}, from its first offer to its last."
+    return PoolHistory(table, f"{size} {span}")
 
 
-def _sizes(blocks: pd.DataFrame) -> str:
-    smallest, largest = blocks.smallest.min(), blocks.largest.max()
+def _sizes(bins: pd.DataFrame) -> str:
+    smallest, largest = bins.smallest.min(), bins.largest.max()
     return f"{smallest:,}" if smallest == largest else f"{smallest:,} to {largest:,}"

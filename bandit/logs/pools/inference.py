@@ -4,19 +4,23 @@ import numpy as np
 
 from bandit.errors import BanditError
 from bandit.logs import limits
-from bandit.logs.pools.pools import Pools, check_pool_size
+from bandit.logs.pools.pools import SMALLER_POOLS, Pools
 from bandit.logs.table.columns import Codes, Numbers
 
-FALSE_ABSENCE = 0.001  # the chance, over a whole log, of wrongly calling an article absent
+FALSE_ABSENCE = 0.001  # the probability, over a whole log, of wrongly calling an article absent
 
 
 def infer_pools(articles: tuple[str, ...], shown: Codes, propensities: Numbers | None) -> Pools:
-    """An article is on offer throughout, except during absences that are beyond chance."""
-    who, starts, ends = np.array(_stays(shown, propensities)).T
+    """An article is on offer throughout, except during absences that are significantly long."""
+    who, starts, ends = np.array(_lifetimes(shown, propensities)).T
     edges = np.unique(np.concatenate([[0, len(shown)], starts, ends]))
     first, last = np.searchsorted(edges, starts), np.searchsorted(edges, ends)
     sizes = np.cumsum(np.bincount(first, minlength=len(edges)) - np.bincount(last))[:-1]
-    check_pool_size(sizes.max())
+    if sizes.max() > limits.POOL_SIZE:
+        raise BanditError(
+            f"The log has a pool of {sizes.max():,} articles, and the limit is "
+            f"{limits.POOL_SIZE:,}. {SMALLER_POOLS}"
+        )
     if sizes.sum() > limits.INFERRED_PLACES:
         raise BanditError(
             f"The inferred pools list {sizes.sum():,} ids in all, and the limit is "
@@ -28,22 +32,22 @@ def infer_pools(articles: tuple[str, ...], shown: Codes, propensities: Numbers |
     return Pools(articles, members, sizes.astype(np.int16), pool_of, shown)
 
 
-def _stays(shown: Codes, propensities: Numbers | None) -> list[tuple[int, int, int]]:
+def _lifetimes(shown: Codes, propensities: Numbers | None) -> list[tuple[int, int, int]]:
     """Each article with the start and end of each of its times in the pool."""
     events = len(shown)
     ends = np.cumsum(np.bincount(shown))
     showings = np.split(np.argsort(shown, kind="stable"), ends[:-1])
     spans = np.array([at[-1] - at[0] + 1 for at in showings])
-    by_and_large = events / spans.sum()
-    stays = []
+    overall_rate = events / spans.sum()
+    lifetimes = []
     for article, at in enumerate(showings):
-        # A cautious guess at the article's chance of being shown, while it is on offer.
+        # A cautious guess at the article's probability of being shown, while it is on offer.
         rate = len(at) / spans[article]
-        rate = min(rate, by_and_large if propensities is None else propensities[at].min())
+        rate = min(rate, overall_rate if propensities is None else propensities[at].min())
         longest = np.log(events / FALSE_ABSENCE) / rate
         marks = np.concatenate([[-1], at, [events]])
         for run in np.split(marks, np.flatnonzero(np.diff(marks) > longest) + 1):
             start, end = max(run[0], 0), min(run[-1] + 1, events)
             if start < end:
-                stays.append((article, start, end))
-    return stays
+                lifetimes.append((article, start, end))
+    return lifetimes

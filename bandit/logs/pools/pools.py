@@ -6,8 +6,6 @@ from functools import cached_property
 
 import numpy as np
 
-from bandit.errors import BanditError
-from bandit.logs import limits
 from bandit.logs.table.columns import Codes
 from bandit.logs.table.spill import Stored
 from bandit.visits import Floats, Ints
@@ -84,16 +82,8 @@ class Pools:
         return of_article.astype(np.int64)
 
     def _spread(self, of_pool: np.ndarray) -> Iterator[tuple[Codes, np.ndarray]]:
-        """Stretches of `members`, each with its pool's value."""
+        """Slices of `members`, each with its pool's value."""
         step = STEP // int(self.sizes.max())
         for first in range(0, len(self.sizes), step):
             values = np.repeat(of_pool[first : first + step], self.sizes[first : first + step])
             yield self.members[self._starts[first] : self._starts[first] + len(values)], values
-
-
-def check_pool_size(size: int) -> None:
-    if size > limits.POOL_SIZE:
-        raise BanditError(
-            f"The log has a pool of {size:,} articles, and the limit is {limits.POOL_SIZE:,}. "
-            f"{SMALLER_POOLS}"
-        )

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from bandit.logs import limits
-from bandit.logs.table import cells
-from bandit.logs.table.spill import Pieces, Spill, packed
+from bandit.logs import cells, limits
+from bandit.logs.table.spill import ArrowArrays, Spill, packed
 
 Numbers = NDArray[np.floating]
 """[row], NaN where empty. Single precision where that loses nothing."""
@@ -27,8 +27,8 @@ class Labels:
     """An empty cell's value is the empty string."""
 
     @classmethod
-    def of(cls, piece: pa.Array) -> "Labels":
-        coded = cells.as_text(piece).fill_null("").dictionary_encode()
+    def of(cls, array: pa.Array) -> "Labels":
+        coded = cells.as_text(array).fill_null("").dictionary_encode()
         return cls(coded.indices.to_numpy(), coded.dictionary)
 
     def __getitem__(self, rows: Codes | slice) -> "Labels":
@@ -38,6 +38,12 @@ class Labels:
         """Replace each value, and make one of those that become equal."""
         coded = values.dictionary_encode()
         return Labels(coded.indices.to_numpy()[self.codes], coded.dictionary)
+
+    def normalised(self) -> "Labels":
+        """`Mobile` is `mobile`, spaces and apostrophes are of one kind, and `N/A` is empty."""
+        lower = pc.replace_substring_regex(pc.utf8_lower(self.values), r"[\s\pZ]+", " ")
+        lower = pc.replace_substring(lower, "\u2019", "'")
+        return self.merged(pc.if_else(cells.among(lower, cells.MISSING), "", lower))
 
 
 Column = Numbers | Labels
@@ -73,59 +79,57 @@ class ColumnBuilder:
     """Takes a column chunk by chunk."""
 
     def __init__(self, spill: Spill) -> None:
-        self.pieces = Pieces(spill)
+        self.arrays = ArrowArrays(spill)
         self.rows = 0
         self.first_word: tuple[int, str] | None = None
         """The row and text of the first cell that is not a number."""
         self._number_lead = 0  # how many more cells look like numbers than like words
         self._precision: type[np.floating] = np.float32
 
-    def add(self, piece: pa.Array, decimal_mark: str | None = None) -> None:
-        self.pieces.append(self._packed(piece, decimal_mark))
-        self.rows += len(piece)
-
-    def _packed(self, piece: pa.Array, decimal_mark: str | None) -> pa.Array:
-        numbers, words = cells.as_numbers(piece, decimal_mark)
+    def add(self, array: pa.Array, decimal_mark: str | None = None) -> None:
+        start, self.rows = self.rows, self.rows + len(array)
+        numbers, words = cells.as_numbers(array, decimal_mark)
         self._number_lead += int(np.count_nonzero(~np.isnan(numbers)))
         if not words.any():
             numbers = packed(numbers)
             if numbers.dtype == np.float64:
                 self._precision = np.float64
-            return pa.array(numbers, from_pandas=True)
+            self.arrays.append(pa.array(numbers, from_pandas=True))
+            return
         first = int(words.argmax())
-        self.first_word = self.first_word or (self.rows + first, piece[first].as_py())
-        coded = piece.fill_null("").dictionary_encode()
+        self.first_word = self.first_word or (start + first, array[first].as_py())
+        coded = array.fill_null("").dictionary_encode()
         either = cells.matches(coded.dictionary, f"{cells.NUMBER['.']}|{cells.NUMBER[',']}")
         self._number_lead += int(2 * either[coded.indices.to_numpy()][words].sum() - words.sum())
-        return coded
+        self.arrays.append(coded)
 
     @property
     def holds_numbers(self) -> bool:
         return self.first_word is None or self._number_lead > 0
 
     def numbers(self) -> Numbers:
-        pieces = (piece.to_numpy(zero_copy_only=False) for piece in self.pieces)
-        return joined(pieces, self.rows, self._precision)
+        arrays = (array.to_numpy(zero_copy_only=False) for array in self.arrays)
+        return joined(arrays, self.rows, self._precision)
 
     def labels(self) -> Labels | None:
         """None if there are too many different texts to keep."""
         vocabulary = Vocabulary(limits.DISTINCT_TEXTS)
         codes, start = np.empty(self.rows, np.int32), 0
-        for piece in self.pieces:
-            own = Labels.of(piece if pa.types.is_dictionary(piece.type) else piece.cast("double"))
+        for array in self.arrays:
+            own = Labels.of(array if pa.types.is_dictionary(array.type) else array.cast("double"))
             shared = vocabulary.codes(own.values.to_pylist())
             if shared.min() < 0:
                 return None
-            codes[start : start + len(piece)] = shared[own.codes]
-            start += len(piece)
+            codes[start : start + len(array)] = shared[own.codes]
+            start += len(array)
         return Labels(codes, pa.array(vocabulary.texts, cells.TEXT))
 
 
-def joined(pieces: Iterable[np.ndarray], rows: int, dtype: type) -> np.ndarray:
-    """Like `np.concatenate`, without holding all the pieces at once."""
+def joined(arrays: Iterable[np.ndarray], rows: int, dtype: type) -> np.ndarray:
+    """Like `np.concatenate`, without holding all the arrays at once."""
     whole: np.ndarray = np.empty(rows, dtype)
     start = 0
-    for piece in pieces:
-        whole[start : start + len(piece)] = piece
-        start += len(piece)
+    for array in arrays:
+        whole[start : start + len(array)] = array
+        start += len(array)
     return whole

@@ -6,9 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from bandit.logs import limits
-from bandit.logs.features.encoder import SELDOM_REPEATS
-from bandit.logs.formats.chunk import Listed
-from bandit.logs.ingest_report import IngestReport
+from bandit.logs.formats.chunk import SparseRows
+from bandit.logs.ingest_report import SELDOM_REPEATS, IngestReport
 from bandit.logs.table.columns import Vocabulary
 from bandit.logs.table.spill import Spill, Stored, packed
 from bandit.text import naturally
@@ -26,14 +25,14 @@ class SparseColumns:
         self._counts = np.zeros(MOST_NAMES + 1, np.int64)  # the last is for names past the limit
         self._chunks: list[tuple[Stored, ...]] = []
 
-    def add(self, listed: Listed) -> None:
-        shared = self._names.codes(listed.names)
-        np.add.at(self._counts, shared, np.bincount(listed.codes, minlength=len(shared)))
-        codes = listed.codes.astype(np.min_scalar_type(len(shared)))
-        parts = shared, listed.sizes.astype(np.int32), codes, packed(listed.values)
+    def add(self, rows: SparseRows) -> None:
+        shared = self._names.codes(rows.names)
+        np.add.at(self._counts, shared, np.bincount(rows.codes, minlength=len(shared)))
+        codes = rows.codes.astype(np.min_scalar_type(len(shared)))
+        parts = shared, rows.sizes.astype(np.int32), codes, packed(rows.values)
         self._chunks.append(tuple(map(self._spill.keep, parts)))
 
-    def choose(self, account: IngestReport) -> list[str]:
+    def choose(self, report: IngestReport) -> list[str]:
         """As with a table's text, `key=value` gets a column only for a key's commonest values."""
         names, rows = self._names.texts, sum(sizes.length for _, sizes, _, _ in self._chunks)
         keys = [name.partition("=")[0] for name in names]
@@ -50,15 +49,15 @@ class SparseColumns:
             else:
                 taken[key] += 1
                 kept.append(names[at])
-        account.leave_out(reasons)
+        report.leave_out(reasons)
         return sorted(kept, key=naturally)
 
-    def pieces(self, names: list[str]) -> Iterator[np.ndarray]:
+    def arrays(self, names: list[str]) -> Iterator[np.ndarray]:
         """[name, row] for each chunk, with 0 where a feature is not listed."""
-        slots = np.full(MOST_NAMES + 1, len(names), np.int16)
-        slots[self._names.codes(names)] = np.arange(len(names))
+        indexes = np.full(MOST_NAMES + 1, len(names), np.int16)
+        indexes[self._names.codes(names)] = np.arange(len(names))
         for chunk in self._chunks:
             shared, sizes, codes, values = (part[:] for part in chunk)
             matrix = np.zeros((len(names) + 1, len(sizes)), values.dtype)
-            matrix[slots[shared][codes], np.repeat(np.arange(len(sizes)), sizes)] = values
+            matrix[indexes[shared][codes], np.repeat(np.arange(len(sizes)), sizes)] = values
             yield matrix[:-1]

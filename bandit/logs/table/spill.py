@@ -46,7 +46,7 @@ class Spill:
 
 @dataclass(frozen=True)
 class Stored:
-    """A one-dimensional array that is read a stretch at a time."""
+    """A one-dimensional array that is read a slice at a time."""
 
     spill: Spill
     offset: int
@@ -60,15 +60,15 @@ class Stored:
         return array
 
 
-class Pieces:
+class ArrowArrays:
     """A list of Arrow arrays."""
 
     def __init__(self, spill: Spill) -> None:
         self._spill = spill
         self._stored: list[Stored] = []
 
-    def append(self, piece: pa.Array) -> None:
-        batch, sink = pa.record_batch([piece], [""]), pa.BufferOutputStream()
+    def append(self, array: pa.Array) -> None:
+        batch, sink = pa.record_batch([array], [""]), pa.BufferOutputStream()
         with pa.ipc.new_stream(sink, batch.schema) as stream:
             stream.write(batch)
         self._stored.append(self._spill.keep(np.frombuffer(sink.getvalue(), np.uint8)))

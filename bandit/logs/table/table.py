@@ -9,11 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bandit.errors import BanditError
-from bandit.logs import limits
+from bandit.logs import cells, limits
 from bandit.logs.formats.chunk import Chunk, check_width
 from bandit.logs.ingest_report import IngestReport
-from bandit.logs.table import cells
-from bandit.logs.table.columns import Codes, Column, ColumnBuilder, Labels, Numbers
+from bandit.logs.table.columns import Codes, ColumnBuilder, Labels, Numbers
 from bandit.logs.table.sparse import SparseColumns
 from bandit.logs.table.spill import Spill, Stored
 from bandit.logs.wording import listed, quoted
@@ -22,7 +21,7 @@ from bandit.visits import Flags
 LARGEST = 1e150  # whose square is still finite
 
 
-class Table:
+class LogTable:
     """Columns are handed out one at a time, in `order`, and rows are numbered that way too."""
 
     def __init__(self, first: Chunk, ids: Collection[str], skip: Collection[str] = ()) -> None:
@@ -37,46 +36,46 @@ class Table:
             name: ColumnBuilder(self._spill) for name in self.names if name not in {*ids, *skip}
         }
         self._ids = ids
-        self._ragged = first.ragged
+        self._ragged = first.format.ragged
         self._marks: dict[str, str | None] = {}  # each source's decimal mark, once it shows one
         self._starts: list[int] = []
         self._origins: list[tuple[str, Stored]] = []  # for each chunk, its file and lines
 
-    def add(self, chunk: Chunk) -> dict[str, Labels] | None:
-        """Returns the chunk's ids, or None if all its rows are empty."""
+    def add(self, chunk: Chunk) -> dict[str, Labels]:
+        """Returns the chunk's ids, or nothing if all its rows are empty."""
         given = self._by_name(chunk)
-        pieces = {name: cells.tidy(given[name]) for name in [*self._ids, *self.columns]}
+        arrays = {name: cells.tidy(given[name]) for name in [*self._ids, *self.columns]}
         lines = chunk.lines
-        if all(piece.null_count for piece in pieces.values()):
-            filled = reduce(pc.or_, map(pc.is_valid, pieces.values()))
-            pieces = {name: piece.filter(filled) for name, piece in pieces.items()}
+        if all(array.null_count for array in arrays.values()):
+            filled = reduce(pc.or_, map(pc.is_valid, arrays.values()))
+            arrays = {name: array.filter(filled) for name, array in arrays.items()}
             lines = lines[filled.to_numpy(zero_copy_only=False)]
         if not len(lines):
-            return None
+            return {}
         if self.rows and chunk.source not in self._marks:
             self.seams.append(self.rows)
-        mark = self._marks.get(chunk.source) or cells.decimal_mark(map(pieces.get, self.columns))
+        mark = self._marks.get(chunk.source) or cells.decimal_mark(map(arrays.get, self.columns))
         self._marks[chunk.source] = mark
         for name, column in self.columns.items():
-            column.add(pieces[name], mark)
+            column.add(arrays[name], mark)
         if chunk.reader:
             self._sparse.add(chunk.reader)
         self._starts.append(self.rows)
-        self._origins.append((f"{chunk.source}, {chunk.unit}", self._spill.keep(lines)))
+        self._origins.append((f"{chunk.source}, {chunk.format.unit}", self._spill.keep(lines)))
         self.rows += len(lines)
         if self.rows > limits.EVENTS:
             raise BanditError(
                 f"{chunk.source} takes the log past the limit of {limits.EVENTS:,} events. "
                 "Use a shorter period."
             )
-        return {name: Labels.of(pieces[name]) for name in self._ids}
+        return {name: Labels.of(arrays[name]) for name in self._ids}
 
-    def finish(self, source: str, account: IngestReport) -> None:
+    def finish(self, source: str, report: IngestReport) -> None:
         """Call this after the last chunk."""
         if not self.rows:
             raise BanditError(f"{source} has only empty rows. Add some data.")
-        columns = {name: ColumnBuilder(self._spill) for name in self._sparse.choose(account)}
-        for matrix in self._sparse.pieces(list(columns)):
+        columns = {name: ColumnBuilder(self._spill) for name in self._sparse.choose(report)}
+        for matrix in self._sparse.arrays(list(columns)):
             for column, numbers in zip(columns.values(), matrix, strict=True):
                 column.add(pa.array(numbers))
         self.names += columns
@@ -88,7 +87,7 @@ class Table:
         ours = {name.casefold(): name for name in self.names}
         known = set(self.names)
         names = [name if name in known else ours.get(name.casefold(), name) for name in chunk.names]
-        if (odd := sorted(set(names) ^ known)) and not (self._ragged and chunk.ragged):
+        if (odd := sorted(set(names) ^ known)) and not (self._ragged and chunk.format.ragged):
             raise BanditError(
                 f"{chunk.source} differs from the first file in the columns {listed(odd)}. "
                 "Give files that have the same columns."
@@ -102,16 +101,6 @@ class Table:
                     self.columns[name].add(pa.nulls(lines.length, cells.TEXT))
         empty = dict.fromkeys(self.names, pa.nulls(len(chunk.lines), cells.TEXT))
         return empty | dict(zip(names, chunk.columns, strict=True))
-
-    def holds_numbers(self, name: str) -> bool:
-        return self.columns[name].holds_numbers
-
-    def column(self, name: str, advice: str) -> Column | None:
-        """None for text with too many different values to keep."""
-        if self.holds_numbers(name):
-            return self.numbers(name, advice)
-        labels = self.columns[name].labels()
-        return labels and labels[self.order]
 
     def numbers(self, name: str, advice: str) -> Numbers:
         if word := self.columns[name].first_word:
@@ -130,7 +119,7 @@ class Table:
     def first_bad(self, bad: Flags, name: str, problem: str) -> BanditError:
         row = int(np.arange(self.rows)[self.order][bad].min())
         chunk = bisect_right(self._starts, row) - 1
-        cell = self.columns[name].pieces[chunk][row - self._starts[chunk]].as_py()
+        cell = self.columns[name].arrays[chunk][row - self._starts[chunk]].as_py()
         text = f"{cell:.12g}" if isinstance(cell, float | int) else cell
         return self.bad_cell(row, name, text, problem)
 

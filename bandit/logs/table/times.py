@@ -8,33 +8,37 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from bandit.logs import cells
 from bandit.logs.ingest_report import IngestReport
-from bandit.logs.pools.history import stretch_starts
 from bandit.logs.roles import Roles, words
-from bandit.logs.table import cells
 from bandit.logs.table.columns import Codes, Labels, Numbers, joined
-from bandit.logs.table.table import Table
+from bandit.logs.table.table import LogTable
 from bandit.logs.wording import quoted
-from bandit.visits import Flags, Floats
+from bandit.visits import Flags, Floats, Ints
 
 YEAR_LAST = r"^(\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d)\b"
 DATE = rf"{YEAR_LAST}|^\d{{4}}[-/.] ?\d\d?[-/.] ?\d|^(\d\d?[ -]\pL{{3,}}|\pL{{3,}} \d\d?),?[ -]\d\d"
 CLOCK = r"^\d\d?:\d\d"
 ADVICE = "Write times like 2024-01-31 18:05:00."
+BINS = 120
 
 
 class Timeline(NamedTuple):
     column: str | None = None
     """The one that decided the order."""
     moments: pd.DatetimeIndex | None = None
-    """When each stretch of the pool's history starts, if the times are dates."""
+    """When each bin of events starts, if the times are dates."""
     ties: Flags | None = None
     """[event]: whether it has the time of the one before."""
 
 
-def holds_times(table: Table, name: str) -> bool:
+def bin_starts(events: int) -> Ints:
+    return np.unique(np.arange(BINS) * events // BINS)
+
+
+def holds_times(table: LogTable, name: str) -> bool:
     """Whether a column starts with dates, or with this century's Unix times in any unit."""
-    start = table.columns[name].pieces[0].drop_null()[:100]
+    start = table.columns[name].arrays[0].drop_null()[:100]
     if pa.types.is_dictionary(start.type):
         return _starts_like(table, name, DATE)
     return _ticks_a_second(start.to_numpy().astype(float)) is not None
@@ -47,7 +51,7 @@ def _ticks_a_second(numbers: Floats) -> float | None:
     return None
 
 
-def put_in_order(table: Table, roles: Roles, account: IngestReport) -> Timeline:
+def put_in_order(table: LogTable, roles: Roles, report: IngestReport) -> Timeline:
     """Sets the table's order."""
     others = [name for name in roles.features if holds_times(table, name)]
     for name in roles.times + others:
@@ -55,44 +59,41 @@ def put_in_order(table: Table, roles: Roles, account: IngestReport) -> Timeline:
         # It counts only if the file is sorted by it, one way or the other.
         trusted = name in roles.times and (words(name) != "time" or holds_times(table, name))
         trusted = trusted or roles.time_given
-        if not trusted and not (table.holds_numbers(name) or holds_times(table, name)):
+        if not trusted and not (table.columns[name].holds_numbers or holds_times(table, name)):
             continue
-        readings = _readings(table, name, roles.times)
-        times = min(readings, key=lambda reading: np.isnan(reading).sum())
+        parsings = _parsings(table, name, roles.times)
+        times = min(parsings, key=lambda parsing: np.isnan(parsing).sum())
         rises, falls = _steps(times)
         if not trusted and (bool(rises) == bool(falls) or np.isnan(times).any()):
             continue
         table.refuse(np.isnan(times), name, f"is not a time. {ADVICE}")
-        for other in readings:
+        for other in parsings:
             if other is not times and not np.isnan(other).any():
                 order, unsure = _order(times, table.seams), np.zeros(table.rows, bool)
                 unsure[order] = order != _order(other, table.seams)
                 table.refuse(unsure, name, f"may have the day or the month first. {ADVICE}")
         if falls:
             table.order = _order(times, table.seams)
-            account.remarks.append(f"Events were put in the order of {quoted(name)}.")
-        account.use(name, "time")
-        sure = sum(not np.isnan(reading).any() for reading in readings) == 1
+            report.remarks.append(f"Events were put in the order of {quoted(name)}.")
+        report.use(name, "time")
+        sure = sum(not np.isnan(parsing).any() for parsing in parsings) == 1
         times = times[table.order]
-        dates = _dates(times[[*stretch_starts(table.rows), -1]].astype(float)) if sure else None
+        marks = times[[*bin_starts(table.rows), -1]].astype(float)
+        ticks = _ticks_a_second(marks) if sure else None
+        dates = None if ticks is None else pd.to_datetime(marks // ticks, unit="s")
         if dates is not None:
-            account.remarks.append(
+            report.remarks.append(
                 f"The events run from {dates[0]:%Y-%m-%d} to {dates[-1]:%Y-%m-%d}."
             )
         ties = np.append(False, times[1:] == times[:-1])
         return Timeline(name, None if dates is None else dates[:-1], ties)
-    account.remarks.append("No column gives the events' time, so they are taken as they stand.")
+    report.remarks.append("No column gives the events' time, so they are taken as they stand.")
     return Timeline()
 
 
 def _steps(times: Numbers) -> tuple[int, int]:
     """How often the time rises from one row to the next, and how often it falls."""
     return int((times[1:] > times[:-1]).sum()), int((times[1:] < times[:-1]).sum())
-
-
-def _dates(times: Floats) -> pd.DatetimeIndex | None:
-    ticks = _ticks_a_second(times)
-    return None if ticks is None else pd.to_datetime(times // ticks, unit="s")
 
 
 def _order(times: Numbers, seams: list[int]) -> Codes:
@@ -103,34 +104,31 @@ def _order(times: Numbers, seams: list[int]) -> Codes:
     return np.argsort(times, kind="stable").astype(np.int32)
 
 
-def _starts_like(table: Table, name: str, pattern: str) -> bool:
-    start = cells.as_text(table.columns[name].pieces[0][:100]).drop_null()
+def _starts_like(table: LogTable, name: str, pattern: str) -> bool:
+    start = cells.as_text(table.columns[name].arrays[0][:100]).drop_null()
     return 2 * int(cells.matches(start, pattern).sum()) > len(start)
 
 
-def _readings(table: Table, name: str, named: list[str]) -> list[Numbers]:
+def _parsings(table: LogTable, name: str, named: list[str]) -> list[Numbers]:
     """The column's times, or two versions where dates may have the day or the month first."""
-    if table.holds_numbers(name):
+    if table.columns[name].holds_numbers:
         return [table.numbers(name, ADVICE)]
     clocks = [other for other in named if other != name and _starts_like(table, other, CLOCK)]
 
-    def pieces() -> Iterable[pa.Array]:
+    def arrays() -> Iterable[pa.Array]:
+        own, space = table.columns[name].arrays, pa.scalar(" ", cells.TEXT)
         if not (clocks and words(name) == "date"):
-            return table.columns[name].pieces
-        return (
-            pc.binary_join_element_wise(*map(cells.as_text, pair), pa.scalar(" ", cells.TEXT))
-            for pair in zip(
-                table.columns[name].pieces, table.columns[clocks[0]].pieces, strict=True
-            )
-        )
+            return own
+        pairs = zip(own, table.columns[clocks[0]].arrays, strict=True)
+        return (pc.binary_join_element_wise(*map(cells.as_text, pair), space) for pair in pairs)
 
     rewrites = [r"\3-\2-\1", r"\3-\1-\2"][: 2 if _starts_like(table, name, YEAR_LAST) else 1]
-    return [joined((_seconds(p, way) for p in pieces()), table.rows, float) for way in rewrites]
+    return [joined((_seconds(p, way) for p in arrays()), table.rows, float) for way in rewrites]
 
 
-def _seconds(piece: pa.Array, rewrite: str) -> Floats:
+def _seconds(array: pa.Array, rewrite: str) -> Floats:
     """Unix times, with NaN for what is not one."""
-    labels = Labels.of(piece)  # each distinct time is read once
+    labels = Labels.of(array)  # each distinct time is read once
     text = pc.replace_substring_regex(labels.values, YEAR_LAST, rewrite)
     text = pc.replace_substring_regex(text, r"^(\d\d-\d)", r"20\1")
     # Left alone, the parser would quietly take a thirteenth month for a day.

@@ -9,17 +9,17 @@ from bandit.environments.factory import make_environment
 from bandit.environments.protocol import Environment
 from bandit.environments.scenario import MOST_VISITS, Scenario
 from bandit.errors import BanditError, check_whole_number
-from bandit.logs.features.encoding import Encodings, unchanged
+from bandit.logs.features.encoding import FeatureEncoder, unchanged
 from bandit.policies.rules import SAMPLING
 from bandit.visits import Events, at_places, only_at
 
-# A policy's generator is keyed by its repeat. A replay must never share the logger's, or the same
-# spec would make the logged choice at every event.
-_LOGGER_REPEAT = -1
+# A policy's generator is keyed by its repeat. A replay must never share the logging policy's, or
+# the same spec would make the logged choice at every event.
+_LOGGING_REPEAT = -1
 
 
 class SimulatedLog:
-    """What `logger` showed to `events` readers. It is made again each time it is read."""
+    """What the logging policy `logger` showed to `events` readers. Each reading makes it again."""
 
     reward_range = (0.0, 1.0)
     doubts = ()
@@ -29,8 +29,8 @@ class SimulatedLog:
     ) -> None:
         self.scenario = scenario
         self._seed = check_whole_number("seed", seed, 0)
-        (self._logger,) = line_up_for(scenario, [logger])
-        if self._logger.rule().kind == SAMPLING:
+        (self._logging_spec,) = line_up_for(scenario, [logger])
+        if self._logging_spec.rule().kind == SAMPLING:
             raise BanditError(
                 f"{logger} samples, so its choices have no exact propensities to log. "
                 "Log with a policy that knows its chances, such as random or egreedy."
@@ -38,11 +38,12 @@ class SimulatedLog:
         self.events = check_whole_number("visits", events, 1, MOST_VISITS)
         audience = self.environment().audience
         self.features = audience.feature_names
-        self.encodings = Encodings(
+        self.encodings = FeatureEncoder(
             unchanged(audience.names), unchanged(scenario.topics), constant=scenario.constant
         )
-        self.uniform = self._logger.policy.name == "random"
-        self.name = f"simulated {scenario.name}" + f" (logged by {logger})" * (not self.uniform)
+        self.uniform = self._logging_spec.policy.name == "random"
+        by = "" if self.uniform else f" (logged by {logger})"
+        self.name = f"simulated {scenario.name}{by}"
         self.notes = (f"The simulator made this log, with {logger} choosing the stories.",)
 
     def environment(self) -> Environment:
@@ -50,9 +51,9 @@ class SimulatedLog:
 
     def blocks(self) -> Iterator[Events]:
         environment = self.environment()
-        logger = Learner(self._logger, *environment.lengths, self._seed, _LOGGER_REPEAT)
+        learner = Learner(self._logging_spec, *environment.lengths, self._seed, _LOGGING_REPEAT)
         for visits, _ in environment.blocks(self.events):
-            choices = logger.run_block(visits)
+            choices = learner.run_block(visits)
             rewards = at_places(visits.outcomes, choices.chosen)
             known = replace(
                 visits, outcomes=only_at(choices.chosen, rewards, visits.pools.shape[1])

@@ -11,14 +11,14 @@ from bandit.errors import BanditError
 from bandit.logs import LogOptions, preview
 from bandit.logs.features.articles import OPEN_BANDIT_TABLE
 from bandit.logs.formats.chunk import READABLE
+from bandit.logs.ingest import opening_words
 from bandit.logs.sources import stamps
-from bandit.logs.table.reading import opening_words
 from bandit.ui.forms.fields import Fields
 from bandit.ui.forms.log_report import log_report
 from bandit.ui.forms.uploads import file_field
 
 NO_LOG = "Upload a log, or give its path."
-_PARTS = {
+_ROLES = {
     "article": "The article that was shown.",
     "click": "Whether it was clicked, or another reward.",
     "propensity": "The chance that the shown article had.",
@@ -32,6 +32,10 @@ _LISTS = {
         "Only these make the context. Name columns that were known before the choice.",
     ),
     "ignore": ("Leave out", "Nothing more", "These play no part, whatever their names."),
+}
+_GUESSES = {
+    "encoding": "Such as cp1251 or shift_jis, if letters look wrong.",
+    "separator": "One character, or `tab`, if the cells were split wrongly.",
 }
 
 
@@ -75,37 +79,37 @@ def own_log_form(
 
 @st.cache_data(max_entries=4, show_spinner=False)
 def _preview(
-    paths: list[str], article: str | None, click: str | None, stamps: object
+    paths: list[str], options: LogOptions, stamps: object
 ) -> tuple[pd.DataFrame | None, list[str]]:
     """The first rows, unless they cannot be split, and the names to offer."""
     try:
-        rows = preview(paths, LogOptions(article=article, click=click))
+        rows = preview(paths, options)
     except BanditError:  # the report says why
-        return None, opening_words(paths)
-    return rows, [*rows, *(opening_words(paths) if rows.columns[0] == "1" else [])]
+        return None, opening_words(paths, options)
+    return rows, [*rows, *(opening_words(paths, options) if rows.columns[0] == "1" else [])]
 
 
 def _corrections(fields: Fields, paths: list[str], earlier: LogOptions) -> dict[str, Any]:
-    """Any name can be typed, as on the command line. These two may be what finds the header."""
+    """Any name can be typed, as on the command line."""
     key, rows = fields.key, st.container()
-    article = st.session_state.get(f"{key}-article", earlier.article)
-    click = st.session_state.get(f"{key}-click", earlier.click)
-    table, columns = _preview(paths, article, click, stamps(paths))
+    splitting = ("article", "click", *_GUESSES)  # the first two may be what finds the header
+    typed = {n: st.session_state.get(f"{key}-{n}", getattr(earlier, n)) for n in splitting}
+    table, columns = _preview(paths, LogOptions(**typed), stamps(paths))
     if table is not None:
         rows.dataframe(table.head(3), hide_index=True)
 
     options: dict[str, Any] = {}
-    for column, (part, about) in zip(st.columns(len(_PARTS)), _PARTS.items(), strict=True):
-        given, now = getattr(earlier, part), st.session_state.get(f"{key}-{part}")
+    for column, (role, about) in zip(st.columns(len(_ROLES)), _ROLES.items(), strict=True):
+        given, now = getattr(earlier, role), st.session_state.get(f"{key}-{role}")
         names = list(dict.fromkeys(filter(None, [*columns, given, now])))
-        options[part] = column.selectbox(
-            f"{part.capitalize()} column (`--{part}`)",
+        options[role] = column.selectbox(
+            f"{role.capitalize()} column (`--{role}`)",
             names,
             index=None,
             placeholder="Go by the names",
             accept_new_options=True,
             help=about,
-            **_starting_at(f"{key}-{part}", given),
+            **_starting_at(f"{key}-{role}", given),
         )
     for place, (option, (label, unset, about)) in zip(st.columns(2), _LISTS.items(), strict=True):
         given = list(getattr(earlier, option) or [])
@@ -118,6 +122,10 @@ def _corrections(fields: Fields, paths: list[str], earlier: LogOptions) -> dict[
             **_starting_at(f"{key}-{option}", given),
         )
         options[option] = picked or None
+    for place, (option, about) in zip(st.columns(2), _GUESSES.items(), strict=True):
+        label = f"{option.capitalize()} (`--{option}`)"
+        start = _starting_at(f"{key}-{option}", getattr(earlier, option) or "")
+        options[option] = place.text_input(label, placeholder="Guess", help=about, **start) or None
     options["uniform"] = st.checkbox(
         "It has no propensities, and articles were shown uniformly at random (`--uniform`)",
         **_starting_at(f"{key}-uniform", earlier.uniform),

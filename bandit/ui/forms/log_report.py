@@ -6,7 +6,8 @@ from typing import Any
 import streamlit as st
 
 from bandit.charts.log_pool import pool_chart
-from bandit.logs import Inspection, LogOptions, open_log
+from bandit.logs import LogOptions, open_log
+from bandit.logs.log import Inspection
 from bandit.logs.sources import stamps
 from bandit.text import plain_in_markdown
 from bandit.ui.common import markup

@@ -86,7 +86,7 @@ def test_one_stray_reward_does_not_stop_a_policy_learning(served, rng):
 
 
 @pytest.mark.parametrize("events_a_second", [0.1, 1, 12, 20])
-def test_repeated_rows_are_told_from_readers_who_are_alike(served, rng, refusal, events_a_second):
+def test_duplicate_rows_are_told_from_readers_who_are_alike(served, rng, refusal, events_a_second):
     seconds = rng.exponential(1 / events_a_second, ROWS).cumsum().round()
     log = served.assign(ts=1_700_000_000 + seconds, device=rng.integers(3, size=ROWS))
     assert open_log(log).doubts == ()
@@ -97,7 +97,7 @@ def test_repeated_rows_are_told_from_readers_who_are_alike(served, rng, refusal,
 
 
 @pytest.mark.parametrize("together", [3, 40, 1000])
-def test_what_is_constant_within_a_time_is_no_repeat(served, rng, together):
+def test_what_is_constant_within_a_time_is_no_duplicate(served, rng, together):
     """Nor is a logger that changes its favourite, or a file that is sorted within each time."""
     times = served.index // together
     favoured = rng.random(ROWS) < 0.9
@@ -117,7 +117,7 @@ def test_a_join_that_doubles_only_clicks(served, refusal):
     assert "of the clicks repeat" in refusal(pd.concat([log, log.query("click == 1")[:60]]))
 
 
-def test_a_few_repeated_rows_are_a_doubt(served, rng):
+def test_a_few_duplicate_rows_are_a_doubt(served, rng):
     log = served.assign(ts=1_700_000_000 + served.index, age=rng.random(ROWS))
     (doubt,) = open_log(pd.concat([log, log[:160]])).doubts
     assert doubt.startswith("About 2% of the events repeat another")

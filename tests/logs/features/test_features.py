@@ -25,7 +25,7 @@ def test_a_column_that_describes_the_article_is_no_context(frame, read):
 
 
 @pytest.mark.parametrize("epsilon", [0.02, 0.2])
-def test_a_logger_that_follows_the_context_raises_no_alarm(epsilon, rng, read):
+def test_a_logging_policy_that_follows_the_context_raises_no_alarm(epsilon, rng, read):
     rows = 3000
     segment = rng.integers(3, size=rows)
     article = np.where(rng.random(rows) < epsilon, rng.integers(3, size=rows), segment)
@@ -81,7 +81,7 @@ def test_row_numbers_times_and_ids_are_no_features(frame, rng, read):
     assert all(f"'{name}'" in found.notes for name in ("n", "userId", "cookie", "joined"))
 
 
-def test_each_slot_is_a_decision(frame, read):
+def test_each_position_is_a_decision(frame, read):
     found = read(frame.assign(position=[1, 2, 3] * 200))
     assert found.columns["position=2"] == [0, 1, 0] * 200
     assert "whole pages are not evaluated" in found.notes

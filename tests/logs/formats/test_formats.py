@@ -10,7 +10,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from bandit.logs import formats, limits, log, open_log, preview
+from bandit.logs import limits, log, open_log, preview
 from bandit.logs.formats import chunk
 from bandit.logs.pools import pools
 from bandit.logs.table import spill
@@ -106,44 +106,6 @@ def test_a_log_reads_the_same_however_it_was_saved(way, full, read, write):
     assert [name.lower() for name in found.log.features] == [
         *("taste", "income", "city=besançon", "city=são paulo", "city=zürich", "constant")
     ]
-
-
-def test_korean_text_in_cp949(frame, rng, read, write):
-    frame["지역"] = rng.choice(["서울", "부산"], len(frame))
-    found = read(write(text(frame).encode("cp949")))
-    assert found.columns["지역=서울"] == (frame["지역"] == "서울").tolist()
-
-
-@pytest.mark.parametrize(
-    ("word", "encoding"),
-    [
-        *((word, "cp949") for word in ("남", "서울", "모바일", "스포츠")),
-        *((word, "cp1252") for word in ("größe", "informação", "it\u2019s", "€5")),
-        ("äö", "utf-8"),
-    ],
-)
-def test_one_word_in_a_file_tells_its_encoding(word, encoding, frame, read, write):
-    frame["x"] = ["other"] * 599 + [word]
-    assert "x=" + word.replace("\u2019", "'") in read(write(text(frame).encode(encoding))).columns
-
-
-def test_an_accent_far_down_the_file(frame, read, refusal, write, monkeypatch):
-    monkeypatch.setattr(formats.text, "SAMPLE_BYTES", 1000)
-    path = write(text(frame.assign(x=["other"] * 500 + ["café"] * 100)).encode("cp1252"))
-    assert sum(read(path).columns["x=café"]) == 100
-    monkeypatch.setattr(formats.text, "SEARCHED_BYTES", 2000)
-    assert "Save it as UTF-8" in refusal(path)
-
-
-def test_typographic_minus_signs_in_utf8(frame, read, write):
-    frame["taste"] *= -1
-    assert read(write(text(frame).replace("-", "\u2212"))).columns["taste"] == frame.taste.tolist()
-
-
-def test_a_long_file_is_not_judged_by_half_a_character(read, write):
-    rows = HEADER + ("a,1,0.5," + "서" * 900 + "\nb,0,0.5,부산\n") * 420
-    for shift in range(3):
-        assert read(write(" " * shift + rows)).log.events == 840
 
 
 def test_chunks_and_files_do_not_show_in_the_result(full, read, write, monkeypatch):

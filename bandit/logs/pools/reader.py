@@ -7,21 +7,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bandit.errors import BanditError
-from bandit.logs import limits
+from bandit.logs import cells, limits
 from bandit.logs.pools.inference import infer_pools
 from bandit.logs.pools.pools import SMALLER_POOLS, Pools
-from bandit.logs.table import cells
 from bandit.logs.table.columns import Codes, Labels, Numbers, Vocabulary, joined
 from bandit.logs.table.spill import Spill, Stored
-from bandit.logs.table.table import Table
+from bandit.logs.table.table import LogTable
 from bandit.logs.wording import quoted
 from bandit.visits import Flags, Ints
 
 TOTALS = "^(grand )?(totals?|sum):?$"
 
 
-class Offers:
-    def __init__(self, table: Table, article: str, pool: str | None) -> None:
+class PoolReader:
+    def __init__(self, table: LogTable, article: str, pool: str | None) -> None:
         self._table, self._article, self._pool = table, article, pool
         self._ids = Vocabulary(limits.ARTICLES)
         self._spill = Spill()
@@ -56,14 +55,10 @@ class Offers:
         self._refuse(large[column.codes], ids, name, f"{too_many} {SMALLER_POOLS}")
         sought = column.codes.astype(np.int64) * limits.ARTICLES + shown
         absent = np.searchsorted(places, sought) == np.searchsorted(places, sought, "right")
-        self._refuse(
-            absent,
-            ids,
-            name,
-            f"doesn't hold the article that was shown, "
-            f"{quoted(self._ids.texts[shown[absent.argmax()]])}. List every id on offer, "
-            "separated by |, or remove the row.",
-        )
+        lacking = quoted(self._ids.texts[shown[absent.argmax()]])
+        advice = "List every id on offer, separated by |, or remove the row."
+        problem = f"doesn't hold the article that was shown, {lacking}. {advice}"
+        self._refuse(absent, ids, name, problem)
         self._members.append(self._spill.keep((places % limits.ARTICLES).astype(np.int32)))
         self._sizes.append(self._spill.keep(sizes.astype(np.int16)))
         self._pool_of.append(self._spill.keep(column.codes + self._pools))
@@ -126,8 +121,8 @@ def _with_bars(pools: pa.Array, shown: pa.Array) -> pa.Array:
     return pools
 
 
-def _read(pieces: list[Stored]) -> Iterator[np.ndarray]:
-    return (piece[:] for piece in pieces)
+def _read(arrays: list[Stored]) -> Iterator[np.ndarray]:
+    return (array[:] for array in arrays)
 
 
 def _distinct(numbers: Ints) -> Ints:

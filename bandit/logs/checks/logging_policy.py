@@ -1,12 +1,12 @@
-"""Checks on how the logger chose: its propensities, its pools, and a claim that it was uniform."""
+"""Checks on the logging policy: its propensities, its pools, and a claim that it was uniform."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
 from bandit.errors import BanditError
-from bandit.logs.checks.diagnostics import Evidence
-from bandit.logs.features.encoder import Feature
+from bandit.logs.checks.diagnostics import FALSE_ALARM, Diagnostics
+from bandit.logs.features.fitting import StoredFeature
 from bandit.logs.pools.pools import Pools
 from bandit.logs.roles import Roles
 from bandit.logs.table.columns import Numbers
@@ -14,7 +14,6 @@ from bandit.logs.wording import quoted
 from bandit.visits import Flags
 
 ROUNDING = 0.02  # 0.33 will do for a third
-FALSE_ALARM = 1e-6
 
 
 def no_propensities(source: str, pools: Pools, rewards: Numbers) -> str:
@@ -30,8 +29,8 @@ def no_propensities(source: str, pools: Pools, rewards: Numbers) -> str:
     )
 
 
-def judge_pools(
-    pools: Pools, propensities: Numbers | None, inferred: bool, evidence: Evidence
+def check_pools(
+    pools: Pools, propensities: Numbers | None, inferred: bool, diagnostics: Diagnostics
 ) -> None:
     implied = None if propensities is None else _size_if_at_odds(pools, propensities)
     mismatch = implied and (
@@ -39,28 +38,30 @@ def judge_pools(
         f"{'articles shown imply' if inferred else 'pools hold'} {pools.mean_size:.3g}."
     )
     if mismatch and not inferred and pools.sizes.max() == 1:
-        evidence.refusal = f"{mismatch} List every article on offer, not only the one shown."
+        diagnostics.refusal = f"{mismatch} List every article on offer, not only the one shown."
     elif not inferred or len(pools.sizes) == 1:
-        # Too small a size only says that the logger kept to part of the pool, as Evidence notes.
+        # Too small a size only says that part of the pool was never shown, as Diagnostics notes.
         if implied and implied > pools.mean_size:
-            evidence.doubts.append(f"{mismatch} One of the two is wrong, and estimates may be too.")
+            diagnostics.doubts.append(
+                f"{mismatch} One of the two is wrong, and estimates may be too."
+            )
         if inferred:
-            evidence.grounds.append(
+            diagnostics.grounds.append(
                 "There is no pool column, so every article is taken as on offer throughout. "
                 "None is absent for longer than chance allows."
             )
     elif implied and implied < 1.1:
-        evidence.refusal = (
+        diagnostics.refusal = (
             "Nearly every propensity is 1: the logger hardly ever explored, so the log can't judge "
             "another policy. Serve some visits at random, and log their pools."
         )
     elif mismatch or pools.mean_size < 1.5:
-        evidence.refusal = (
+        diagnostics.refusal = (
             f"{mismatch or 'The log shows one article at a time, for long stretches.'} Add a pool "
             "column with the ids on offer, separated by |, and keep the rows in time order."
         )
     else:
-        evidence.doubts.append(
+        diagnostics.doubts.append(
             "There is no pool column, and articles come and go. Their time in the pool was "
             "inferred from when they were shown. "
             + (
@@ -72,31 +73,31 @@ def judge_pools(
 
 
 def _size_if_at_odds(pools: Pools, propensities: Numbers) -> float | None:
-    """Under any logger that explores, 1 / propensity averages the pool's size."""
+    """Under any logging policy that explores, 1 / propensity averages the pool's size."""
     weights = 1 / propensities
     implied, size = float(weights.mean(dtype=float)), pools.mean_size
     margin = 4 * weights.std(dtype=float) / np.sqrt(len(weights))
     return None if implied + margin >= 0.8 * size and implied - margin <= 1.25 * size else implied
 
 
-def judge_propensities(
-    pools: Pools, propensities: Numbers, parts: Roles, declared: bool, evidence: Evidence
+def is_uniform(
+    pools: Pools, propensities: Numbers, roles: Roles, declared: bool, diagnostics: Diagnostics
 ) -> bool:
-    """Whether they are those of a uniform logger."""
+    """Whether the propensities are those of a uniform logging policy, as may be `declared`."""
     shares = propensities * pools.sizes[pools.pool_of]
-    if parts.pool:
+    if roles.pool:
         uniform = shares.min() >= 1 - ROUNDING and shares.max() <= 1 + ROUNDING
     else:
         # Inferred pools miss articles that are yet to be shown, so their sizes are only close.
-        # But a uniform logger's propensity changes only when its pool does.
+        # But a uniform propensity changes only when its pool does.
         changes = np.count_nonzero(propensities[1:] != propensities[:-1])
         uniform = changes <= 2 * (len(pools.sizes) - 1) and shares.mean() <= 1.1
     if declared and not uniform:
         raise BanditError(
-            f"The propensities in {quoted(parts.propensity)} show that the log was not served "
+            f"The propensities in {quoted(roles.propensity)} show that the log was not served "
             "uniformly at random. Drop --uniform, and they will be used."
         )
-    evidence.grounds.append(
+    diagnostics.grounds.append(
         "The propensities show that articles were served uniformly at random."
         if uniform
         else "Events are weighted by their propensities, of which the least is "
@@ -105,7 +106,7 @@ def judge_propensities(
     return bool(uniform)
 
 
-def check_uniform(pools: Pools, context: list[Feature], evidence: Evidence) -> None:
+def check_uniform(pools: Pools, context: list[StoredFeature], diagnostics: Diagnostics) -> None:
     """Refuse if, in some group of events, an article plainly did not get its even share."""
     from scipy.special import bdtr, bdtrc  # slow to import, and seldom needed
 
@@ -113,27 +114,27 @@ def check_uniform(pools: Pools, context: list[Feature], evidence: Evidence) -> N
     for group, within in _groups(context, len(pools.shown)):
         visits = np.bincount(pools.pool_of[within], minlength=len(pools.sizes))
         offered = pools.summed(visits).astype(np.int64)
-        due = pools.summed(visits / pools.sizes)
-        seen = np.bincount(pools.shown[within], minlength=count)
-        share = due / np.maximum(offered, 1)
-        chance = np.minimum(bdtr(seen, offered, share), bdtrc(seen - 1, offered, share))
-        plain = (chance < FALSE_ALARM / count) & (np.abs(seen - due) > 0.1 * due)
-        if plain.any():
-            worst = np.argmax(np.abs(seen - due) * plain)
+        expected = pools.summed(visits / pools.sizes)
+        observed = np.bincount(pools.shown[within], minlength=count)
+        share = expected / np.maximum(offered, 1)
+        p_value = np.minimum(bdtr(observed, offered, share), bdtrc(observed - 1, offered, share))
+        gap = np.abs(observed - expected)
+        if (significant := (p_value < FALSE_ALARM / count) & (gap > 0.1 * expected)).any():
+            worst = np.argmax(gap * significant)
             raise BanditError(
                 f"The log was not served uniformly at random: {group}, the article "
-                f"{quoted(pools.articles[worst])} was shown {seen[worst]:,} times, where about "
-                f"{due[worst]:,.0f} were due. Drop --uniform and log the propensities."
+                f"{quoted(pools.articles[worst])} was shown {observed[worst]:,} times, where "
+                f"about {expected[worst]:,.0f} were due. Drop --uniform and log the propensities."
             )
-    evidence.grounds.append(
+    diagnostics.grounds.append(
         "It was declared uniformly random, and no article plainly missed its even share."
     )
 
 
-def _groups(context: list[Feature], events: int) -> Iterator[tuple[str, Flags]]:
-    """A logger that learns, or goes by the reader, may be even only on the whole."""
+def _groups(context: list[StoredFeature], events: int) -> Iterator[tuple[str, Flags]]:
+    """A logging policy that learns, or goes by the reader, may be even only on the whole."""
     yield "over all events", np.ones(events, bool)
     yield "in its second half", np.arange(events) >= events // 2
     for feature in context:
-        values = feature[:]
+        values = feature.values()
         yield f"where {quoted(feature.name)} is high", values > values.mean()

@@ -1,4 +1,4 @@
-"""Propensities, rewards and pools: what the logger did."""
+"""Propensities, rewards and pools: what the logging policy did."""
 
 import numpy as np
 import pandas as pd
@@ -91,7 +91,7 @@ def test_an_article_may_leave_and_return(rng, read):
     assert all(block.visits.retired == () for block in found.log.blocks())
 
 
-def test_an_article_that_the_logger_seldom_shows_is_not_absent(frame, read):
+def test_an_article_that_the_logging_policy_seldom_shows_is_not_absent(frame, read):
     frame.loc[[300, 301, 305], ["article", "propensity"]] = "rare", 0.005
     assert all("rare" in pool for pool in read(frame).pools)
 
