@@ -18,6 +18,7 @@ from bandit.visits import Ints
 
 FORMAT = Format("a table")
 SEPARATORS = "\t;,| "  # those least likely to stand inside a cell come first
+SNIFFED_CHARACTERS = 10_000  # a sniffer's time grows with the square of a line's quotes
 _SNIFFER = csv.Sniffer()
 _SNIFFER.preferred = list(SEPARATORS)
 _OVERRIDE = "A log's separator can be named with --separator."
@@ -58,7 +59,7 @@ def _separator(line: str, options: ReadOptions) -> str:
     given = "\t" if options.separator in ("\\t", "tab") else options.separator
     if given and (len(given) > 1 or given in '"\r\n\0'):
         raise BanditError(f"{quoted(given)} can't separate cells. Give --separator one character.")
-    return given or _SNIFFER.sniff(line, SEPARATORS).delimiter
+    return given or _SNIFFER.sniff(line[:SNIFFED_CHARACTERS], SEPARATORS).delimiter
 
 
 def _cells(line: str, separator: str) -> list[str]:
