@@ -50,8 +50,8 @@ def test_the_encoding_and_the_separator_are_shown_and_corrected(site, tmp_path):
     type_in(tab, "Or give its path", tmp_path / "april.csv")
     sees(tab, "april.csv has no columns that can be told apart")
 
-    type_in(tab, "Separator", "^")
-    type_in(tab, "Encoding", "cp1251")
+    type_in(tab, "Separator (`--separator`)", "^")
+    type_in(tab, "Encoding (`--encoding`)", "cp1251")
     sees(tab, "Read as cp1251 text, separated by '^'")
     choose(tab, "Leave out", "город")  # the preview offers it
     tab.keyboard.press("Escape")

@@ -14,7 +14,7 @@ from bandit.logs.wording import quoted
 
 # With more to choose from, chardet takes a table's few accents for Thai or Cyrillic.
 ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252", "cp949"]
-SAMPLE_BYTES = 2**26
+SAMPLE_BYTES = 2**24  # more would raise the peak memory of opening a large log
 READ_CHARACTERS = 2**18  # fewer than a line may have
 _OVERRIDE = "A log in another encoding can be read with --encoding."
 _BEFORE_EMPTY_LINE = re.compile(r'\n(?=[ \t,;|"{}]*+\n)')
