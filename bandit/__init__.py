@@ -9,8 +9,8 @@ if TYPE_CHECKING:
     from bandit.engine.agent import Agent, Decision
     from bandit.policies.plugins import load_plugin
     from bandit.stats import geometry
-    from bandit.studies.compare.study import compare
-    from bandit.studies.paper.study import paper
+    from bandit.studies.compare import compare
+    from bandit.studies.paper import paper
     from bandit.studies.replay.study import replay
     from bandit.studies.tune.study import tune
 
@@ -18,9 +18,9 @@ if TYPE_CHECKING:
 _HOMES = {
     "Agent": "engine.agent",
     "Decision": "engine.agent",
-    "compare": "studies.compare.study",
+    "compare": "studies.compare",
     "load_plugin": "policies.plugins",
-    "paper": "studies.paper.study",
+    "paper": "studies.paper",
     "replay": "studies.replay.study",
     "tune": "studies.tune.study",
 }

@@ -53,7 +53,7 @@ class Log:
     refusal: str | None
     """Why the log can be inspected but not replayed, if that is so. Also the last note."""
     inspection: Inspection = field(repr=False)
-    encodings: FeatureEncoder = field(repr=False)
+    encoder: FeatureEncoder = field(repr=False)
     _context: list[StoredFeature] = field(repr=False)
     _article_features: Floats = field(repr=False)
     _pools: Pools = field(repr=False)
@@ -124,7 +124,7 @@ class Log:
             pools=np.searchsorted(offered, members),  # which turns the padding into 0
             pool_sizes=sizes,
             pool_of=pool_of,
-            outcomes=only_at(places, self.encodings.encode_reward(rewards), members.shape[1]),
+            outcomes=only_at(places, self.encoder.encode_reward(rewards), members.shape[1]),
             retired=retired,
         )
         return Events(visits, places, propensities, (rewards - low) / (high - low))

@@ -12,9 +12,9 @@ from pydantic import BaseModel
 from bandit.environments.scenario import Scenario
 from bandit.execution.threads import Progress
 from bandit.results.common import StudyResult
-from bandit.studies.compare.study import compare
+from bandit.studies.compare import compare
 from bandit.studies.defaults import PAPER_SEEDS, REPEATS, SEEDS
-from bandit.studies.paper.study import paper
+from bandit.studies.paper import paper
 from bandit.studies.results import Comparison, Paper, Replay, Tuning
 from bandit.studies.tune.study import tune
 from bandit.text import counted

@@ -4,31 +4,25 @@ import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from fnmatch import fnmatch
-from importlib.resources import files
 from typing import Any
 from urllib.parse import urlsplit
 
 import streamlit as st
 from starlette.datastructures import Headers
 from starlette.middleware import Middleware
-from starlette.requests import Request
-from starlette.responses import FileResponse
-from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 from streamlit.cli_util import open_browser
 
 from bandit.scratch import sweep
 from bandit.stopping import stop_on_signals
-from bandit.ui.common import download_button, progress
-
-PLOTLY_PATH = "/newsbandit/plotly.min.js"
+from bandit.ui.common import chart, download_button, progress
 
 
 def settings() -> dict[str, Any]:
     """The keyword arguments of `st.App`."""
     return {
-        "routes": [Route(PLOTLY_PATH, _plotly), progress.ROUTE, download_button.ROUTE],
+        "routes": [chart.ROUTE, progress.ROUTE, download_button.ROUTE],
         "middleware": [Middleware(OwnPagesOnly)],
         "lifespan": _lifespan,
     }
@@ -50,10 +44,6 @@ class OwnPagesOnly:
             await WebSocketClose(1008)(scope, receive, send)
         else:
             await self._app(scope, receive, send)
-
-
-def _plotly(request: Request) -> FileResponse:
-    return FileResponse(str(files("plotly") / "package_data" / "plotly.min.js"))
 
 
 @asynccontextmanager

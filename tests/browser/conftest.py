@@ -10,12 +10,12 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from bandit.environments.scenario import load_scenario
+from bandit.execution.threads import silent
 from bandit.store import Store
 from bandit.studies.replay.study import LINE_UP
 from bandit.studies.requests import ReplayRequest, Simulation
 from bandit.studies.saved import run_study
-from bandit.execution.threads import silent
-from bandit.environments.scenario import load_scenario
 
 APP = Path(__file__).resolve().parents[2] / "app.py"
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")

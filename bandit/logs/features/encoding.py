@@ -91,9 +91,6 @@ class FeatureEncoder:
         return [*features, 1.0] if self.constant or not features else features
 
 
-Encodings = FeatureEncoder
-
-
 def unchanged(columns: Iterable[str]) -> list[MinMax]:
     return [MinMax(column) for column in columns]
 

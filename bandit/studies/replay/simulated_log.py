@@ -38,7 +38,7 @@ class SimulatedLog:
         self.events = check_whole_number("visits", events, 1, MOST_VISITS)
         audience = self.environment().audience
         self.features = audience.feature_names
-        self.encodings = FeatureEncoder(
+        self.encoder = FeatureEncoder(
             unchanged(audience.names), unchanged(scenario.topics), constant=scenario.constant
         )
         self.uniform = self._logging_spec.policy.name == "random"

@@ -166,7 +166,7 @@ def _conclude(accumulator: Accumulator, log: Log | SimulatedLog) -> dict[str, An
         else:
             spec = specs[best]
             advice = replay_sentences.advice_to_test(planned, events, in_clicks)
-            code = agent_code(spec, log.encodings)
+            code = agent_code(spec, log.encoder)
             step = NextStep(advice=advice, spec=spec.text, visits_per_arm=planned.visits, code=code)
     else:
         verdict = replay_sentences.no_estimate(logged, in_clicks)

@@ -5,7 +5,7 @@ import streamlit as st
 from bandit.environments.scenario import Scenario
 from bandit.reporting.tables import tune_table
 from bandit.runs.saved import SavedRun
-from bandit.studies import follow_ups, tune_recipe
+from bandit.studies import follow_ups, recipe
 from bandit.studies.requests import TuneRequest
 from bandit.studies.results import Tuning
 from bandit.ui.common import markup
@@ -57,9 +57,9 @@ def how_to_repeat(result: Tuning, request: TuneRequest) -> None:
     with st.expander("Every setting's figures", icon=":material/table:"):
         markup.table(*tune_table(result))
     st.subheader("Repeat this study", anchor=False)
-    if isinstance(source := request.source, Scenario) and tune_recipe.needs_file(request):
-        name, stem = tune_recipe.SCENARIO_FILE, tune_recipe.SCENARIO_FILE.removesuffix(".toml")
+    if isinstance(source := request.source, Scenario) and recipe.needs_file(request):
+        name, stem = recipe.SCENARIO_FILE, recipe.SCENARIO_FILE.removesuffix(".toml")
         scenario_download(f"First save {name}", stem, "recipe", lambda: source)
     left, right = st.columns(2, gap="medium")
-    left.code(tune_recipe.command(request), "bash", wrap_lines=True)
-    right.code(tune_recipe.python(request), "python", wrap_lines=True)
+    left.code(recipe.command(request), "bash", wrap_lines=True)
+    right.code(recipe.python(request), "python", wrap_lines=True)

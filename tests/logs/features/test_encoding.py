@@ -23,8 +23,8 @@ def mixed(frame, rng):
 
 def test_an_encoder_from_json_gives_exactly_the_logs_features(mixed):
     log = open_log(mixed)
-    encoder = FeatureEncoder.from_json(log.encodings.to_json())
-    assert encoder == log.encodings
+    encoder = FeatureEncoder.from_json(log.encoder.to_json())
+    assert encoder == log.encoder
     (block,) = log.blocks()
     rows = mixed.to_dict("records")
     assert [encoder.encode_reader(row) for row in rows] == block.visits.contexts.tolist()
@@ -34,18 +34,18 @@ def test_an_encoder_from_json_gives_exactly_the_logs_features(mixed):
 
 
 def test_the_json_names_each_transform(frame):
-    saved = json.loads(open_log(frame.assign(taste=[10, 30] * 300)).encodings.to_json())
+    saved = json.loads(open_log(frame.assign(taste=[10, 30] * 300)).encoder.to_json())
     assert saved["context"] == [{"column": "taste", "low": 10, "span": 20, "kind": "min-max"}]
 
 
 def test_only_a_column_that_had_gaps_may_be_left_out(mixed):
     log = open_log(mixed)
-    context = log.encodings.encode_reader({"taste": 0.5, "city": "Atlantis"})
+    context = log.encoder.encode_reader({"taste": 0.5, "city": "Atlantis"})
     assert {name for name, value in zip(log.features, context, strict=True) if value} == {
         *("taste", "age missing", "device missing", "city other", "constant")
     }
     with pytest.raises(KeyError, match="city"):
-        log.encodings.encode_reader({"taste": 0.5})
+        log.encoder.encode_reader({"taste": 0.5})
 
 
 def test_single_cells_as_the_code_of_saved_studies_reads_them():

@@ -8,7 +8,7 @@ from scipy import stats
 import bandit
 from bandit.environments.scenario import load_scenario
 from bandit.logs import LogOptions, open_log
-from bandit.logs.features.encoding import Encodings, unchanged
+from bandit.logs.features.encoding import FeatureEncoder, unchanged
 from bandit.policies.spec import parse_spec
 from bandit.reporting import replay_figures
 from bandit.stats.sample_size import visits_per_arm
@@ -103,8 +103,8 @@ def test_a_learners_arm_is_no_smaller_than_what_it_learned_from():
 def test_the_agent_code_runs_and_learns(spec):
     odd = "it's\nimport os'\"\\"
     code = {}
-    encodings = Encodings(unchanged([odd, "age"]), unchanged([odd]), (0, 60))
-    exec(agent_code(parse_spec(spec), encodings), code)
+    encoder = FeatureEncoder(unchanged([odd, "age"]), unchanged([odd]), (0, 60))
+    exec(agent_code(parse_spec(spec), encoder), code)
     reader, pool = {odd: 1, "age": 0.5}, {"a": {odd: 1}, "b": {odd: 0}}
     code["choose"](reader, pool)
     for _ in range(100):
@@ -136,7 +136,7 @@ def test_the_agent_code_makes_the_features_that_the_replay_had(tmp_path):
     )
     log = open_log(events, LogOptions(uniform=True, articles=str(tmp_path / "stories.csv")))
     code = {}
-    exec(agent_code(parse_spec("linucb-hybrid"), log.encodings), code)
+    exec(agent_code(parse_spec("linucb-hybrid"), log.encoder), code)
     (visits,) = (block.visits for block in log.blocks())
     assert {"age missing", "city other", "position=2"} < set(log.features)
     for make, table, expected in [
@@ -151,7 +151,7 @@ def test_the_agent_code_takes_an_unlisted_feature_as_zero(tmp_path):
     event = "shared |User city={}\n0:-1:0.5 |Story a\n|Story b\n\n"
     (tmp_path / "log.vw").write_text(event.format("Oslo") + event.format("Rome"))
     code = {}
-    exec(agent_code(parse_spec("linucb"), open_log(tmp_path / "log.vw").encodings), code)
+    exec(agent_code(parse_spec("linucb"), open_log(tmp_path / "log.vw").encoder), code)
     assert code["context"]({"User.city=Rome": 1}) == [0, 1, 1]
 
 

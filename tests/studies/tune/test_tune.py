@@ -12,7 +12,7 @@ from bandit.execution.threads import silent
 from bandit.policies.catalogue import CATALOGUE
 from bandit.policies.spec import parse_spec
 from bandit.store import Store
-from bandit.studies import tune_recipe
+from bandit.studies import recipe
 from bandit.studies.replay.log_file import write_log
 from bandit.studies.replay.simulated_log import SimulatedLog
 from bandit.studies.requests import TuneRequest
@@ -114,11 +114,11 @@ def test_the_command_and_the_python_repeat_the_study(source, log, tmp_path, monk
         learn_share=0.5,
         options={"repeats": 2, "ignore": ["Investors"]} if source == "log" else {"seeds": 2},
     )
-    assert tune_recipe.needs_file(request) == (source == "file")
-    (tmp_path / tune_recipe.SCENARIO_FILE).write_text(scenario.to_toml())
+    assert recipe.needs_file(request) == (source == "file")
+    (tmp_path / recipe.SCENARIO_FILE).write_text(scenario.to_toml())
     expected, names = request.run(silent), {}
-    exec(tune_recipe.python(request), names)
-    monkeypatch.setattr(sys, "argv", shlex.split(tune_recipe.command(request)))
+    exec(recipe.python(request), names)
+    monkeypatch.setattr(sys, "argv", shlex.split(recipe.command(request)))
     with pytest.raises(SystemExit, match="0"):
         main()
     assert names["result"] == load_study(Store(), 1).result == expected
@@ -134,7 +134,7 @@ def test_the_command_names_the_same_columns(options, log, tmp_path, monkeypatch)
     request = TuneRequest(
         source=[str(path)], policy="linucb", grid={"alpha": [1]}, options=options | {"repeats": 1}
     )
-    monkeypatch.setattr(sys, "argv", shlex.split(tune_recipe.command(request)))
+    monkeypatch.setattr(sys, "argv", shlex.split(recipe.command(request)))
     with pytest.raises(SystemExit, match="0"):
         main()
     assert load_study(Store(), 1).result == request.run(silent)

@@ -1,1 +1,0 @@
-"""Compare: policies on the same simulated readers, over many seeds."""

@@ -1,1 +1,0 @@
-"""The experiment of Li, Chu, Langford and Schapire 2010."""
