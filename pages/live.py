@@ -3,7 +3,7 @@ import streamlit as st
 from bandit.engine.warm_up import warm_up
 from bandit.runs.views import EDITS
 from bandit.ui.common.page import COMPILING, errors_shown, store
-from bandit.ui.live import board as live_board
+from bandit.ui.live import board
 from bandit.ui.live.controls import Pace, controls, next_update
 from bandit.ui.workspace.open_run import open_run, read_only_notice
 
@@ -23,18 +23,18 @@ tick = SECONDS_A_VISIT if pace.visits == 1 else SECONDS_A_TICK
 
 @st.fragment(run_every=tick if pace.running else None)
 @errors_shown()
-def board() -> None:
+def refresh() -> None:
     run = next_update(saved, pace) or opened
-    live_board.scoreboard(run, visit_by_visit=pace.visits == 1)
+    board.scoreboard(run, visit_by_visit=pace.visits == 1)
     if not run.visits:
-        live_board.waiting_pool(run)
+        board.waiting_pool(run)
         return
-    live_board.curves(run, store().runs.journal(saved.id, *EDITS), saved.id)
+    board.curves(run, store().runs.journal(saved.id, *EDITS), saved.id)
     left, right = st.columns(2, gap="medium")
     with left:
-        live_board.traffic(run, saved.id)
+        board.traffic(run, saved.id)
     with right:
-        live_board.widths(run, saved.id)
+        board.widths(run, saved.id)
 
 
-board()
+refresh()

@@ -7,9 +7,9 @@ import numpy as np
 import plotly.graph_objects as go
 
 from bandit.charts.style import GREY, faded, figure, label, pens, titled
+from bandit.charts.traces import Numbers, scatter, upright
 from bandit.stats.curves import Curve
 
-Numbers = Any  # a list or an array, in which None or NaN is a gap
 _ROOM_FOR_NAMES = {"l": 10, "r": 45, "t": 10, "b": 10}
 
 
@@ -20,10 +20,6 @@ class Line(NamedTuple):
 
 
 Banded = Line | Curve
-
-
-def scatter(x: Numbers, y: Numbers, mode: str, **style: Any) -> dict[str, Any]:
-    return {"type": "scatter", "x": x, "y": y, "mode": mode, **style}
 
 
 def ctr_chart(
@@ -103,22 +99,5 @@ def _settled_range(lines: Sequence[Numbers]) -> dict[str, float]:
 
 def mark_moments(chart: go.Figure, marks: Sequence[tuple[int, str]]) -> None:
     """A labelled upright line at each visit where something happened."""
-    chart.layout.shapes = [
-        {
-            "type": "line",
-            "x0": visit,
-            "x1": visit,
-            "yref": "paper",
-            "y0": 0,
-            "y1": 1,
-            "line": {"color": GREY, "width": 1},
-            "label": {
-                "text": label(text),
-                "textposition": "start",
-                "xanchor": "left",
-                "yanchor": "bottom",
-                "font": {"color": GREY, "size": 11},
-            },
-        }
-        for visit, text in marks
-    ]
+    place = {"textposition": "start", "yanchor": "bottom", "font": {"color": GREY, "size": 11}}
+    chart.layout.shapes = [upright(visit, label(text), place, width=1) for visit, text in marks]

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import plotly.graph_objects as go
 
-from bandit.charts.panels import Traces, domains, side_by_side, titles_over
+from bandit.charts.panels import domains, side_by_side, titles_over
 from bandit.charts.style import GREY, GRID, faded, figure, label, titled
+from bandit.charts.traces import Traces, scatter
 from bandit.visits import Floats
 
 _FURTHEST = 2.5  # no axis reaches much further from 0, since a click probability is between 0 and 1
@@ -147,17 +148,9 @@ def before_and_after_chart(
 
 def filled(blob: Blob, opacity: float = 0.14) -> dict[str, Any]:
     assert blob.edge is not None
-    return {
-        "type": "scatter",
-        "x": blob.edge[:, 0],
-        "y": blob.edge[:, 1],
-        "mode": "lines",
-        "name": label(blob.name),
-        "fill": "toself",
-        "fillcolor": faded(blob.colour, opacity),
-        "line": {"color": blob.colour, "width": 2},
-        "hoverinfo": "skip",
-    }
+    outline = scatter(blob.edge[:, 0], blob.edge[:, 1], "lines", name=label(blob.name))
+    fill = {"fill": "toself", "fillcolor": faded(blob.colour, opacity), "hoverinfo": "skip"}
+    return outline | fill | {"line": {"color": blob.colour, "width": 2}}
 
 
 def marks(

@@ -8,9 +8,10 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from bandit.charts.ellipses import Blob, overflow_notes
-from bandit.charts.panels import Traces, domains, side_by_side
+from bandit.charts.panels import domains, side_by_side
 from bandit.charts.stories import MOST_ROWS
 from bandit.charts.style import GREY, categories, faded, label, titled
+from bandit.charts.traces import Traces, heatmap, scatter
 from bandit.visits import Floats
 
 _MISS = "#d55e00"
@@ -62,35 +63,14 @@ def _rows(table: pd.DataFrame, colour: str) -> Traces:
         f"estimate {s.mean:.2%}, width {s.width:.3f}, score {s.score:.3f}, truth {s.truth:.2%}"
         for s in table.itertuples()
     ]
-    common: dict[str, Any] = {"y": rows, "hovertext": notes, "hoverinfo": "text"}
+    hover: dict[str, Any] = {"hovertext": notes, "hoverinfo": "text"}
+    bars = {"type": "bar", "orientation": "h", "y": rows, "width": 0.62, **hover}
+    shades = {"color": [faded(colour, 0.7 if won else 0.25) for won in table["chosen"]]}
+    stars = {"symbol": "star", "size": 11, "color": [_MISS if m else GREY for m in table["missed"]]}
     return [
-        {
-            **common,
-            "type": "bar",
-            "orientation": "h",
-            "base": table["mean"] - table["reach"],
-            "x": 2 * table["reach"],
-            "width": 0.62,
-            "marker": {"color": [faded(colour, 0.7 if won else 0.25) for won in table["chosen"]]},
-        },
-        {
-            **common,
-            "type": "scatter",
-            "mode": "markers",
-            "x": table["mean"],
-            "marker": {"color": colour, "size": 8},
-        },
-        {
-            **common,
-            "type": "scatter",
-            "mode": "markers",
-            "x": table["truth"],
-            "marker": {
-                "symbol": "star",
-                "size": 11,
-                "color": [_MISS if m else GREY for m in table["missed"]],
-            },
-        },
+        {**bars, "base": table["mean"] - table["reach"], "x": 2 * table["reach"], "marker": shades},
+        scatter(table["mean"], rows, "markers", marker={"color": colour, "size": 8}, **hover),
+        scatter(table["truth"], rows, "markers", marker=stars, **hover),
     ]
 
 
@@ -105,26 +85,11 @@ def heat_chart(
     """A [row, column] table of `values` for each policy, all on one scale from zero."""
     finite = [table[np.isfinite(table)] for table in values]
     top = max(float(np.concatenate(finite).max(initial=0)), 1e-9)
-    panels = [
-        [
-            {
-                "type": "heatmap",
-                "z": np.minimum(table, top),
-                "text": [
-                    [format(v, style) if np.isfinite(v) else "∞" for v in row] for row in table
-                ],
-                "texttemplate": "%{text}" if len(columns) <= 10 else "",
-                "hovertemplate": "%{text}<extra></extra>",
-                "zmin": 0,
-                "zmax": top,
-                "colorscale": [[0, faded(colour, 0.03)], [1, faded(colour, 0.8)]],
-                "showscale": False,
-                "xgap": 2,
-                "ygap": 2,
-            }
-        ]
-        for table, colour in zip(values, colours, strict=True)
-    ]
+    common = {"zmin": 0, "zmax": top, "texttemplate": "%{text}" if len(columns) <= 10 else ""}
+    panels = []
+    for table, colour in zip(values, colours, strict=True):
+        text = [[format(v, style) if np.isfinite(v) else "∞" for v in row] for row in table]
+        panels.append([heatmap(table.clip(max=top), colour, {0: 0.03, 1: 0.8}, text=text) | common])
     x = categories([label(name, 20).replace(" ", "<br>") for name in columns])
     y = {**categories([label(name, 36) for name in rows]), "autorange": "reversed"}
     return side_by_side(titles, panels, x, y, height=max(280, 80 + 20 * len(rows)))

@@ -8,8 +8,8 @@ import numpy as np
 import plotly.graph_objects as go
 
 from bandit.charts.ellipses import Blob, filled, marks, stroke
-from bandit.charts.panels import Traces
 from bandit.charts.style import GREY, categories, faded, figure, label, titled
+from bandit.charts.traces import Traces, scatter, upright
 from bandit.visits import Floats
 
 _MOST_POINTS = 200
@@ -31,21 +31,11 @@ def _figure(traces: Traces, x: dict[str, Any], y: dict[str, Any], **layout: Any)
 def lines(at: Any, series: Sequence[Series], x: dict[str, Any], y: dict[str, Any]) -> go.Figure:
     """Long lines are thinned, most where they are late and smooth."""
     kept = np.unique(np.geomspace(1, len(at), _MOST_POINTS).round().astype(int)) - 1
-    traces = [
-        {
-            "type": "scatter",
-            "mode": "lines+markers" if len(at) < 15 else "lines",
-            "x": np.asarray(at)[kept],
-            "y": np.asarray(one.values)[kept],
-            "name": label(one.name),
-            "line": {
-                "color": one.colour,
-                "dash": one.dash,
-                "width": 3 if one.dash == "solid" else 2,
-            },
-        }
-        for one in series
-    ]
+    mode, traces = "lines+markers" if len(at) < 15 else "lines", []
+    for one in series:
+        line = {"color": one.colour, "dash": one.dash, "width": 3 if one.dash == "solid" else 2}
+        across, up = np.asarray(at)[kept], np.asarray(one.values)[kept]
+        traces.append(scatter(across, up, mode, name=label(one.name), line=line))
     return _figure(traces, x, y, showlegend=True)
 
 
@@ -78,22 +68,9 @@ def histograms(series: Sequence[Series], truth: float) -> go.Figure:
         for one in series
     ]
     x = titled("Final estimate", tickformat=".0%")
-    return _figure(traces, x, titled("Runs"), barmode="overlay", shapes=[upright(truth, "truth")])
-
-
-def upright(at: float, name: str) -> dict[str, Any]:
-    return {
-        "type": "line",
-        **{"x0": at, "x1": at, "yref": "paper", "y0": 0, "y1": 1},
-        "line": {"color": GREY, "dash": "dash", "width": 2},
-        "label": {
-            "text": f" {name}",
-            "textposition": "end",
-            "textangle": 0,
-            "xanchor": "left",
-            "yanchor": "top",
-        },
-    }
+    place = {"textposition": "end", "textangle": 0, "yanchor": "top"}
+    mark = upright(truth, " truth", place, dash="dash", width=2)
+    return _figure(traces, x, titled("Runs"), barmode="overlay", shapes=[mark])
 
 
 def weights_chart(

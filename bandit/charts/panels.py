@@ -6,8 +6,8 @@ from typing import Any
 import plotly.graph_objects as go
 
 from bandit.charts.style import AXIS, figure, label
+from bandit.charts.traces import Traces
 
-Traces = list[dict[str, Any]]
 _GAP = 0.04
 
 

@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from bandit.charts.curves import Banded, Numbers, guide, over_time, policy_lines, scatter
+from bandit.charts.curves import Banded, guide, over_time, policy_lines
 from bandit.charts.style import GREY, categories, figure, label, pens, titled
+from bandit.charts.traces import Numbers, scatter
 from bandit.stats.estimates import Estimate
 from bandit.text import rate_style
 

@@ -7,12 +7,14 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from bandit.charts.panels import Traces, side_by_side
+from bandit.charts.panels import side_by_side
 from bandit.charts.style import AXIS, categories, faded, figure, label, pens, titled, topic_colour
+from bandit.charts.traces import Traces, heatmap, scatter
 from bandit.policies.spec import policy_name
 from bandit.visits import Floats
 
 MOST_ROWS = 30
+_DEPTHS = {0: 0.05, 0.3: 0.5, 1: 0.85}
 
 
 def width_chart(
@@ -33,32 +35,17 @@ def _trails(trails: pd.DataFrame, topics: Sequence[str], in_legend: bool) -> Tra
         ids = rows["story"].to_numpy()
         # One trace a topic, with a gap between stories, redraws far faster than one a story.
         gaps = np.flatnonzero(ids[1:] != ids[:-1]) + 1
-        common = {"type": "scatter", "name": label(topic), "legendgroup": label(topic)}
-        traces.append(
-            {
-                **common,
-                "x": np.insert(rows["visit"].to_numpy(), gaps, np.nan),
-                "y": np.insert(rows["width"].to_numpy(), gaps, np.nan),
-                "mode": "lines",
-                "line": {"color": faded(colour, 0.9 if in_pool else 0.18), "width": 1.5},
-                "showlegend": bool(in_pool and in_legend),
-                "hoverinfo": "skip",
-            }
-        )
+        name = {"name": label(topic), "legendgroup": label(topic)}
+        x, y = (np.insert(rows[column].to_numpy(), gaps, np.nan) for column in ("visit", "width"))
+        line = {"color": faded(colour, 0.9 if in_pool else 0.18), "width": 1.5}
+        trail = scatter(x, y, "lines", line=line, hoverinfo="skip", **name)
+        traces.append(trail | {"showlegend": bool(in_pool and in_legend)})
         if in_pool:
-            ends = rows.drop_duplicates("story", keep="last")
-            traces.append(
-                {
-                    **common,
-                    "x": ends["visit"],
-                    "y": ends["width"],
-                    "text": [label(headline) for headline in ends["headline"]],
-                    "mode": "markers",
-                    "marker": {"color": colour, "size": 7},
-                    "showlegend": False,
-                    "hovertemplate": "%{text}<br>width %{y:.3f}<extra></extra>",
-                }
-            )
+            ends, marker = rows.drop_duplicates("story", keep="last"), {"color": colour, "size": 7}
+            dots = scatter(ends["visit"], ends["width"], "markers", marker=marker, **name)
+            dots["text"] = [label(headline) for headline in ends["headline"]]
+            dots["hovertemplate"] = "%{text}<br>width %{y:.3f}<extra></extra>"
+            traces.append(dots | {"showlegend": False})
     return traces
 
 
@@ -79,29 +66,12 @@ def traffic_chart(stories: pd.DataFrame, specs: Sequence[str], shares: Floats) -
     rests = {name: rest for name, rest in rests.items() if rest.max() > 1e-9}
     rows += [f"<i>{name}</i>" for name in rests]
     shares = np.vstack([shares[busiest], *rests.values()])
-    traces = [
-        {
-            "type": "heatmap",
-            "x0": at,
-            "dx": 1,
-            "z": shares[:, [at]],
-            "text": [[f"{share:.0%}" if share >= 0.005 else ""] for share in shares[:, at]],
-            "texttemplate": "%{text}",
-            "zmin": 0,
-            "zmax": 1,
-            "colorscale": [
-                [0, faded(pen.colour, 0.05)],
-                [0.3, faded(pen.colour, 0.5)],
-                [1, faded(pen.colour, 0.85)],
-            ],
-            "showscale": False,
-            "xgap": 3,
-            "ygap": 2,
-            "name": label(spec),
-            "hovertemplate": "%{z:.1%} of recent visits",
-        }
-        for at, (spec, pen) in enumerate(zip(specs, pens(specs), strict=True))
-    ]
+    common = {"dx": 1, "zmin": 0, "zmax": 1, "xgap": 3, "texttemplate": "%{text}"}
+    traces = []
+    for at, (spec, pen) in enumerate(zip(specs, pens(specs), strict=True)):
+        text = [[f"{share:.0%}" if share >= 0.005 else ""] for share in shares[:, at]]
+        column = heatmap(shares[:, [at]], pen.colour, _DEPTHS, x0=at, text=text, name=label(spec))
+        traces.append(column | common | {"hovertemplate": "%{z:.1%} of recent visits"})
     names = [label(policy_name(spec)).replace("-", "-<br>") for spec in specs]
     x = {**categories(names), "side": "top", "tickangle": 0 if len(specs) <= 6 else -45}
     y = {**categories(rows), "autorange": "reversed"}

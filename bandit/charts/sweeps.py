@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from bandit.charts.curves import Banded, Numbers, policy_lines, scatter
-from bandit.charts.style import categories, faded, figure, label, pens, titled
+from bandit.charts.curves import Banded, policy_lines
+from bandit.charts.style import categories, figure, label, pens, titled
+from bandit.charts.traces import Numbers, heatmap, scatter
 
 # Most of the colour goes to the top, where the choice is made.
 _DEPTHS = {0: 0.03, 0.8: 0.25, 1: 0.75}
@@ -47,17 +48,9 @@ def sweep_map(
     texts = ["" if np.isnan(value) else f"{value:{style}}" for value in values]
     for at in np.flatnonzero(np.array(tied) & ~np.isnan(values)):
         texts[at] = f"<b>★ {texts[at]}</b>" if at == best else f"<b>{texts[at]}</b>"
-    heat = {
-        "type": "heatmap",
-        "z": values.reshape(len(columns), len(rows)).T,
-        "text": np.reshape(texts, (len(columns), len(rows))).T.tolist(),
-        "texttemplate": "%{text}" if len(columns) <= 12 else "",
-        "hovertemplate": "%{text}<extra></extra>",
-        "colorscale": [[at, faded(colour, depth)] for at, depth in _DEPTHS.items()],
-        "showscale": False,
-        "xgap": 2,
-        "ygap": 2,
-    }
+    z, text = (np.reshape(cells, (len(columns), len(rows))).T for cells in (values, texts))
+    shown = "%{text}" if len(columns) <= 12 else ""
+    heat = heatmap(z, colour, _DEPTHS, text=text.tolist(), texttemplate=shown)
     x, y = _parameter_axis(across, columns), _parameter_axis(up, rows)
     return figure([heat], x, y, height=380)
 

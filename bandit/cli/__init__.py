@@ -21,6 +21,7 @@ from bandit.cli import (
     scenarios,
     tune,
 )
+from bandit.cli.common.option_groups import with_groups
 from bandit.cli.common.output import say, tell
 from bandit.errors import BanditError
 from bandit.scratch import sweep
@@ -34,24 +35,17 @@ commands = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-commands.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(
-    app.app
-)
+_PASSED_ON = {"allow_extra_args": True, "ignore_unknown_options": True}
+commands.command(context_settings=_PASSED_ON)(with_groups(app.app))
 for _command in (
-    policies.policies,
-    scenarios.scenarios,
-    run.run,
-    compare.compare,
-    log.log,
-    inspect.inspect,
-    replay.replay,
-    tune.tune,
-    paper.paper,
-    backup.backup,
-    backup.restore,
+    *(policies.policies, scenarios.scenarios, run.run, compare.compare, log.log, inspect.inspect),
+    *(replay.replay, tune.tune, paper.paper, backup.backup, backup.restore),
 ):
-    commands.command()(_command)
-commands.add_typer(runs.runs, name="runs")
+    commands.command()(with_groups(_command))
+_runs = typer.Typer(help="List, show, move and delete saved runs.", no_args_is_help=True)
+for _command in runs.list_, runs.show, runs.export, runs.import_, runs.delete:
+    _runs.command(_command.__name__.rstrip("_"))(with_groups(_command))
+commands.add_typer(_runs, name="runs")
 
 
 def _say_version(asked: bool) -> None:

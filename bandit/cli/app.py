@@ -3,11 +3,10 @@ import sys
 
 import typer
 
-from bandit.cli.common.options import Plugins
 from bandit.paths import SITE
 
 
-def app(context: typer.Context, plugins: Plugins = None) -> None:
+def app(context: typer.Context) -> None:
     """Open the dashboard. Further options, such as --server.port, go to Streamlit."""
     # Streamlit runs in this process, so it finds the plugins loaded.
     sys.argv = ["streamlit", "run", str(SITE / "app.py"), *context.args]

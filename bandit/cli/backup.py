@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from bandit.cli.common.destination import check_destination, same_file
-from bandit.cli.common.options import Force, Json, Plugins
+from bandit.cli.common.options import Force, Json
 from bandit.cli.common.output import report_done
 from bandit.errors import BanditError
 from bandit.paths import SQLITE_ENDINGS, database_path
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 def backup(
     out: Annotated[Path, Argument(metavar="OUT", help="The file to write, such as backup.db.")],
     force: Force = False,
-    plugins: Plugins = None,
     as_json: Json = False,
 ) -> None:
     """Copy all runs and studies to one file. The dashboard may be running."""
@@ -39,7 +38,6 @@ def restore(
     force: Annotated[
         bool, Option("--force", help="Replace the database, which is kept beside the new one.")
     ] = False,
-    plugins: Plugins = None,
     as_json: Json = False,
 ) -> None:
     """Put a backup in the place of the database. The dashboard may be running."""

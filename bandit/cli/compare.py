@@ -1,4 +1,4 @@
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -10,14 +10,12 @@ def compare(
     scenario: options.ScenarioName = "today",
     policies: options.Policies = None,
     visits: options.Visits = None,
-    seeds: Annotated[int, Option(help="How many independent worlds to average over.")] = SEEDS,
+    seeds: Annotated[int, Option(help="How many independent seeds to average over.")] = SEEDS,
     learn_share: options.LearnShare = 1.0,
     settings: options.Settings = None,
     seed: options.Seed = 0,
-    jobs: options.Jobs = None,
-    scheduler: options.Scheduler = None,
-    plugins: options.Plugins = None,
-    as_json: options.Json = False,
+    *,
+    study_options: dict[str, Any],
 ) -> None:
     """Run policies on the same simulated readers over many seeds, and say which is better."""
     from bandit.cli.common.study import run_and_report
@@ -34,4 +32,4 @@ def compare(
         seed=seed,
         learn_share=learn_share,
     )
-    run_and_report(request, jobs, scheduler, as_json)
+    run_and_report(request, **study_options)

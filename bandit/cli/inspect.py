@@ -1,18 +1,10 @@
 from typing import Any
 
-from bandit.cli.common.log_options import Logs, with_log_options
-from bandit.cli.common.options import Json, Plugins
+from bandit.cli.common.options import Json, Logs
 from bandit.cli.common.output import print_json, print_table, progress_bar, say
 
 
-@with_log_options
-def inspect(
-    logs: Logs,
-    *,
-    log_options: dict[str, Any],
-    plugins: Plugins = None,
-    as_json: Json = False,
-) -> None:
+def inspect(logs: Logs, *, log_options: dict[str, Any], as_json: Json = False) -> None:
     """Say how a click log would be read and how far it can be trusted, without replaying it."""
     from bandit.logs import LogOptions, open_log
 

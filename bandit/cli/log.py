@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from bandit.cli.common.destination import check_destination
-from bandit.cli.common.options import Force, Json, Plugins, ScenarioName, Seed, Settings, Visits
+from bandit.cli.common.options import Force, Json, ScenarioName, Seed, Settings, Visits
 from bandit.cli.common.output import print_json, progress_bar, say
 from bandit.errors import BanditError
 
@@ -24,7 +24,6 @@ def log(
     force: Force = False,
     settings: Settings = None,
     seed: Seed = 0,
-    plugins: Plugins = None,
     as_json: Json = False,
 ) -> None:
     """Write a simulated click log."""

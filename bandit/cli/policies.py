@@ -1,10 +1,10 @@
 from dataclasses import asdict
 
-from bandit.cli.common.options import Json, Plugins
+from bandit.cli.common.options import Json
 from bandit.cli.common.output import print_json, print_table
 
 
-def policies(plugins: Plugins = None, as_json: Json = False) -> None:
+def policies(as_json: Json = False) -> None:
     """List the policies, with their parameters and defaults."""
     from bandit.policies.catalogue import CATALOGUE
     from bandit.policies.spec import write_spec

@@ -5,18 +5,16 @@ from typer import Option
 
 from bandit.cli.common import options
 from bandit.cli.common.destination import check_destination
-from bandit.cli.common.log_options import Logs, with_log_options
 from bandit.cli.common.output import tell
 from bandit.errors import BanditError
 from bandit.paths import replacing
 from bandit.studies.defaults import REPEATS
 
 
-@with_log_options
 def replay(
-    logs: Logs,
+    logs: options.Logs,
     policies: options.Policies = None,
-    repeats: Annotated[int, Option(help="How many times each learner walks the log.")] = REPEATS,
+    repeats: Annotated[int, Option(help="How many times each learner replays the log.")] = REPEATS,
     learn_share: options.LearnShare = 1.0,
     *,
     log_options: dict[str, Any],
@@ -25,10 +23,7 @@ def replay(
     ] = None,
     force: options.Force = False,
     seed: options.Seed = 0,
-    jobs: options.Jobs = None,
-    scheduler: options.Scheduler = None,
-    plugins: options.Plugins = None,
-    as_json: options.Json = False,
+    study_options: dict[str, Any],
 ) -> None:
     """Estimate what policies would have earned on a click log."""
     from bandit.cli.common.study import run_and_report
@@ -50,7 +45,7 @@ def replay(
         seed=seed,
         learn_share=learn_share,
     )
-    result = run_and_report(request, jobs, scheduler, as_json)
+    result = run_and_report(request, **study_options)
     if report:
         with replacing(report, force) as draft:
             draft.write_text(result.report(), encoding="utf-8")

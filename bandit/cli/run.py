@@ -2,7 +2,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from bandit.cli.common.options import SCENARIO_HELP, Json, Plugins, Policies, Settings
+from bandit.cli.common.options import SCENARIO_HELP, Json, Policies, Settings
 from bandit.cli.common.output import print_json, print_table, progress_bar, say
 from bandit.errors import check_whole_number
 
@@ -21,7 +21,6 @@ def run(
     policies: Policies = None,
     settings: Settings = None,
     seed: Annotated[int | None, Option(help="Decides every random number.  [default: 0]")] = None,
-    plugins: Plugins = None,
     as_json: Json = False,
 ) -> None:
     """Create a saved run, or continue one. It can be stopped at any moment and resumed."""

@@ -1,11 +1,10 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import typer
 from typer import Argument
 
 from bandit.cli.common.destination import check_destination
-from bandit.cli.common.options import Force, Json, Plugins
+from bandit.cli.common.options import Force, Json
 from bandit.cli.common.output import print_json, print_table, report_done, say
 from bandit.cli.run import report_run
 from bandit.errors import BanditError
@@ -14,12 +13,10 @@ from bandit.paths import replacing
 if TYPE_CHECKING:
     from bandit.store import Store
 
-runs = typer.Typer(help="List, show, move and delete saved runs.", no_args_is_help=True)
 Name = Annotated[str, Argument(metavar="NAME", help="As in `newsbandit runs list`.")]
 
 
-@runs.command("list")
-def list_runs(plugins: Plugins = None, as_json: Json = False) -> None:
+def list_(as_json: Json = False) -> None:
     """List the saved runs, the latest first."""
     from bandit.store import Store
 
@@ -36,8 +33,7 @@ def list_runs(plugins: Plugins = None, as_json: Json = False) -> None:
         say("There are no runs yet. `newsbandit run` makes one. Studies are on the Runs page.")
 
 
-@runs.command()
-def show(name: Name, plugins: Plugins = None, as_json: Json = False) -> None:
+def show(name: Name, as_json: Json = False) -> None:
     """Show what each of a run's policies has earned."""
     from bandit.runs.saved import SavedRun
 
@@ -45,12 +41,10 @@ def show(name: Name, plugins: Plugins = None, as_json: Json = False) -> None:
     report_run(record.name, run, as_json)
 
 
-@runs.command()
 def export(
     name: Name,
     out: Annotated[Path, Argument(metavar="OUT", help="The file to write, such as class.nbrun.")],
     force: Force = False,
-    plugins: Plugins = None,
     as_json: Json = False,
 ) -> None:
     """Write a whole run, with its history, to one file."""
@@ -63,10 +57,8 @@ def export(
     report_done(f"Wrote {name} to {out}.", as_json, name=name, path=str(out))
 
 
-@runs.command("import")
 def import_(
     file: Annotated[Path, Argument(metavar="FILE", help="A file that `runs export` wrote.")],
-    plugins: Plugins = None,
     as_json: Json = False,
 ) -> None:
     """Add an exported run. If its name is taken, it gets a number."""
@@ -82,8 +74,7 @@ def import_(
     report_done(f"Imported it as {name}.", as_json, name=name)
 
 
-@runs.command()
-def delete(name: Name, plugins: Plugins = None, as_json: Json = False) -> None:
+def delete(name: Name, as_json: Json = False) -> None:
     """Delete a run for good."""
     store, id = _find(name)
     store.runs.delete(id)

@@ -1,8 +1,8 @@
-from bandit.cli.common.options import Json, Plugins
+from bandit.cli.common.options import Json
 from bandit.cli.common.output import print_json, print_table
 
 
-def scenarios(plugins: Plugins = None, as_json: Json = False) -> None:
+def scenarios(as_json: Json = False) -> None:
     """List the built-in scenarios, and the settings that --set can change."""
     from bandit.environments.scenario import Scenario, built_in_scenarios, load_scenario
 

@@ -4,12 +4,10 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from bandit.cli.common import options
-from bandit.cli.common.log_options import with_log_options
 from bandit.errors import BanditError
 from bandit.studies.defaults import REPEATS, SEEDS
 
 
-@with_log_options
 def tune(
     sources: Annotated[
         list[str] | None,
@@ -29,20 +27,17 @@ def tune(
     ] = None,
     visits: options.Visits = None,
     seeds: Annotated[
-        int | None, Option(help=f"How many worlds to search in.  [default: {SEEDS}]")
+        int | None, Option(help=f"How many seeds to search in.  [default: {SEEDS}]")
     ] = None,
     settings: options.Settings = None,
     repeats: Annotated[
-        int | None, Option(help=f"How many walks of a log.  [default: {REPEATS}]")
+        int | None, Option(help=f"How many replays of a log.  [default: {REPEATS}]")
     ] = None,
     *,
     log_options: dict[str, Any],
     learn_share: options.LearnShare = 1.0,
     seed: options.Seed = 0,
-    jobs: options.Jobs = None,
-    scheduler: options.Scheduler = None,
-    plugins: options.Plugins = None,
-    as_json: options.Json = False,
+    study_options: dict[str, Any],
 ) -> None:
     """Find a policy's best settings, and confirm them on data that the search never saw."""
     from bandit.cli.common.study import run_and_report
@@ -69,4 +64,4 @@ def tune(
         seed=seed,
         learn_share=learn_share,
     )
-    run_and_report(request, jobs, scheduler, as_json)
+    run_and_report(request, **study_options)

@@ -114,6 +114,12 @@ DOUBLY_ROBUST = (
     Parameter("clip", "The largest size of a pseudo-reward.", 3.0, 1.0),
 )
 
+# Each rule, with the parameter that says how much it explores.
+EPSILON_GREEDY = rules.greedy, (EPSILON,)
+UCB = rules.optimism, (ALPHA,)
+THOMPSON = rules.sampling, (SIGMA,)
+INVERSE_GAP_WEIGHTING = rules.inverse_gap, (GAP,)
+
 _blind = partial(Policy, learns=False, contextual=False, has_width=False)
 _context_free = partial(Policy, contextual=False)
 _sharing = partial(Policy, shares=True)
@@ -131,16 +137,14 @@ _POLICIES = (
         "egreedy",
         "Shows the best click rate so far, and now and then a random article. Ignores the reader.",
         Counts,
-        rules.greedy,
-        (EPSILON,),
+        *EPSILON_GREEDY,
         usual=True,
     ),
     _context_free(
         "ucb",
         "Shows the best click rate plus alpha / sqrt(views). Ignores the reader.",
         Counts,
-        rules.optimism,
-        (ALPHA,),
+        *UCB,
     ),
     _context_free(
         "ucb1",
@@ -159,22 +163,19 @@ _POLICIES = (
         "egreedy-segment",
         "Epsilon-greedy, with separate click rates for each reader's strongest segment.",
         SegmentCounts,
-        rules.greedy,
-        (EPSILON,),
+        *EPSILON_GREEDY,
     ),
     Policy(
         "ucb-segment",
         "UCB, with separate click rates for each reader's strongest segment.",
         SegmentCounts,
-        rules.optimism,
-        (ALPHA,),
+        *UCB,
     ),
     Policy(
         "egreedy-disjoint",
         "A ridge regression for each article. Shows the best, and now and then a random one.",
         Ridge,
-        rules.greedy,
-        (EPSILON,),
+        *EPSILON_GREEDY,
         (RIDGE,),
         usual=True,
     ),
@@ -182,8 +183,7 @@ _POLICIES = (
         "linucb",
         "A ridge regression for each article. Shows the best estimate plus a bonus for doubt.",
         Ridge,
-        rules.optimism,
-        (ALPHA,),
+        *UCB,
         (RIDGE,),
         usual=True,
     ),
@@ -198,8 +198,7 @@ _POLICIES = (
         "linucb-hybrid",
         "LinUCB with tastes shared between articles, so a new one starts from those like it.",
         Hybrid,
-        rules.optimism,
-        (ALPHA,),
+        *UCB,
         (RIDGE, SHARED_RIDGE),
         usual=True,
     ),
@@ -214,16 +213,14 @@ _POLICIES = (
         "egreedy-hybrid",
         "The hybrid regression. Shows the best estimate, and now and then a random article.",
         Hybrid,
-        rules.greedy,
-        (EPSILON,),
+        *EPSILON_GREEDY,
         (RIDGE, SHARED_RIDGE),
     ),
     Policy(
         "lints",
         "A ridge regression for each article. Shows the best draw around each estimate.",
         Ridge,
-        rules.sampling,
-        (SIGMA,),
+        *THOMPSON,
         (RIDGE,),
         usual=True,
     ),
@@ -231,40 +228,35 @@ _POLICIES = (
         "squarecb",
         "A ridge regression for each article. The nearer to the best, the more often it is shown.",
         Ridge,
-        rules.inverse_gap,
-        (GAP,),
+        *INVERSE_GAP_WEIGHTING,
         (RIDGE,),
     ),
     Policy(
         "linucb-discounted",
         "LinUCB that slowly forgets, for tastes that change.",
         Discounted,
-        rules.optimism,
-        (ALPHA,),
+        *UCB,
         (DISCOUNT, RIDGE),
     ),
     Policy(
         "linucb-window",
         "LinUCB on the latest outcomes only, for tastes that change.",
         Window,
-        rules.optimism,
-        (ALPHA,),
+        *UCB,
         (WINDOW, RIDGE),
     ),
     Policy(
         "linucb-kernel",
         "LinUCB that learns from similar readers, so appeal need not be linear.",
         KernelRidge,
-        rules.optimism,
-        (ALPHA,),
+        *UCB,
         (LENGTH, LANDMARKS, LINEAR, RIDGE),
     ),
     Policy(
         "linucb-neural",
         "LinUCB on features that a small network learns, so appeal need not be linear.",
         Neural,
-        rules.optimism,
-        (ALPHA,),
+        *UCB,
         (UNITS, RIDGE),
     ),
     Policy(

@@ -17,10 +17,10 @@ from bandit.policies.policy import Parameter, Policy, Source
 
 _METHODS = ("new_article", "score", "learn")
 _RULES: dict[str, Any] = {
-    "greedy": (rules.greedy, catalogue.EPSILON),
-    "optimism": (rules.optimism, catalogue.ALPHA),
-    "sampling": (rules.sampling, catalogue.SIGMA),
-    "inverse gap": (rules.inverse_gap, catalogue.GAP),
+    "greedy": catalogue.EPSILON_GREEDY,
+    "optimism": catalogue.UCB,
+    "sampling": catalogue.THOMPSON,
+    "inverse gap": catalogue.INVERSE_GAP_WEIGHTING,
 }
 
 
@@ -68,7 +68,7 @@ def _describe(own: Any, source: Source) -> Policy:
         kind = "sampling" if hasattr(own, "draw") else getattr(own, "rule", "optimism")
         if not isinstance(kind, str) or kind not in _RULES:
             raise BanditError(f"The rule of {where} is one of {', '.join(_RULES)}, not {kind!r}.")
-        rule, usual = _RULES[kind]
+        rule, (usual,) = _RULES[kind]
         if not hasattr(own, "draw"):
             strength = [replace(usual, default=parameters.pop(usual.name, usual).default)]
     return Policy(

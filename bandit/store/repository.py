@@ -41,6 +41,10 @@ class Repository:
         with self._database.writing() as connection:
             connection.execute(self.table.delete().where(self.table.c.id == id))
 
+    def _read(self, query: sa.Executable) -> list[Any]:
+        with self._database.reading() as connection:
+            return list(connection.execute(query))
+
     def _insert(self, connection: sa.Connection, values: dict[str, Any]) -> int:
         row = {**values, "name": _checked(values["name"]), "created": now(), "updated": now()}
         return connection.execute(self.table.insert().values(row)).lastrowid

@@ -149,22 +149,20 @@ class Runs(Repository):
         c = self.table.c
         scenario = c.scenario["name"].as_string()
         query = sa.select(c.id, c.name, c.updated, scenario, c.seed, c.specs, c.visits, c.turns)
-        with self._database.reading() as connection:
-            rows = connection.execute(query.order_by(c.updated.desc(), c.id.desc()))
-            return [RunSummary(*row) for row in rows]
+        return [
+            RunSummary(*row) for row in self._read(query.order_by(c.updated.desc(), c.id.desc()))
+        ]
 
     def journal(self, id: int, *kinds: str) -> list[Entry]:
         query = sa.select(journal.c.visit, journal.c.kind, journal.c.detail)
         query = query.where(journal.c.run_id == id, journal.c.kind.in_(kinds))
-        with self._database.reading() as connection:
-            return [Entry(*row) for row in connection.execute(query.order_by(journal.c.id))]
+        return [Entry(*row) for row in self._read(query.order_by(journal.c.id))]
 
     def moments(self, id: int) -> list[tuple[int, int, int]]:
         """The id, visit and turn of each saved moment, the earliest first."""
         c = moments.c
         query = sa.select(c.id, c.visit, c.turn).where(c.run_id == id).order_by(c.visit, c.turn)
-        with self._database.reading() as connection:
-            return [(id, visit, turn) for id, visit, turn in connection.execute(query)]
+        return [(id, visit, turn) for id, visit, turn in self._read(query)]
 
     def moment(self, id: int) -> bytes | None:
         """None if it has been thinned away since it was listed."""

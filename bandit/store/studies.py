@@ -56,6 +56,6 @@ class Studies(Repository):
         """The latest first."""
         c = self.table.c
         query = sa.select(c.id, c.name, c.updated, c.kind, c.result["verdict"].as_string())
-        with self._database.reading() as connection:
-            rows = connection.execute(query.order_by(c.updated.desc(), c.id.desc()))
-            return [StudySummary(*row) for row in rows]
+        return [
+            StudySummary(*row) for row in self._read(query.order_by(c.updated.desc(), c.id.desc()))
+        ]

@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
@@ -15,6 +16,7 @@ def _load_plugins(paths: list[str] | None) -> None:
 SCENARIO_HELP = "A built-in scenario (see `newsbandit scenarios`) or a TOML file."
 
 ScenarioName = Annotated[str, Argument(metavar="SCENARIO", help=SCENARIO_HELP)]
+Logs = Annotated[list[Path], Argument(metavar="LOG...", help="The log's file or files.")]
 Policies = Annotated[
     list[str] | None,
     Option(
@@ -30,10 +32,6 @@ Settings = Annotated[
 ]
 Visits = Annotated[int | None, Option(help="How many visits.  [default: the scenario's own]")]
 Seed = Annotated[int, Option(help="Decides every random number.")]
-Jobs = Annotated[int | None, Option(help="How many cores to use.  [default: all]")]
-Scheduler = Annotated[
-    str | None, Option(metavar="ADDRESS", help="Run on the Dask cluster that has this scheduler.")
-]
 LearnShare = Annotated[
     float, Option(help="Score every visit, and learn from only this fraction of them.")
 ]

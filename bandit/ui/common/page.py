@@ -64,19 +64,6 @@ def new_key(name: str) -> str:
     return f"{name}-{next(_numbers)}"
 
 
-def remembered(key: str, first: Any) -> Any:
-    """The default for a widget that has no `persist_state`: its value when it was last drawn.
-
-    That changes only while the widget is away, since a new default would make it a new widget.
-    """
-    state = st.session_state
-    if key in state:
-        state[f"{key}-latest"] = state[key]
-    else:
-        state[f"{key}-default"] = state.get(f"{key}-latest", first)
-    return state.get(f"{key}-default", first)
-
-
 def component(name: str, html: str | None = None, **arguments: Any) -> None:
     """Runs assets/NAME.js on `html`, within the page's own styles."""
     script = _read_asset(f"{name}.js")

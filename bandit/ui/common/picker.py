@@ -6,6 +6,7 @@ from typing import Any
 import streamlit as st
 
 from bandit.ui.common.page import new_key
+from bandit.ui.common.widgets import persisted
 
 
 class Picker:
@@ -31,5 +32,5 @@ class Picker:
         if (value, options) != (self._value, self._options):
             self._key, self._value, self._options = new_key("picker"), value, options
         index = list(options).index(value) if value in options else None
-        style |= {"key": self._key, "persist_state": "session"}
+        style |= persisted(self._key)
         st.selectbox(label, list(options), index, options.__getitem__, **style)

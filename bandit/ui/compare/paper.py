@@ -8,6 +8,7 @@ from bandit.studies.requests import PaperRequest
 from bandit.studies.results import Paper
 from bandit.ui.common import markup
 from bandit.ui.common.chart import chart
+from bandit.ui.common.widgets import switch
 from bandit.ui.workspace.open_study import start_study
 from bandit.ui.workspace.study_results import captioned_table
 
@@ -25,16 +26,7 @@ def offer_paper(busy: bool) -> None:
 
 def show_paper(result: Paper, subject: object) -> None:
     markup.verdict(result.verdict)
-    bucket = st.segmented_control(
-        "Bucket",
-        ["deployed", "learning"],
-        default="deployed",
-        format_func=str.capitalize,
-        required=True,
-        label_visibility="collapsed",
-        key="bucket",
-        persist_state="session",
-    )
+    bucket = switch("Bucket", ["deployed", "learning"], "deployed", "bucket", str.capitalize)
     captioned_table(paper_table(result, bucket), result.summary)
     readings = (
         "Ours, from a simulation. Every algorithm loses as the data shrink; see which loses least.",

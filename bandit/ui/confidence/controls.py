@@ -10,6 +10,7 @@ from bandit.runs.confidence import readers, telling_stories
 from bandit.runs.moment import Moment
 from bandit.runs.run import Run
 from bandit.stats.geometry import Radius
+from bandit.ui.common.widgets import persisted, switch
 from bandit.visits import Floats
 
 MOST_STORIES = 6
@@ -39,8 +40,7 @@ def policies_and_radius(key: str, run: Run) -> tuple[list[int], Radius]:
         places,
         index=merits.index(max(merits)),
         format_func=run.names.__getitem__,
-        key=f"{key}-policy",
-        persist_state="session",
+        **persisted(f"{key}-policy"),
     )
     second = row.selectbox(
         "Side by side with",
@@ -48,22 +48,13 @@ def policies_and_radius(key: str, run: Run) -> tuple[list[int], Radius]:
         index=None,
         format_func=run.names.__getitem__,
         placeholder="No other policy",
-        key=f"{key}-second",
-        persist_state="session",
+        **persisted(f"{key}-second"),
     )
     chosen = [first] if second is None else [first, second]
-    radius = row.segmented_control(
-        "Radius",
-        RADII,
-        default="policy",
-        format_func=RADII.__getitem__,
-        required=True,
-        help=_RADIUS_HELP,
-        disabled=not any(policies[at].has_ellipsoid for at in chosen),
-        key="radius",
-        persist_state="session",
-    )
-    return chosen, radius
+    idle = not any(policies[at].has_ellipsoid for at in chosen)
+    style: dict[str, Any] = {"help": _RADIUS_HELP, "disabled": idle, "label_visibility": "visible"}
+    with row:
+        return chosen, switch("Radius", RADII, "policy", "radius", RADII.__getitem__, **style)
 
 
 class Controls(NamedTuple):
@@ -78,9 +69,7 @@ class Controls(NamedTuple):
         """A reader for each label."""
         contexts = readers(self.run)
         names = [
-            st.selectbox(
-                label, contexts, at, key=f"{self.key}-reader-{at}", persist_state="session"
-            )
+            st.selectbox(label, contexts, at, **persisted(f"{self.key}-reader-{at}"))
             for at, label in enumerate(labels)
         ]
         return names, np.array([contexts[name] for name in names])
@@ -116,8 +105,7 @@ class Controls(NamedTuple):
         return st.toggle(
             "Zoom to fit",
             help="The axes follow each moment. Otherwise they stand still, to show the shrinking.",
-            key="zoom-to-fit",
-            persist_state="session",
+            **persisted("zoom-to-fit"),
         )
 
     def _listed(self, moment: Moment) -> Moment:

@@ -11,6 +11,7 @@ from bandit.runs.saved import SavedRun
 from bandit.runs.views import EDITS
 from bandit.text import counted
 from bandit.ui.common.page import store, this_tab
+from bandit.ui.common.widgets import persisted
 from bandit.ui.workspace.open_run import offer_readers
 
 SECONDS_A_MOMENT = 0.5
@@ -66,9 +67,7 @@ def _choose_moment(saved: SavedRun, run: Run, names: list[str]) -> str:
         elif playing:
             at += 1
         state[key] = names[at]
-        st.select_slider(
-            "Moment", names, key=key, label_visibility="collapsed", persist_state="session"
-        )
+        st.select_slider("Moment", names, label_visibility="collapsed", **persisted(key))
         offer_readers(saved, run)
         if playing:
             st.html(_SHOW_THE_CHART, unsafe_allow_javascript=True)

@@ -11,6 +11,7 @@ import streamlit as st
 
 from bandit.errors import BanditError
 from bandit.studies.requests import CompareRequest, ReplayRequest, TuneRequest
+from bandit.ui.common.widgets import persisted
 
 
 @dataclass
@@ -37,8 +38,7 @@ def rare_settings(
         step=10.0,
         format="%.12g",
         help="Every visit is scored, but policies learn from only this share: a smaller site.",
-        key=f"{fields.key}-share",
-        persist_state="session",
+        **persisted(f"{fields.key}-share"),
     )
     settings: dict[str, Any] = {"learn_share": percent / 100}
     with second:
@@ -59,9 +59,8 @@ def count_field(
         value=float(value),
         step=float(step),
         format="%.16g",
-        key=f"{fields.key}-{label}-{resets_with}",
         help=help,
-        persist_state="session",
+        **persisted(f"{fields.key}-{label}-{resets_with}"),
     )
     if not typed.is_integer():
         fields.problems.append(f"{label} must be a whole number, not {typed:.16g}.")

@@ -16,6 +16,7 @@ from bandit.policies.spec import MOST_POLICIES, parse_spec, write_spec
 from bandit.ui.common import markup
 from bandit.ui.common.page import tab_memory
 from bandit.ui.common.picker import Picker
+from bandit.ui.common.widgets import persisted
 
 _row_numbers = count()
 
@@ -130,14 +131,9 @@ def line_up_picker(key: str, initial: Sequence[str], usual: Sequence[str] = ()) 
 
 
 def parameter_field(parameter: Parameter, value: float | str, key: str) -> float | str:
-    common: dict[str, Any] = {"help": parameter.help, "width": 135, "persist_state": "session"}
+    common: dict[str, Any] = {"help": parameter.help, "width": 135, **persisted(key)}
     if isinstance(value, str) or parameter.default is None:
-        return st.text_input(parameter.name, str(value), key=key, **common).strip()
-    return st.number_input(
-        parameter.name,
-        value=value,  # with bounds, Streamlit would go on with the last value within them
-        step=1.0 if parameter.whole or parameter.default >= 1 else 0.05,
-        format="%.9g",
-        key=key,
-        **common,
-    )
+        return st.text_input(parameter.name, str(value), **common).strip()
+    step = 1.0 if parameter.whole or parameter.default >= 1 else 0.05
+    # With bounds, Streamlit would go on with the last value within them.
+    return st.number_input(parameter.name, value=value, step=step, format="%.9g", **common)

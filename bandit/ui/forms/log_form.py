@@ -13,6 +13,7 @@ from bandit.logs.features.articles import OPEN_BANDIT_TABLE
 from bandit.logs.formats.chunk import READABLE
 from bandit.logs.ingest import opening_words
 from bandit.logs.sources import stamps
+from bandit.ui.common.widgets import persisted
 from bandit.ui.forms.fields import Fields
 from bandit.ui.forms.log_report import log_report
 from bandit.ui.forms.uploads import file_field
@@ -150,4 +151,4 @@ def _starting_at(key: str, value: object) -> dict[str, Any]:
     """A select box that had this as its default could not be cleared."""
     if key not in st.session_state:
         st.session_state[key] = value
-    return {"key": key, "persist_state": "session"}
+    return persisted(key)

@@ -15,6 +15,7 @@ from bandit.errors import BanditError
 from bandit.text import counted, refuse_decimal_comma
 from bandit.ui.common.downloads import csv_download, scenario_download
 from bandit.ui.common.page import new_key
+from bandit.ui.common.widgets import persisted
 from bandit.ui.forms.uploads import keep
 
 _GROUPS = {
@@ -143,8 +144,7 @@ def _as_field(setting: Any) -> Any:
 
 def _field(key: str, name: str, value: Any) -> None:
     setting = Scenario.model_fields[name]
-    common: dict[str, Any] = {"key": key, "help": setting.description, "width": 150}
-    common["persist_state"] = "session"  # for an edit made just before a change of page
+    common: dict[str, Any] = {"help": setting.description, "width": 150, **persisted(key)}
     if isinstance(value, bool):
         st.toggle(name, value, **common)
     elif isinstance(value, str):

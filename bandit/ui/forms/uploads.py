@@ -12,6 +12,7 @@ from bandit.paths import replacing
 from bandit.scratch import is_scratch, scratch_folder
 from bandit.text import plain_in_markdown
 from bandit.ui.common.page import tab_memory
+from bandit.ui.common.widgets import persisted
 from bandit.ui.forms.fields import Fields
 
 _BETWEEN_PATHS = " | "  # which no Windows path may hold, and hardly any other does
@@ -46,10 +47,9 @@ def file_field(
     typed = right.text_input(
         "Or give its path" if many else "Or give the table's path",
         chosen.typed,
-        key=f"{key}-path",
         help=path_help,
         disabled=bool(files),
-        persist_state="session",
+        **persisted(f"{key}-path"),
     )
     if typed != chosen.typed:
         chosen.uploads, chosen.typed = [], typed

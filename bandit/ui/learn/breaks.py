@@ -10,7 +10,7 @@ from bandit.studies.lessons.breaking import Breakdown, race
 from bandit.studies.requests import CompareRequest
 from bandit.ui.common.chart import chart
 from bandit.ui.learn.frame import Kept, Lesson, colour_of
-from bandit.ui.workspace.open_study import start_study
+from bandit.ui.workspace.open_study import go_to_study
 
 
 class _Case(NamedTuple):
@@ -96,8 +96,7 @@ def _show(kept: Kept) -> None:
         )
         if st.button(f"Compare over ten seeds of {case.scenario}", icon=":material/balance:"):
             policies, visits = list(scenario.line_up), scenario.visits
-            start_study(CompareRequest(scenario=scenario, policies=policies, visits=visits))
-            st.switch_page("pages/compare.py")
+            go_to_study(CompareRequest(scenario=scenario, policies=policies, visits=visits))
 
 
 LESSON = Lesson(

@@ -9,6 +9,7 @@ import streamlit as st
 from bandit.charts.style import pens
 from bandit.ui.common.chart import preload_charts
 from bandit.ui.common.page import COMPILING
+from bandit.ui.common.widgets import persisted
 
 Kept = Callable[[str], dict[str, Any]]
 """The keywords that keep a widget's value. Reset changes their keys, which puts all back."""
@@ -34,8 +35,7 @@ def teach(lesson: Lesson) -> None:
     resets = st.session_state.setdefault("lesson-resets", {})
 
     def kept(name: str) -> dict[str, Any]:
-        key = f"{lesson.slug}-{resets.get(lesson.slug, 0)}-{name}"
-        return {"key": key, "persist_state": "session"}
+        return persisted(f"{lesson.slug}-{resets.get(lesson.slug, 0)}-{name}")
 
     def reset() -> None:
         resets[lesson.slug] = resets.get(lesson.slug, 0) + 1

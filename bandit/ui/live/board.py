@@ -12,6 +12,7 @@ from bandit.store.runs import Entry
 from bandit.text import counted
 from bandit.ui.common import markup
 from bandit.ui.common.chart import chart
+from bandit.ui.common.widgets import persisted
 
 
 def scoreboard(run: Run, visit_by_visit: bool) -> None:
@@ -63,8 +64,7 @@ def curves(run: Run, edits: list[Entry], subject: object) -> None:
         "Take the luck out of the CTR curves",
         help="Counts each shown story's true click chance in place of the click. Only a simulator "
         "can do that, and the policies still see nothing but clicks.",
-        key="expected-clicks",
-        persist_state="session",
+        **persisted("expected-clicks"),
     )
     measure = "expected" if expected else "clicks"
     total, recent = (views.click_rates(run, recent, measure) for recent in (False, True))
@@ -117,8 +117,7 @@ def widths(run: Run, subject: object) -> None:
         index=learners.index(usual),
         format_func=run.names.__getitem__,
         label_visibility="collapsed",
-        key=f"widths-of-{run.names}",
-        persist_state="session",
+        **persisted(f"widths-of-{run.names}"),
     )
     reading = (
         "Each line is a story's width for the average reader. It arrives wide and narrows each "

@@ -1,4 +1,4 @@
-"""Live's buttons, and the editor's desk."""
+"""Live's buttons, and the editor's dialogs."""
 
 import math
 from typing import NamedTuple
@@ -12,9 +12,10 @@ from bandit.runs.run import Run
 from bandit.runs.saved import SavedRun
 from bandit.text import counted
 from bandit.ui.common.page import this_tab
+from bandit.ui.common.widgets import switch
 from bandit.ui.workspace.open_run import confirm_restart
 
-_SPEEDS = (1, 10, 100, 1_000, 10_000, MOST_VISITS)
+_SPEEDS = {n: f"{n:,}" for n in (1, 10, 100, 1_000, 10_000)} | {MOST_VISITS: "Flat out"}
 _APPEALS = {"A dud": 0.5, "Ordinary": 1.0, "Big": 2.0, "Huge": 4.0}
 _LONGEST_STEP_SECONDS = 30.0  # a step makes all its visits on a busy machine too, yet never hangs
 _SECONDS_OF_WORK = 0.2  # the rest of a tick is for drawing, and for answering the controls
@@ -30,7 +31,7 @@ def controls(saved: SavedRun, name: str, run: Run) -> Pace:
     tab = this_tab()
     running = tab.live_run == saved.id
 
-    def switch() -> None:
+    def start_or_pause() -> None:
         tab.live_run = None if running else saved.id
 
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -40,22 +41,13 @@ def controls(saved: SavedRun, name: str, run: Run) -> Pace:
             icon=":material/pause:" if running else ":material/play_arrow:",
             type="primary",
             width=100,
-            on_click=switch,
+            on_click=start_or_pause,
         )
         step = st.container(width="content")
         st.markdown("Visits a step", width="content")
         # About a simulated day in ten seconds.
-        usual = run.scenario.visits_per_day / 30
-        visits = st.segmented_control(
-            "Visits a step",
-            _SPEEDS,
-            default=min(_SPEEDS, key=lambda speed: abs(math.log(speed / usual))),
-            format_func=lambda speed: "Flat out" if speed == MOST_VISITS else f"{speed:,}",
-            required=True,
-            label_visibility="collapsed",
-            key=f"speed-{saved.id}",
-            persist_state="session",
-        )
+        usual = min(_SPEEDS, key=lambda n: abs(math.log(n * 30 / run.scenario.visits_per_day)))
+        visits = switch("Visits a step", _SPEEDS, usual, f"speed-{saved.id}", _SPEEDS.__getitem__)
         seconds = _SECONDS_OF_WORK if visits == MOST_VISITS else _LONGEST_STEP_SECONDS
         step.button(
             "Step",

@@ -17,7 +17,7 @@ from bandit.stats.geometry import Ellipsoid
 from bandit.text import plain_in_markdown
 from bandit.ui.common import markup
 from bandit.ui.common.chart import chart
-from bandit.ui.common.page import remembered
+from bandit.ui.common.widgets import remembered, switch
 
 
 def what_they_learned(run: Run, shown: Round) -> None:
@@ -124,16 +124,9 @@ def why(run: Run, shown: Round) -> None:
     if not section.open:
         return
     with section:
-        policy = st.segmented_control(
-            "Policy",
-            list(shown.scores),
-            default=max(shown.scores, key=lambda at: run.specs[at].policy.contextual),
-            format_func=lambda at: plain_in_markdown(run.names[at]),
-            required=True,
-            label_visibility="collapsed",
-            key=f"why-{[run.names[at] for at in shown.scores]}",
-            persist_state="session",
-        )
+        first = max(shown.scores, key=lambda at: run.specs[at].policy.contextual)
+        names = {at: plain_in_markdown(run.names[at]) for at in shown.scores}
+        policy = switch("Policy", names, first, f"why-{[*names.values()]}", names.__getitem__)
         spec, scored = run.specs[policy], shown.scores[policy]
         if not spec.policy.learns:
             st.caption(f"{spec.policy.summary} It has no estimates to show.")

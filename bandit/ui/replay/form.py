@@ -8,6 +8,7 @@ from bandit.environments.scenario import load_scenario
 from bandit.errors import BanditError
 from bandit.studies.replay.study import LINE_UP
 from bandit.studies.requests import ReplayRequest, Simulation
+from bandit.ui.common.widgets import persisted, switch
 from bandit.ui.forms.fields import Fields, count_field, rare_settings
 from bandit.ui.forms.line_up_picker import line_up_picker
 from bandit.ui.forms.log_form import NO_LOG, own_log_form
@@ -32,15 +33,8 @@ def replay_form(form: Form) -> None:
     fields, base = form.fields, form.base
     assert isinstance(base, ReplayRequest)
     simulation = base.log if isinstance(base.log, Simulation) else None
-    source = st.segmented_control(
-        "Log",
-        [_SIMULATED, _OWN],
-        default=_SIMULATED if simulation else _OWN,
-        required=True,
-        label_visibility="collapsed",
-        key=f"{fields.key}-source",
-        persist_state="session",
-    )
+    first = _SIMULATED if simulation else _OWN
+    source = switch("Log", [_SIMULATED, _OWN], first, f"{fields.key}-source")
     top, last = st.columns([8, 2], vertical_alignment="bottom")
     log: Simulation | list[str]
     options: dict[str, Any]
@@ -76,7 +70,6 @@ def _simulation_form(fields: Fields, base: Simulation) -> Simulation:
         loggers,
         index=loggers.index(base.logger),
         help="The policy that served the readers. Unless it is random, events need weights.",
-        key=f"{fields.key}-logger",
-        persist_state="session",
+        **persisted(f"{fields.key}-logger"),
     )
     return Simulation(scenario=scenario, events=events, logger=logger)

@@ -8,8 +8,9 @@ from bandit.studies.requests import ReplayRequest, Simulation
 from bandit.studies.results import Replay
 from bandit.ui.common import markup
 from bandit.ui.common.chart import chart
+from bandit.ui.common.widgets import persisted
 from bandit.ui.replay.form import BIASED_LOGGER
-from bandit.ui.workspace.open_study import start_study
+from bandit.ui.workspace.open_study import go_to_study, start_study
 
 
 def charts(result: Replay, study: int) -> None:
@@ -30,8 +31,7 @@ def against_the_truth(result: Replay, request: ReplayRequest, study: int, busy: 
         range(len(result.specs)),
         replay_figures.most_telling(result),
         format_func=result.specs.__getitem__,
-        key=f"truth-{study}",
-        persist_state="session",
+        **persisted(f"truth-{study}"),
     )
     with left:
         truth = replay_figures.truth(result, at)
@@ -50,7 +50,6 @@ def next_step(result: Replay, request: ReplayRequest, study: int) -> None:
     for advice in result.next_step.advice:
         markup.text(advice)
     if request.paths and st.button("Tune on this log", key=f"tune-{study}", icon=":material/tune:"):
-        start_study(follow_ups.tuning(request))
-        st.switch_page("pages/tune.py")
+        go_to_study(follow_ups.tuning(request))
     if code := result.next_step.code:
         st.code(code, height=560 if code.count("\n") > 25 else "content")

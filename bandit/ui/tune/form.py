@@ -11,6 +11,7 @@ from bandit.policies.spec import Spec, parse_spec, policy_name, write_spec
 from bandit.studies.defaults import REPEATS, SEEDS
 from bandit.studies.requests import TuneRequest
 from bandit.studies.tune.grid import make_grid, parse_grid_fields, tunable, usual_values
+from bandit.ui.common.widgets import persisted, switch
 from bandit.ui.forms.fields import Fields, count_field, rare_settings
 from bandit.ui.forms.line_up_picker import parameter_field
 from bandit.ui.forms.log_form import NO_LOG, own_log_form
@@ -36,14 +37,9 @@ def tune_form(form: Form) -> None:
     fields, key, base = form.fields, form.fields.key, form.base
     assert isinstance(base, TuneRequest)
     kinds, top, last = st.columns([5, 12, 3], vertical_alignment="bottom")
-    kind = kinds.segmented_control(
-        "Tune on",
-        [_SCENARIO, _LOG],
-        default=_LOG if base.paths else _SCENARIO,
-        required=True,
-        key=f"{key}-source",
-        persist_state="session",
-    )
+    choices, first = [_SCENARIO, _LOG], _LOG if base.paths else _SCENARIO
+    with kinds:
+        kind = switch("Tune on", choices, first, f"{key}-source", label_visibility="visible")
     source: Scenario | list[str]
     if kind == _SCENARIO:
         with top:
@@ -96,8 +92,7 @@ def _grid_form(key: str, base: TuneRequest) -> tuple[Spec, dict[str, str]]:
         "Policy",
         names,
         index=names.index(earlier if earlier in names else "linucb"),
-        key=f"{key}-policy",
-        persist_state="session",
+        **persisted(f"{key}-policy"),
     )
     spec = parse_spec(base.policy if name == earlier else name)
     given = base.grid if name == earlier else {}
@@ -108,8 +103,7 @@ def _grid_form(key: str, base: TuneRequest) -> tuple[Spec, dict[str, str]]:
         parameters,
         default=list(given) or first,
         max_selections=2,
-        key=f"{key}-{name}-swept",
-        persist_state="session",
+        **persisted(f"{key}-{name}-swept"),
     )
     swept = swept or first
     grid = {
@@ -117,8 +111,7 @@ def _grid_form(key: str, base: TuneRequest) -> tuple[Spec, dict[str, str]]:
             f"Values of {one}",
             ", ".join(f"{value:.9g}" for value in given.get(one) or usual_values(spec, one)),
             help=parameters[one].help,
-            key=f"{key}-{name}-values-{one}",
-            persist_state="session",
+            **persisted(f"{key}-{name}-values-{one}"),
         )
         for one, column in zip(swept, right.columns(len(swept)), strict=True)
     }

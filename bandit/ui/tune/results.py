@@ -12,7 +12,7 @@ from bandit.ui.common import markup
 from bandit.ui.common.chart import chart
 from bandit.ui.common.downloads import scenario_download
 from bandit.ui.common.page import store
-from bandit.ui.workspace.open_study import start_study
+from bandit.ui.workspace.open_study import go_to_study
 
 
 def sweep(result: Tuning, subject: object) -> None:
@@ -40,8 +40,7 @@ def take_the_winner(result: Tuning, request: TuneRequest, study: int) -> None:
         if request.paths and st.button(
             "Replay it on the whole log", key=f"replay-{study}", icon=":material/replay:"
         ):
-            start_study(follow_ups.whole_replay(request, result.best))
-            st.switch_page("pages/replay.py")
+            go_to_study(follow_ups.whole_replay(request, result.best))
         if st.button(f"Watch it on Live{where}", key=f"live-{study}", icon=":material/monitoring:"):
             name = f"Tuned {result.policy}"
             saved = SavedRun.create(store(), name, comparison.scenario, comparison.policies)
@@ -49,8 +48,7 @@ def take_the_winner(result: Tuning, request: TuneRequest, study: int) -> None:
         if st.button(
             f"Compare it with the line-up{where}", key=f"compare-{study}", icon=":material/balance:"
         ):
-            start_study(comparison)
-            st.switch_page("pages/compare.py")
+            go_to_study(comparison)
 
 
 def how_to_repeat(result: Tuning, request: TuneRequest) -> None:

@@ -9,6 +9,7 @@ from bandit.runs.saved import SavedRun
 from bandit.text import plain_in_markdown
 from bandit.ui.common import markup
 from bandit.ui.common.page import errors_shown, heading, show_error, store, this_tab
+from bandit.ui.common.widgets import persisted
 from bandit.ui.forms.fields import Fields, count_field
 from bandit.ui.forms.line_up_picker import line_up_picker
 from bandit.ui.forms.scenario_picker import scenario_picker
@@ -73,7 +74,7 @@ def _new_run(suggested: str, made: int) -> None:
         scenario = scenario_picker(fields, load_scenario(suggested))
     unnamed = f"Run on {scenario.name}"
     name = second.text_input(
-        "Name", placeholder=unnamed, max_chars=100, key=f"name-{made}", persist_state="session"
+        "Name", placeholder=unnamed, max_chars=100, **persisted(f"name-{made}")
     )
     with third:
         seed = count_field(fields, "Seed", 0, "Decides the readers and the stories.")

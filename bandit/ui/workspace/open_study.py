@@ -104,6 +104,11 @@ def start_study(request: Request, replacing: int | None = None) -> None:
             selection.id = replacing
 
 
+def go_to_study(request: Request) -> None:
+    start_study(request)
+    st.switch_page(f"pages/{request.page}.py")
+
+
 def _start(
     form: Form, request: Request, replacing: int | None = None, example: bool = False
 ) -> bool:

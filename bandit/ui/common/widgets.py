@@ -1,0 +1,32 @@
+"""Widgets whose values outlast a change of page."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import streamlit as st
+
+
+def persisted(key: str) -> dict[str, Any]:
+    """The keywords that keep a widget's value."""
+    return {"key": key, "persist_state": "session"}
+
+
+def remembered(key: str, first: Any) -> Any:
+    """The default for a widget that has no `persist_state`: its value when it was last drawn.
+
+    That changes only while the widget is away, since a new default would make it a new widget.
+    """
+    state = st.session_state
+    if key in state:
+        state[f"{key}-latest"] = state[key]
+    else:
+        state[f"{key}-default"] = state.get(f"{key}-latest", first)
+    return state.get(f"{key}-default", first)
+
+
+def switch(
+    label: str, options: Iterable[Any], first: Any, key: str, name: Callable = str, **style: Any
+) -> Any:
+    """A row of buttons, of which one is always on."""
+    style = {"label_visibility": "collapsed", "format_func": name, **persisted(key), **style}
+    return st.segmented_control(label, options, default=first, required=True, **style)
