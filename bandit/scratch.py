@@ -99,13 +99,13 @@ def _is_own(folder: Path) -> bool:
 
 def _remove(folder: Path, lock: "BaseFileLock") -> None:
     """What cannot be removed now, as an open file on Windows, is left for the next sweep."""
-    task_cache = []
+    drafts = []
     with suppress(OSError):
         notes = folder.glob(f"{_DRAFT}*")
-        task_cache = [Path(os.fsdecode(note.read_bytes())) / note.name for note in notes]
-    for draft in task_cache:
+        drafts = [Path(os.fsdecode(note.read_bytes())) / note.name for note in notes]
+    for draft in drafts:
         shutil.rmtree(draft, ignore_errors=True)
-    if not any(map(os.path.exists, task_cache)):
+    if not any(map(os.path.exists, drafts)):
         shutil.rmtree(folder, ignore_errors=True)
     lock.release()
     if not folder.exists():

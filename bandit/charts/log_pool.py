@@ -6,26 +6,22 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from bandit.charts.style import GREY, STORY_COLOURS, faded, figure, titled
+from bandit.charts.traces import scatter
 
 
 def pool_chart(bins: pd.DataFrame) -> go.Figure:
     """The pool's size, over bars for the articles that come and go. A row is a run of events."""
     leaving, size, arriving = STORY_COLOURS[:3]
     middles = (bins["first"] + bins["last"]) / 2
-    line = {"type": "scatter", "x": middles, "mode": "lines" if len(middles) > 1 else "markers"}
-    edge = {**line, "line": {"width": 0, "shape": "hvh"}, "showlegend": False, "hoverinfo": "skip"}
+    mode = "lines" if len(middles) > 1 else "markers"
+    edge = {"line": {"width": 0, "shape": "hvh"}, "showlegend": False, "hoverinfo": "skip"}
+    since = bins["time"].dt.strftime(", from %Y-%m-%d %H:%M").fillna("")
     bars = {"type": "bar", "x": middles, "yaxis": "y2"}
     traces: list[dict[str, Any]] = [
-        {**edge, "y": bins["smallest"]},
-        {**edge, "y": bins["largest"], "fill": "tonexty", "fillcolor": faded(size, 0.2)},
-        {
-            **line,
-            "y": bins["mean"],
-            "name": "on offer",
-            "line": {"color": size, "shape": "hvh"},
-            "text": bins["time"].dt.strftime(", from %Y-%m-%d %H:%M").fillna(""),
-            "hovertemplate": "%{y:.3~r}%{text}",
-        },
+        scatter(middles, bins["smallest"], mode, **edge),
+        scatter(middles, bins["largest"], mode, fill="tonexty", fillcolor=faded(size, 0.2), **edge),
+        scatter(middles, bins["mean"], mode, name="on offer", line={"color": size, "shape": "hvh"})
+        | {"text": since, "hovertemplate": "%{y:.3~r}%{text}"},
         {**bars, "y": bins["arrived"], "name": "first offered", "marker": {"color": arriving}},
         {
             **bars,

@@ -43,26 +43,20 @@ for _command in (
 ):
     commands.command()(with_groups(_command))
 _runs = typer.Typer(help="List, show, move and delete saved runs.", no_args_is_help=True)
-for _command in runs.list_, runs.show, runs.export, runs.import_, runs.delete:
-    _runs.command(_command.__name__.rstrip("_"))(with_groups(_command))
+for _action in runs.list_, runs.show, runs.export, runs.import_, runs.delete:
+    _runs.command(_action.__name__.rstrip("_"))(with_groups(_action))
 commands.add_typer(_runs, name="runs")
 
 
-def _say_version(asked: bool) -> None:
-    if asked:
+@commands.callback(invoke_without_command=True)
+def _options(
+    show: Annotated[bool, typer.Option("--version", help="Show the version and exit.")] = False,
+) -> None:
+    if show:
         from importlib.metadata import version
 
         say(f"newsbandit {version('newsbandit')}")
         raise typer.Exit
-
-
-@commands.callback()
-def _options(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_say_version, help="Show the version and exit.")
-    ] = False,
-) -> None:
-    pass
 
 
 def main() -> None:

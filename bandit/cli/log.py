@@ -5,7 +5,7 @@ from typer import Argument, Option
 
 from bandit.cli.common.destination import check_destination
 from bandit.cli.common.options import Force, Json, ScenarioName, Seed, Settings, Visits
-from bandit.cli.common.output import print_json, progress_bar, say
+from bandit.cli.common.output import progress_bar, report_done
 from bandit.errors import BanditError
 
 
@@ -40,7 +40,5 @@ def log(
     simulated = SimulatedLog(chosen, chosen.visits if visits is None else visits, logger, seed)
     with progress_bar("Writing") as progress:
         clicks = write_log(simulated, out, articles, progress, force)
-    if as_json:
-        print_json({"path": str(out), "events": simulated.events, "clicks": clicks})
-    else:
-        say(f"Wrote {simulated.events:,} events with {clicks:,} clicks to {out}.")
+    message = f"Wrote {simulated.events:,} events with {clicks:,} clicks to {out}."
+    report_done(message, as_json, path=str(out), events=simulated.events, clicks=clicks)

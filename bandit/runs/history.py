@@ -39,7 +39,7 @@ def recent_schedule(scenario: Scenario, most: int) -> Schedule:
 
 
 class RunningTotals:
-    """Running sums, over the whole run, for the yardsticks and for each policy."""
+    """Running sums, over the whole run, for the baselines and for each policy."""
 
     schedule = Schedule(400)
 
@@ -77,7 +77,7 @@ class RunningTotals:
         return self._rows()[:, 0]
 
     def baseline(self, name: str) -> Floats:
-        """[moment]: the clicks that one of YARDSTICKS would expect."""
+        """[moment]: the clicks that one of BASELINES would expect."""
         return self._rows()[:, 1 + BASELINES.index(name)]
 
     def measure(self, name: str) -> Floats:

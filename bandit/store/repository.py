@@ -45,6 +45,11 @@ class Repository:
         with self._database.reading() as connection:
             return list(connection.execute(query))
 
+    def _latest_first(self, *columns: Any) -> list[Any]:
+        c = self.table.c
+        query = sa.select(c.id, c.name, c.updated, *columns)
+        return self._read(query.order_by(c.updated.desc(), c.id.desc()))
+
     def _insert(self, connection: sa.Connection, values: dict[str, Any]) -> int:
         row = {**values, "name": _checked(values["name"]), "created": now(), "updated": now()}
         return connection.execute(self.table.insert().values(row)).lastrowid

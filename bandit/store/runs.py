@@ -145,13 +145,9 @@ class Runs(Repository):
             return RunRecord(*self._row(connection, id, *columns))
 
     def summaries(self) -> list[RunSummary]:
-        """The latest first."""
         c = self.table.c
-        scenario = c.scenario["name"].as_string()
-        query = sa.select(c.id, c.name, c.updated, scenario, c.seed, c.specs, c.visits, c.turns)
-        return [
-            RunSummary(*row) for row in self._read(query.order_by(c.updated.desc(), c.id.desc()))
-        ]
+        columns = c.scenario["name"].as_string(), c.seed, c.specs, c.visits, c.turns
+        return [RunSummary(*row) for row in self._latest_first(*columns)]
 
     def journal(self, id: int, *kinds: str) -> list[Entry]:
         query = sa.select(journal.c.visit, journal.c.kind, journal.c.detail)

@@ -4,8 +4,6 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-import sqlalchemy as sa
-
 from bandit.store import tables
 from bandit.store.repository import Repository, now
 
@@ -53,9 +51,5 @@ class Studies(Repository):
             )
 
     def summaries(self) -> list[StudySummary]:
-        """The latest first."""
-        c = self.table.c
-        query = sa.select(c.id, c.name, c.updated, c.kind, c.result["verdict"].as_string())
-        return [
-            StudySummary(*row) for row in self._read(query.order_by(c.updated.desc(), c.id.desc()))
-        ]
+        columns = self.table.c.kind, self.table.c.result["verdict"].as_string()
+        return [StudySummary(*row) for row in self._latest_first(*columns)]

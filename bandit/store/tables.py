@@ -22,7 +22,7 @@ def _named(table: str, *columns: sa.Column) -> sa.Table:
 
 def _of_a_run(table: str, *columns: sa.Column) -> sa.Table:
     owner = sa.ForeignKey("runs.id", ondelete="CASCADE")
-    run = sa.Column("run_id", owner, nullable=False, index=True)
+    run = sa.Column[int]("run_id", owner, nullable=False, index=True)
     return _numbered(table, run, sa.Column("visit", sa.Integer, nullable=False), *columns)
 
 

@@ -16,9 +16,7 @@ NEVER = 2**62
 LONGEST_HEADLINE = 200
 MOST_BREAKING_STORIES = 50
 _IDEAL_READERS = 2  # so that no plane can divide those who like a story from those who don't
-_HIGHEST_APPEAL = (
-    0.95  # capping appeal, not the probability, keeps probabilities linear in the context
-)
+_HIGHEST_APPEAL = 0.95  # capping appeal, not the probability, keeps that linear in the context
 
 
 @dataclass(frozen=True)

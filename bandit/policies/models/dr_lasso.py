@@ -24,7 +24,7 @@ _SHARED = ("gram", "b", "beta", "outcomes", "fitted")
 
 @kernel
 def _weigh(model: "DoublyRobustLasso", x: Floats) -> None:
-    """Writes what each article feature is worth to this reader."""
+    """Writes the weight of each article feature for this reader."""
     k = len(model.tastes)
     for j in range(k):
         model.tastes[j] = 0.0

@@ -21,6 +21,7 @@ from bandit.policies.numerics.algebra import (
 from bandit.visits import Floats, Ints
 
 _VIEWS_WORTH_SOLVING = 1000
+_SAVED, _PACKED = ("V", "b", "inverse", "theta", "sums"), ("V", "inverse")
 
 
 class Ridge(NamedTuple):
@@ -102,17 +103,9 @@ class Ridge(NamedTuple):
         return LARGEST_PRIOR_WIDTH * self.ridge[0] ** 0.5
 
     def snapshot(self, slots: Ints) -> Arrays:
-        return {
-            "V": unpack(self.V[slots]),
-            "b": self.b[slots],
-            "inverse": unpack(self.inverse[slots]),
-            "theta": self.theta[slots],
-            "sums": self.sums[slots],
-        }
+        rows = {name: getattr(self, name)[slots] for name in _SAVED}
+        return rows | {name: unpack(rows[name]) for name in _PACKED}
 
     def restore(self, slots: Ints, arrays: Arrays) -> None:
-        self.V[slots] = pack(arrays["V"])
-        self.b[slots] = arrays["b"]
-        self.inverse[slots] = pack(arrays["inverse"])
-        self.theta[slots] = arrays["theta"]
-        self.sums[slots] = arrays["sums"]
+        for name in _SAVED:
+            getattr(self, name)[slots] = pack(arrays[name]) if name in _PACKED else arrays[name]

@@ -1,9 +1,11 @@
-"""Widgets whose values outlast a change of page."""
+"""Widgets whose values outlast a change of page, and whose actions cannot blank one."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import streamlit as st
+
+from bandit.ui.common.page import this_tab
 
 
 def persisted(key: str) -> dict[str, Any]:
@@ -30,3 +32,17 @@ def switch(
     """A row of buttons, of which one is always on."""
     style = {"label_visibility": "collapsed", "format_func": name, **persisted(key), **style}
     return st.segmented_control(label, options, default=first, required=True, **style)
+
+
+def dropdown(
+    label: str, options: Sequence[Any], first: Any, key: str, name: Callable = str, **style: Any
+) -> Any:
+    """For options that stay as they are while `key` does. Others need a `Picker`."""
+    index = None if first is None else options.index(first)
+    return st.selectbox(label, options, index, name, **persisted(key), **style)
+
+
+def action_button(label: str, key: str, icon: str | None, *call: Any, **style: Any) -> None:
+    """`call` is a function and its arguments. What it raises is shown as a message."""
+    icon = icon and f":material/{icon}:"
+    st.button(label, key, icon=icon, on_click=this_tab().attempt, args=call, **style)

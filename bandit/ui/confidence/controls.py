@@ -10,7 +10,7 @@ from bandit.runs.confidence import readers, telling_stories
 from bandit.runs.moment import Moment
 from bandit.runs.run import Run
 from bandit.stats.geometry import Radius
-from bandit.ui.common.widgets import persisted, switch
+from bandit.ui.common.widgets import dropdown, persisted, switch
 from bandit.visits import Floats
 
 MOST_STORIES = 6
@@ -34,26 +34,16 @@ a story's appeal never changes and its weights are at most 1 long.
 def policies_and_radius(key: str, run: Run) -> tuple[list[int], Radius]:
     policies, places = [spec.policy for spec in run.specs], range(len(run.specs))
     merits = [(p.name == "linucb", p.has_ellipsoid, p.has_width, p.learns) for p in policies]
-    row = st.container(horizontal=True)
-    first = row.selectbox(
-        "Policy",
-        places,
-        index=merits.index(max(merits)),
-        format_func=run.names.__getitem__,
-        **persisted(f"{key}-policy"),
-    )
-    second = row.selectbox(
-        "Side by side with",
-        [at for at in places if at != first],
-        index=None,
-        format_func=run.names.__getitem__,
-        placeholder="No other policy",
-        **persisted(f"{key}-second"),
-    )
-    chosen = [first] if second is None else [first, second]
-    idle = not any(policies[at].has_ellipsoid for at in chosen)
-    style: dict[str, Any] = {"help": _RADIUS_HELP, "disabled": idle, "label_visibility": "visible"}
-    with row:
+    usual, name = merits.index(max(merits)), run.names.__getitem__
+    with st.container(horizontal=True):
+        first = dropdown("Policy", places, usual, f"{key}-policy", name)
+        others, hint = [at for at in places if at != first], "No other policy"
+        beside = dropdown(
+            "Side by side with", others, None, f"{key}-second", name, placeholder=hint
+        )
+        chosen = [first] if beside is None else [first, beside]
+        idle = not any(policies[at].has_ellipsoid for at in chosen)
+        style: Any = {"help": _RADIUS_HELP, "disabled": idle, "label_visibility": "visible"}
         return chosen, switch("Radius", RADII, "policy", "radius", RADII.__getitem__, **style)
 
 

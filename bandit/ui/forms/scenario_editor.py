@@ -77,9 +77,7 @@ class ScenarioEditor:
             self._apply_fields()
 
     def _take_headlines(self, table: UploadedFile) -> None:
-        from bandit.environments.headline_table import (
-            read_headlines,  # the readers are slow to import
-        )
+        from bandit.environments.headline_table import read_headlines  # slow to import
 
         self._base = self._base.with_headlines(read_headlines(Path(keep(table))))
         if self._values["every_topic"]:

@@ -12,7 +12,7 @@ from bandit.store.runs import Entry
 from bandit.text import counted
 from bandit.ui.common import markup
 from bandit.ui.common.chart import chart
-from bandit.ui.common.widgets import persisted
+from bandit.ui.common.widgets import dropdown, persisted
 
 
 def scoreboard(run: Run, visit_by_visit: bool) -> None:
@@ -111,14 +111,8 @@ def widths(run: Run, subject: object) -> None:
         st.caption("None of this run's policies has widths to show.")
         return
     usual = max(learners, key=lambda at: (policies[at].name == "linucb", policies[at].contextual))
-    policy = st.selectbox(
-        "Policy",
-        learners,
-        index=learners.index(usual),
-        format_func=run.names.__getitem__,
-        label_visibility="collapsed",
-        **persisted(f"widths-of-{run.names}"),
-    )
+    key, name = f"widths-of-{run.names}", run.names.__getitem__
+    policy = dropdown("Policy", learners, usual, key, name, label_visibility="collapsed")
     reading = (
         "Each line is a story's width for the average reader. It arrives wide and narrows each "
         "time it is shown, so one that levels off has been passed over. It rises only where a "

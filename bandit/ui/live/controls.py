@@ -12,7 +12,7 @@ from bandit.runs.run import Run
 from bandit.runs.saved import SavedRun
 from bandit.text import counted
 from bandit.ui.common.page import this_tab
-from bandit.ui.common.widgets import switch
+from bandit.ui.common.widgets import action_button, switch
 from bandit.ui.workspace.open_run import confirm_restart
 
 _SPEEDS = {n: f"{n:,}" for n in (1, 10, 100, 1_000, 10_000)} | {MOST_VISITS: "Flat out"}
@@ -49,14 +49,9 @@ def controls(saved: SavedRun, name: str, run: Run) -> Pace:
         usual = min(_SPEEDS, key=lambda n: abs(math.log(n * 30 / run.scenario.visits_per_day)))
         visits = switch("Visits a step", _SPEEDS, usual, f"speed-{saved.id}", _SPEEDS.__getitem__)
         seconds = _SECONDS_OF_WORK if visits == MOST_VISITS else _LONGEST_STEP_SECONDS
-        step.button(
-            "Step",
-            key=f"step-{saved.id}",
-            icon=":material/skip_next:",
-            disabled=running,
-            on_click=tab.attempt,
-            args=(saved.advance, visits, seconds),
-        )
+        with step:
+            call = saved.advance, visits, seconds
+            action_button("Step", f"step-{saved.id}", "skip_next", *call, disabled=running)
         st.space("stretch")
         publish = st.button(
             "Publish",
@@ -70,14 +65,8 @@ def controls(saved: SavedRun, name: str, run: Run) -> Pace:
             icon=":material/block:",
             help="Take a story out of the pool.",
         )
-        st.button(
-            "Shift tastes",
-            key=f"shift-{saved.id}",
-            icon=":material/shuffle:",
-            help="Each segment takes over another's tastes. The policies are not told.",
-            on_click=tab.attempt,
-            args=(saved.shift_tastes,),
-        )
+        tip = "Each segment takes over another's tastes. The policies are not told."
+        action_button("Shift tastes", f"shift-{saved.id}", "shuffle", saved.shift_tastes, help=tip)
         restart = st.button(
             "Start over", key=f"restart-{saved.id}", icon=":material/restart_alt:", type="tertiary"
         )

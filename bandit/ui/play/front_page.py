@@ -16,6 +16,7 @@ from bandit.store.runs import RunRecord
 from bandit.text import counted, plain_in_markdown
 from bandit.ui.common import markup
 from bandit.ui.common.page import this_tab
+from bandit.ui.common.widgets import action_button
 from bandit.ui.workspace.open_run import confirm_restart
 
 _ROLES = {"persona": "A persona", "own": "My own interests", "arriving": "Each arriving reader"}
@@ -93,7 +94,7 @@ def reader_bar(saved: SavedRun, run: Run, shown: Round) -> None:
 
 def cards(saved: SavedRun, run: Run, shown: Round) -> None:
     """With one card a click ends the round. With more, clicks are kept until Next round."""
-    tab, alone = this_tab(), len(shown.cards) == 1
+    alone = len(shown.cards) == 1
     for at, (column, card) in enumerate(
         zip(st.columns(len(shown.cards)), shown.cards, strict=True)
     ):
@@ -102,47 +103,34 @@ def cards(saved: SavedRun, run: Run, shown: Round) -> None:
         with column.container(border=True, key=f"card-{at}", height="stretch", gap="xsmall"):
             st.html(_card(run, card, opened))
             # A button's key names the round, so a click on a page that is out of date finds none.
-            st.button(
+            action_button(
                 "Opened" if opened else "Open story",
-                key=f"open-{saved.id}-{shown.turn}-{story}-{opened}",
-                icon=":material/check:" if opened else None,
-                type="primary" if opened or alone else "secondary",
-                shortcut=_shortcut(saved, str(at + 1)),
-                on_click=tab.attempt,
-                args=(saved.answer, shown, [story])
+                f"open-{saved.id}-{shown.turn}-{story}-{opened}",
+                "check" if opened else None,
+                *(saved.answer, shown, [story])
                 if alone
                 else (saved.mark, shown, story, not opened),
+                type="primary" if opened or alone else "secondary",
+                shortcut=_shortcut(saved, str(at + 1)),
             )
 
 
 def controls(saved: SavedRun, record: RunRecord, run: Run, shown: Round) -> None:
-    tab, play_state, alone = this_tab(), run.play_state, len(shown.cards) == 1
+    play_state, alone = run.play_state, len(shown.cards) == 1
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.button(
+        action_button(
             "Skip" if alone else "Next round",
-            key=f"next-{saved.id}-{shown.turn}",
-            icon=":material/arrow_forward:",
+            f"next-{saved.id}-{shown.turn}",
+            "arrow_forward",
+            partial(saved.answer, shown, [] if alone else None),
             type="secondary" if alone else "primary",
             shortcut=_shortcut(saved, "N"),
-            on_click=tab.attempt,
-            args=(saved.answer, shown, [] if alone else None),
         )
-        st.button(
-            "Undo",
-            key=f"undo-{record.undoable}",
-            icon=":material/undo:",
-            disabled=record.undoable is None,
-            on_click=tab.attempt,
-            args=(saved.undo, record.undoable),
-        )
-        st.button(
-            f"Let {CROWD} readers through",
-            key=f"crowd-{saved.id}-{run.visits}",
-            icon=":material/groups:",
-            help="Simulated readers teach every policy too. A crowd soon drowns one person out.",
-            on_click=tab.attempt,
-            args=(saved.let_crowd_through,),
-        )
+        last = record.undoable
+        action_button("Undo", f"undo-{last}", "undo", saved.undo, last, disabled=last is None)
+        label, key = f"Let {CROWD} readers through", f"crowd-{saved.id}-{run.visits}"
+        tip = "Simulated readers teach every policy too. A crowd soon drowns one person out."
+        action_button(label, key, "groups", saved.let_crowd_through, help=tip)
         if st.button(
             "Start over", key=f"restart-{saved.id}", icon=":material/restart_alt:", type="tertiary"
         ):

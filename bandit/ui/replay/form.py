@@ -8,7 +8,7 @@ from bandit.environments.scenario import load_scenario
 from bandit.errors import BanditError
 from bandit.studies.replay.study import LINE_UP
 from bandit.studies.requests import ReplayRequest, Simulation
-from bandit.ui.common.widgets import persisted, switch
+from bandit.ui.common.widgets import dropdown, switch
 from bandit.ui.forms.fields import Fields, count_field, rare_settings
 from bandit.ui.forms.line_up_picker import line_up_picker
 from bandit.ui.forms.log_form import NO_LOG, own_log_form
@@ -65,11 +65,7 @@ def _simulation_form(fields: Fields, base: Simulation) -> Simulation:
         about = "With K stories in the pool, a policy matches about one event in K."
         events = count_field(fields, "Events", usual, about, 50_000, scenario.visits)
     loggers = list(dict.fromkeys([*_LOGGERS, base.logger]))
-    logger = third.selectbox(
-        "Logged by",
-        loggers,
-        index=loggers.index(base.logger),
-        help="The policy that served the readers. Unless it is random, events need weights.",
-        **persisted(f"{fields.key}-logger"),
-    )
+    with third:
+        about = "The policy that served the readers. Unless it is random, events need weights."
+        logger = dropdown("Logged by", loggers, base.logger, f"{fields.key}-logger", help=about)
     return Simulation(scenario=scenario, events=events, logger=logger)

@@ -8,7 +8,7 @@ from bandit.studies.requests import ReplayRequest, Simulation
 from bandit.studies.results import Replay
 from bandit.ui.common import markup
 from bandit.ui.common.chart import chart
-from bandit.ui.common.widgets import persisted
+from bandit.ui.common.widgets import dropdown
 from bandit.ui.replay.form import BIASED_LOGGER
 from bandit.ui.workspace.open_study import go_to_study, start_study
 
@@ -26,13 +26,9 @@ def against_the_truth(result: Replay, request: ReplayRequest, study: int, busy: 
         return
     st.subheader("Against the truth", anchor=False)
     left, right = st.columns([3, 1], gap="medium")
-    at = right.selectbox(
-        "Policy",
-        range(len(result.specs)),
-        replay_figures.most_telling(result),
-        format_func=result.specs.__getitem__,
-        **persisted(f"truth-{study}"),
-    )
+    places, first = range(len(result.specs)), replay_figures.most_telling(result)
+    with right:
+        at = dropdown("Policy", places, first, f"truth-{study}", result.specs.__getitem__)
     with left:
         truth = replay_figures.truth(result, at)
         chart(truth.figure, "replay-truth", truth.reading, (study, at))

@@ -11,7 +11,7 @@ from bandit.policies.spec import Spec, parse_spec, policy_name, write_spec
 from bandit.studies.defaults import REPEATS, SEEDS
 from bandit.studies.requests import TuneRequest
 from bandit.studies.tune.grid import make_grid, parse_grid_fields, tunable, usual_values
-from bandit.ui.common.widgets import persisted, switch
+from bandit.ui.common.widgets import dropdown, persisted, switch
 from bandit.ui.forms.fields import Fields, count_field, rare_settings
 from bandit.ui.forms.line_up_picker import parameter_field
 from bandit.ui.forms.log_form import NO_LOG, own_log_form
@@ -88,12 +88,8 @@ def _grid_form(key: str, base: TuneRequest) -> tuple[Spec, dict[str, str]]:
     names = [p.name for p in policies if any(one.default is not None for one in p.parameters)]
     earlier = policy_name(base.policy)
     left, middle, right = st.columns([5, 5, 10], vertical_alignment="bottom")
-    name = left.selectbox(
-        "Policy",
-        names,
-        index=names.index(earlier if earlier in names else "linucb"),
-        **persisted(f"{key}-policy"),
-    )
+    with left:
+        name = dropdown("Policy", names, earlier if earlier in names else "linucb", f"{key}-policy")
     spec = parse_spec(base.policy if name == earlier else name)
     given = base.grid if name == earlier else {}
     parameters = tunable(spec)
