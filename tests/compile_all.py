@@ -1,8 +1,29 @@
-"""Fills Numba's cache with every policy, ahead of the tests."""
+"""Fills Numba's cache with every policy, ahead of the tests.
 
+The loop and the single steps have cache files of their own, so two processes can share the work.
+"""
+
+from concurrent.futures import ProcessPoolExecutor
+
+from bandit.engine.learner import Learner
 from bandit.engine.warm_up import warm_up
+from bandit.environments.factory import make_environment
+from bandit.environments.scenario import load_scenario
 from bandit.policies.catalogue import CATALOGUE
 from bandit.policies.spec import parse_spec, write_spec
 
+SPECS = [parse_spec(write_spec(name, policy.defaults)) for name, policy in CATALOGUE.items()]
+
+
+def compile_steps():
+    warm_up(SPECS, with_loop=False)
+
+
 if __name__ == "__main__":
-    warm_up(parse_spec(write_spec(name, policy.defaults)) for name, policy in CATALOGUE.items())
+    with ProcessPoolExecutor(1) as other:
+        steps = other.submit(compile_steps)
+        environment = make_environment(load_scenario("nonlinear", {"offered": 2}), 0)
+        (block,) = environment.blocks(1)
+        for spec in SPECS:
+            Learner(spec, *environment.lengths).run_block(block.visits)
+        steps.result()

@@ -21,7 +21,7 @@ APP = Path(__file__).resolve().parents[2] / "app.py"
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "chrome")
 QUIET = (
     "--disable-background-networking --disable-component-update --disable-sync --no-first-run "
-    "--disable-quic"
+    "--disable-quic --disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup"
 )
 
 LAGGING = """ms => {
@@ -110,7 +110,8 @@ class Site:
         tab.on("console", self._note_error)
         if lag:
             tab.add_init_script(f"({LAGGING})({1000 * lag})")
-        tab.route(lambda url: not url.startswith(self.url), self._refuse)
+        # A pattern is matched in the driver. A function would send every request through Python.
+        tab.route(re.compile(f"^(?!{re.escape(self.url)})"), self._refuse)
         tab.goto(self.url + path)
         self.tabs.append(tab)
         return tab

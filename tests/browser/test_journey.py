@@ -99,7 +99,7 @@ def test_from_an_empty_database_to_a_restart(site):
         ("/learn", "Explore or exploit"),
         ("/compare", "Head to head"),
         ("/tune", "Repeat this study"),
-        ("/replay", "Head to head"),
+        ("/replay", "Run replay"),  # the journey above waits for its example
         ("/runs", "None yet"),
     ],
 )

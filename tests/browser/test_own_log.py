@@ -39,12 +39,10 @@ def test_a_log_is_explained_and_corrected_before_it_is_replayed(own_log, tmp_pat
     expect(report.get_by_role("row").filter(has_text="'age'")).to_contain_text("asked")
 
 
-def test_the_encoding_and_the_separator_are_shown_and_corrected(site, tmp_path):
+def test_the_encoding_and_the_separator_are_shown_and_corrected(own_log, tmp_path):
     rows = "a^1^0.5^Москва\nb^0^0.5^Москва\na^0^0.5^Казань\nb^1^0.5^Казань\n" * 150
     (tmp_path / "april.csv").write_bytes(f"article^click^propensity^город\n{rows}".encode("cp1251"))
-    tab = site.open("/replay")
-    sees(tab, "Head to head")
-    tab.get_by_role("radio", name="Your own log").click()
+    tab = own_log
     type_in(tab, "Or give its path", tmp_path / "april.csv")
     sees(tab, "april.csv has no columns that can be told apart")
 

@@ -15,6 +15,7 @@ from tests.browser.actions import (
     button,
     charts,
     choose,
+    field,
     go_to,
     press,
     scrolls_sideways,
@@ -83,7 +84,9 @@ def test_the_last_lesson_leads_to_a_comparison(site):
     charts(tab, 2)
     tab.get_by_role("radio", name="Curves").click()
     press(tab, "Compare over ten seeds of nonlinear")
-    sees(tab, "nonlinear, 60,000 visits on each of 10 seeds")
+    sees(tab, "policies on nonlinear")
+    expect(field(tab, "Visits")).to_have_value("60000")
+    expect(field(tab, "Seeds")).to_have_value("10")
 
 
 def test_a_scenario_is_edited_saved_and_loaded(site, tmp_path):
