@@ -36,12 +36,14 @@ def at_random(visits, rng):
 
 def one_seed(scenario, specs, seed):
     """A row for each policy, way of collecting and stop, over all stories and pure segments."""
-    world, rng = Simulator(scenario, seed), np.random.default_rng(seed)
+    environment, rng = Simulator(scenario, seed), np.random.default_rng(seed)
     ways = [(spec, way) for spec in specs for way in ("random", "own")]
-    moment = Moment(world, [Learner(parse_spec(spec), *world.lengths, seed) for spec, _ in ways])
+    moment = Moment(
+        environment, [Learner(parse_spec(spec), *environment.lengths, seed) for spec, _ in ways]
+    )
     readers = segment_readers(moment)
     for stop in STOPS:
-        for visits, _ in world.blocks(stop):
+        for visits, _ in environment.blocks(stop):
             offered = {"random": at_random(visits, rng), "own": visits}
             for learner, (_, way) in zip(moment.learners, ways, strict=True):
                 learner.run_block(offered[way])

@@ -70,15 +70,15 @@ def mabwiser(articles, features):
 
 
 def timed(peer, articles, features, seconds=0.5):
-    world = Simulator(load_scenario("today", settings(articles, features)), 0)
+    environment = Simulator(load_scenario("today", settings(articles, features)), 0)
     serve, spent = peer(articles, features), 0.0
     while spent < seconds:
-        for visits, _ in world.blocks(world.now + 100):
+        for visits, _ in environment.blocks(environment.now + 100):
             started = time.process_time()
             for reader, outcomes in zip(visits.contexts, visits.outcomes, strict=True):
                 serve(reader, outcomes)
             spent += time.process_time() - started
-    return world.now / spent
+    return environment.now / spent
 
 
 def through_compare(specs, articles, features, visits):

@@ -8,12 +8,13 @@ from bandit.store import Store
 from bandit.ui.learn import LESSONS
 from tests.browser.actions import button, charts, choose, press, scrolls_sideways, sees, settle
 
-CUT_OFF = """labels => labels.filter((label) => {
+# Found and measured in one step, since a resize has Plotly replace its labels.
+NONE_CUT_OFF = """() => [...document.querySelectorAll(".nb-chart text")].every((label) => {
   const { left, right } = label.getBoundingClientRect();
   const room = label.closest(".nb-chart").getBoundingClientRect();
   const shown = label.checkVisibility({ opacityProperty: true });
-  return shown && (left < room.left - 1 || right > room.right + 1);
-}).map((label) => label.textContent)"""
+  return !shown || (left >= room.left - 1 && right <= room.right + 1);
+}) && document.querySelector(".nb-chart text")"""
 
 
 def open_view(tab, name):
@@ -98,7 +99,7 @@ def test_every_lesson_asks_shows_moves_and_resets(site):
         expect(tab.locator(".js-plotly-plot").first).to_be_visible()
         settle(tab)
         before = drawn(tab)
-        assert tab.locator(".nb-chart text").evaluate_all(CUT_OFF) == []
+        tab.wait_for_function(NONE_CUT_OFF)
         sliders = tab.get_by_role("slider")
         if lesson.slug == "breaks":
             tab.get_by_role("radio", name="Many features").click()

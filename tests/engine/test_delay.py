@@ -11,13 +11,13 @@ from bandit.policies.spec import parse_spec
 DELAY = 333
 
 
-def world():
+def environment():
     return Simulator(load_scenario("front-page", {"delay": DELAY, "offered": 5}), 0)
 
 
 @pytest.mark.parametrize("spec", ["linucb-hybrid", "dr-lasso:uniform=0", "linucb-window:window=99"])
 def test_a_delay_is_an_agent_that_is_taught_in_batches(spec):
-    site = world()
+    site = environment()
     learner, agent, waiting, leaving = Learner(parse_spec(spec), *site.lengths), Agent(spec), [], []
     for visits, _ in site.blocks(3000):
         choices = learner.run_block(visits)
@@ -39,7 +39,7 @@ def test_a_delay_is_an_agent_that_is_taught_in_batches(spec):
 
 def test_clicks_on_their_way_are_saved():
     def choices(stops, reload):
-        site, made = world(), []
+        site, made = environment(), []
         learner = Learner(parse_spec("linucb-hybrid"), *site.lengths)
         for stop in stops:
             made += [learner.run_block(visits).chosen for visits, _ in site.blocks(stop)]

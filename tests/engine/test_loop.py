@@ -15,8 +15,8 @@ SPECS = [name if name != "fixed" else "fixed:article=2" for name in CATALOGUE]
 
 
 def simulated(visits):
-    world = Simulator(load_scenario("front-page"), 0)
-    return world.lengths, [stretch.visits for stretch in world.blocks(visits)]
+    environment = Simulator(load_scenario("front-page"), 0)
+    return environment.lengths, [stretch.visits for stretch in environment.blocks(visits)]
 
 
 @pytest.mark.parametrize("spec", SPECS)

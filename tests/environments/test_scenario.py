@@ -19,22 +19,22 @@ def first_visits(name, count, **settings):
 
 
 def test_each_visit_is_offered_an_even_draw_with_its_own_chances():
-    world = Simulator(load_scenario("steady", {"articles": 5, "offered": 3}), 0)
-    visits = next(world.blocks(4000)).visits
+    environment = Simulator(load_scenario("steady", {"articles": 5, "offered": 3}), 0)
+    visits = next(environment.blocks(4000)).visits
     pools, counts = np.unique(np.sort(visits.pools), axis=0, return_counts=True)
     assert list(map(tuple, pools)) == list(combinations(range(5), 3))
     assert counts == pytest.approx(400, abs=70)
     for x, pool, chances in list(zip(visits.contexts, visits.pools, visits.truth, strict=True))[:9]:
-        assert chances == pytest.approx(world.true_ctr(x)[pool])
+        assert chances == pytest.approx(environment.true_ctr(x)[pool])
 
 
 def test_a_shift_hands_every_segment_anothers_tastes():
-    world = Simulator(load_scenario("drift"), 0)
-    readers = world.audience.context(np.eye(5))
+    environment = Simulator(load_scenario("drift"), 0)
+    readers = environment.audience.context(np.eye(5))
 
     def tastes_at(visit):
-        list(world.blocks(visit))
-        return [tuple(world.true_ctr(x)) for x in readers]
+        list(environment.blocks(visit))
+        return [tuple(environment.true_ctr(x)) for x in readers]
 
     first, last, shifted = tastes_at(0), tastes_at(49_999), tastes_at(50_000)
     assert first == last
@@ -43,10 +43,10 @@ def test_a_shift_hands_every_segment_anothers_tastes():
 
 
 def test_a_niche_peaks_at_its_ideal_readers():
-    world, flat = (Simulator(load_scenario("nonlinear", {"niche": n}), 0) for n in (0.25, 0))
-    for ideal in world.newsroom.pool[0].ideals:
-        x = world.audience.context(np.array(ideal))
-        assert world.true_ctr(x)[0] - flat.true_ctr(x)[0] == pytest.approx(0.25)
+    environment, flat = (Simulator(load_scenario("nonlinear", {"niche": n}), 0) for n in (0.25, 0))
+    for ideal in environment.newsroom.pool[0].ideals:
+        x = environment.audience.context(np.array(ideal))
+        assert environment.true_ctr(x)[0] - flat.true_ctr(x)[0] == pytest.approx(0.25)
 
 
 def test_three_traits_matter_to_each_sparse_story():
@@ -149,9 +149,9 @@ def test_a_bad_table_of_headlines_is_explained(table, cause):
 def test_a_short_list_of_headlines_is_used_up_before_one_repeats(seed):
     rows = [{"topic": topic, "headline": f"{topic} {n}"} for topic in "AB" for n in range(2)]
     scenario = load_scenario("today", {"articles": 4, "visits_per_day": 100}).with_headlines(rows)
-    world = Simulator(scenario, seed)
-    for _ in world.blocks(500):
-        assert len({story.headline for story in world.newsroom.pool}) == 4
+    environment = Simulator(scenario, seed)
+    for _ in environment.blocks(500):
+        assert len({story.headline for story in environment.newsroom.pool}) == 4
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,8 @@ from bandit.environments.news.simulator import Simulator
 from bandit.environments.scenario import built_in_scenarios, load_scenario, parse_settings
 
 
-def gathered(world, *stops):
-    blocks = [stretch for stop in stops for stretch in world.blocks(stop)]
+def gathered(environment, *stops):
+    blocks = [stretch for stop in stops for stretch in environment.blocks(stop)]
     return [
         np.concatenate([getattr(s.visits, name).ravel() for s in blocks])
         for name in ("contexts", "truth", "outcomes")
@@ -46,12 +46,12 @@ def test_todays_click_rates_match_the_published_ones():
 
 
 def test_a_story_loses_a_quarter_of_its_appeal_over_its_life():
-    world = Simulator(load_scenario("today", {"articles": 1, "visits_per_day": 2400}), 0)
-    list(world.blocks(world.newsroom.next_change))
-    reader = world.audience.context(world.audience.shares)
-    fresh = world.true_ctr(reader)
-    list(world.blocks(world.newsroom.next_change - 1))
-    assert world.true_ctr(reader) / fresh == pytest.approx(0.75, abs=0.002)
+    environment = Simulator(load_scenario("today", {"articles": 1, "visits_per_day": 2400}), 0)
+    list(environment.blocks(environment.newsroom.next_change))
+    reader = environment.audience.context(environment.audience.shares)
+    fresh = environment.true_ctr(reader)
+    list(environment.blocks(environment.newsroom.next_change - 1))
+    assert environment.true_ctr(reader) / fresh == pytest.approx(0.75, abs=0.002)
 
 
 def test_clicks_come_at_their_chances():
@@ -76,23 +76,25 @@ def test_classroom_is_exactly_linear():
 
 
 def test_steady_neither_turns_over_nor_fades():
-    world = Simulator(load_scenario("steady"), 0)
-    reader = world.audience.context(world.audience.shares)
-    before = world.true_ctr(reader)
-    assert len({stretch.visits.articles for stretch in world.blocks(500_000)}) == 1
-    assert np.array_equal(world.true_ctr(reader), before)
+    environment = Simulator(load_scenario("steady"), 0)
+    reader = environment.audience.context(environment.audience.shares)
+    before = environment.true_ctr(reader)
+    assert len({stretch.visits.articles for stretch in environment.blocks(500_000)}) == 1
+    assert np.array_equal(environment.true_ctr(reader), before)
 
 
 def test_topics_take_turns_in_a_pool_that_is_too_small_for_them():
     headlines = [{"topic": f"Topic {n}", "headline": f"Story {n}"} for n in range(14)]
-    world = Simulator(load_scenario("front-page").with_headlines(headlines), 0)
-    seen = {story.topic for _ in world.blocks(12_000) for story in world.newsroom.pool}
+    environment = Simulator(load_scenario("front-page").with_headlines(headlines), 0)
+    seen = {story.topic for _ in environment.blocks(12_000) for story in environment.newsroom.pool}
     assert len(seen) == 14
 
 
 def test_the_front_page_always_has_every_topic():
-    world = Simulator(load_scenario("front-page"), 0)
-    assert all(len({s.topic for s in world.newsroom.pool}) == 5 for _ in world.blocks(20_000))
+    environment = Simulator(load_scenario("front-page"), 0)
+    assert all(
+        len({s.topic for s in environment.newsroom.pool}) == 5 for _ in environment.blocks(20_000)
+    )
 
 
 def test_there_are_enough_distinct_headlines():
@@ -116,19 +118,19 @@ def test_an_edit_changes_no_other_story():
     edited.newsroom.pull("3")
     breaking = edited.newsroom.publish(0, "Sport", "Goal")
     assert [s.id for s in edited.newsroom.pool] == [*"1245678", breaking.id]
-    for world in (edited, plain):
-        list(world.blocks(20_000))
+    for environment in (edited, plain):
+        list(environment.blocks(20_000))
     assert [s.appeal for s in edited.newsroom.pool] == [s.appeal for s in plain.newsroom.pool]
 
 
 def test_the_pool_is_never_empty():
-    world = Simulator(load_scenario("front-page"), 0)
-    breaking = world.newsroom.publish(0, "Sport")
+    environment = Simulator(load_scenario("front-page"), 0)
+    breaking = environment.newsroom.publish(0, "Sport")
     for article in "12345678":
-        world.newsroom.pull(article)
+        environment.newsroom.pull(article)
     with pytest.raises(BanditError, match="only story"):
-        world.newsroom.pull(breaking.id)
-    assert all(stretch.visits.articles for stretch in world.blocks(20_000))
+        environment.newsroom.pull(breaking.id)
+    assert all(stretch.visits.articles for stretch in environment.blocks(20_000))
 
 
 def test_a_users_file_is_read_like_a_built_in_one(tmp_path):

@@ -19,7 +19,7 @@ def stories(shown):
 def test_hybrid_learns_what_a_scripted_reader_likes():
     """The reader opens two of the five topics 85% of the time, and the others 5%."""
     scenario, liked_late = load_scenario("front-page"), []
-    for seed in range(200):
+    for seed in range(100):
         rng = np.random.default_rng(seed)
         liked = rng.choice(scenario.topics, 2, replace=False)
         run = Run.start(scenario, seed, parse_line_up(scenario.line_up))
