@@ -70,7 +70,10 @@ def joined_names(names: Iterable[str]) -> str:
 USUAL = {
     "article": ["article", "article_id", "item_id", "item", "story_id", "story", "arm", "action"],
     "click": ["click", "clicked", "is_click", "reward"],
-    "propensity": ["propensity", "propensity_score", "pscore", "probability", "prob"],
+    "propensity": [
+        *("propensity", "propensity_score", "pscore", "action_probability", "action_prob"),
+        *("probability", "prob"),
+    ],
     "pool": ["pool", "candidates"],
 }
 EVENT_TIME = ["timestamp", "datetime", "event_time", "event_timestamp", "shown_at", "served_at"]
