@@ -41,6 +41,8 @@ class Visits:
     """Ids that left for good before this block, so that policies can free their state."""
     delay: int = 0
     """If above 1, outcomes reach a policy only when the count of visits is a multiple of this."""
+    copies: Ints | None = None
+    """[visit]: how many like it each stands for, in a sampled log. Policies learn from them all."""
 
     def __len__(self) -> int:
         return len(self.contexts)

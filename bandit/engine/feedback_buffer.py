@@ -4,7 +4,7 @@ import numpy as np
 
 from bandit.engine.loop import Choices, Traffic, Updates
 from bandit.engine.snapshot import Snapshot
-from bandit.visits import Flags, Ints
+from bandit.visits import Ints
 
 
 class FeedbackBuffer:
@@ -16,7 +16,7 @@ class FeedbackBuffer:
     def __len__(self) -> int:
         return sum(len(updates.slots) for updates in self._waiting)
 
-    def post(self, traffic: Traffic, choices: Choices, learns: Flags, start: int, end: int) -> None:
+    def post(self, traffic: Traffic, choices: Choices, learns: Ints, start: int, end: int) -> None:
         """Takes the known outcomes of the visits from `start` to `end`."""
         visits = np.arange(start, end)
         places, pools = choices.chosen[visits], traffic.pool_of[visits]
@@ -27,7 +27,8 @@ class FeedbackBuffer:
             traffic.pool_means[pools],
             traffic.pool_sizes[pools] * choices.probability[visits],
         )
-        self._waiting.append(updates.part(learns[visits] & ~np.isnan(updates.rewards)))
+        times = learns[visits] * ~np.isnan(updates.rewards)
+        self._waiting.append(updates.part(np.repeat(np.arange(len(visits)), times)))
 
     def empty(self) -> tuple[list[Updates], list[str]]:
         delivery = self._waiting, self.leaving

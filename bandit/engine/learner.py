@@ -87,7 +87,8 @@ class Learner:
         self.retire(visits.retired)
         self._check_scale(visits.largest_entries, visits.features)
         slots = self._admit_to_choose(visits.articles, visits.features, visits.pools.shape[1])
-        learns, delayed = learning_visits(visits, learn_share), visits.delay > 1
+        copies = 1 if visits.copies is None else visits.copies
+        learns, delayed = learning_visits(visits, learn_share) * copies, visits.delay > 1
         traffic = Traffic(
             visits.contexts,
             slots[visits.pools],
@@ -228,7 +229,7 @@ class Learner:
                 *policy, traffic, at, end, self.outcomes, due, scratch, choices
             )
             self._check_sound(at)
-            if self.outcomes == due:
+            if self.outcomes >= due:
                 self._refit()
 
     def _decide(self, x: Floats, slots: Ints, features: Floats, rng: np.random.Generator) -> Scores:

@@ -9,7 +9,7 @@ from bandit.policies.compiled import entry_point, kernel, learn_in_pool
 from bandit.policies.contract import Model
 from bandit.policies.numerics.algebra import dot
 from bandit.policies.rules import BROKEN, Rule, best_of, bonus, choose
-from bandit.visits import Flags, Floats, Ints
+from bandit.visits import Floats, Ints
 
 
 class Traffic(NamedTuple):
@@ -22,7 +22,8 @@ class Traffic(NamedTuple):
     pool_of: Ints
     outcomes: Floats
     values: Floats
-    learns: Flags
+    learns: Ints
+    """[visit]: how many times its outcome is learned."""
 
 
 class Choices(NamedTuple):
@@ -117,9 +118,10 @@ def _run_visits(
         reward = traffic.outcomes[visit, chosen]
         if traffic.learns[visit] and not np.isnan(reward):
             odds = size * probability
-            learn_in_pool(model, slots[chosen], x, reward, traffic.pool_means[pool], odds)
-            learned += 1
-            if learned == most_learned:
+            for _ in range(traffic.learns[visit]):
+                learn_in_pool(model, slots[chosen], x, reward, traffic.pool_means[pool], odds)
+            learned += traffic.learns[visit]
+            if learned >= most_learned:
                 return visit + 1, learned
     return end, learned
 

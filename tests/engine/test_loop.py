@@ -1,4 +1,5 @@
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -85,3 +86,16 @@ def test_the_compiled_steps_keep_hold_of_nothing():
         return sys.getrefcount(learner._rng), sys.getrefcount(visits.truth)
 
     assert references() == references()
+
+
+@pytest.mark.parametrize("delay", [0, 50])
+def test_a_visit_that_stands_for_several_is_a_weighted_one(delay):
+    lengths, (visits, *_) = simulated(100)
+    copies = np.arange(len(visits)) % 7
+    learner = Learner(parse_spec("linucb"), *lengths)
+    chosen = learner.run_block(replace(visits, copies=copies, delay=delay)).chosen
+    for place, fit in enumerate(learner.fits(visits.articles, visits.features)):
+        x, weights = visits.contexts, copies * (chosen == place)
+        gram = np.eye(x.shape[1]) + (x.T * weights) @ x
+        theta = np.linalg.solve(gram, (x.T * weights) @ visits.outcomes[:, place])
+        assert fit.theta == pytest.approx(theta)
