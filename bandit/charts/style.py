@@ -14,17 +14,17 @@ GREY = "#858b94"
 GRID = "rgba(133,139,148,0.2)"
 AXIS = {"gridcolor": GRID, "zerolinecolor": GRID, "automargin": True}
 
-# The usual ones take Okabe and Ito's colours, which colour-blind readers can tell apart.
+# Colour-blind readers can tell the first seven apart. Most of those are Okabe and Ito's.
 _POLICY_COLOURS = {
     "random": GREY,
-    "egreedy": "#e69f00",
-    "egreedy-disjoint": "#56b4e9",
+    "egreedy": "#786238",
+    "egreedy-disjoint": "#e69f00",
     "linucb": "#1673c4",
     "linucb-hybrid": "#009e73",
-    "lints": "#cc79a7",
+    "lints": "#cf8ff0",
     "auto": "#d55e00",
     "linucb-theory": "#5b5fc7",
-    "fixed": "#a6761d",
+    "fixed": "#56b4e9",
     "ucb": "#d1403c",
     "ucb1": "#b5a300",
     "beta-ts": "#8e6bbf",
