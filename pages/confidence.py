@@ -5,9 +5,10 @@ from bandit.runs.confidence import Knowledge
 from bandit.ui.common import markup
 from bandit.ui.common.page import ASSETS, COMPILING, errors_shown
 from bandit.ui.confidence.controls import Controls, policies_and_radius
-from bandit.ui.confidence.history_bar import SECONDS_A_MOMENT, history_bar, is_playing
+from bandit.ui.confidence.history_bar import SECONDS_A_MOMENT, history_bar, is_playing, preview_bar
 from bandit.ui.confidence.tabs import follow_link, view_tabs
 from bandit.ui.workspace.open_run import open_run, read_only_notice
+from bandit.ui.workspace.preview import previewed
 
 st.html(ASSETS / "projector.css")
 saved = open_run(
@@ -15,7 +16,8 @@ saved = open_run(
     "What does a policy know about each story, and is its confidence justified?",
     suggested="steady",
 )
-_, run = saved.load()
+record, opened = saved.load()
+run = opened if opened.play_state.turns else previewed(saved, record, opened)
 controls = Controls(f"confidence-{saved.id}", run, is_playing(saved))
 policies, radius = policies_and_radius(controls.key, run)
 follow_link()
@@ -24,13 +26,13 @@ with st.spinner(COMPILING):
     for policy in policies:
         run.scores(policy, run.audience.context_of({}))
 if notes := caveats(run, policies, radius):
-    markup.text(" ".join(notes), "nb-verdict nb-small")
+    markup.text(" ".join(notes), "nb-verdict nb-small", run.names)
 
 
 @st.fragment(run_every=SECONDS_A_MOMENT if controls.playing else None)
 @errors_shown()
 def pictures() -> None:
-    moment = history_bar(saved, run, policies)
+    moment = history_bar(saved, run, policies) if run is opened else preview_bar(saved, opened, run)
     view_tabs(controls, [Knowledge(moment, policy, radius) for policy in policies])
 
 

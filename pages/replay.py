@@ -22,7 +22,7 @@ if study and isinstance(result := study.result, Replay):
     assert isinstance(study.request, ReplayRequest)
     overview(result, replay_table(result), summary(result))
     if result.warnings:
-        markup.bullets(result.warnings)
+        markup.bullets(result.warnings, result.specs)
     results.charts(result, study.id)
     captioned_table(evidence_table(result), EVIDENCE, "evidence")
     results.against_the_truth(result, study.request, study.id, form.busy)

@@ -14,7 +14,7 @@ study_status(form, study)
 if study and isinstance(result := study.result, Tuning):
     request = study.request
     assert isinstance(request, TuneRequest)
-    markup.verdict(" ".join([result.verdict, *result.notes]))
+    markup.verdict(" ".join([result.verdict, *result.notes]), result.specs)
     results.take_the_winner(result, request, study.id)
     results.sweep(result, study.id)
     markup.text(result.summary, "nb-muted nb-small")

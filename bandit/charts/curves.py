@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 
 from bandit.charts.style import GREY, faded, figure, label, pens, titled
 from bandit.charts.traces import Numbers, scatter, upright
+from bandit.policies.names import display_names
 from bandit.stats.curves import Curve
 
 _ROOM_FOR_NAMES = {"l": 10, "r": 45, "t": 10, "b": 10}
@@ -54,7 +55,8 @@ def policy_lines(
     """A line for each policy, over its band if it has one."""
     bands, lines = [], []
     x = np.asarray(x, float)
-    for at, (spec, pen, curve) in enumerate(zip(specs, pens(specs), curves, strict=True)):
+    named = zip(display_names(specs), pens(specs), curves, strict=True)
+    for at, (name, pen, curve) in enumerate(named):
         if curve.low is not None and curve.high is not None:
             low, high = np.asarray(curve.low, float), np.asarray(curve.high, float)
             known = np.isfinite(low)
@@ -64,7 +66,7 @@ def policy_lines(
             band.update(fillcolor=faded(pen.colour, 0.13), hoverinfo="skip", showlegend=False)
             bands.append(band | {"legendgroup": str(at)})
         mode = "lines+markers" if len(x) < 15 else "lines"
-        line = scatter(x, np.asarray(curve.value, float), mode, name=label(spec))
+        line = scatter(x, np.asarray(curve.value, float), mode, name=label(name))
         line["line"] = {"color": pen.colour, "dash": pen.dash, "width": 2}
         lines.append(line | {"legendgroup": str(at), "hovertemplate": f"%{{y:{style}}}"})
     return bands + lines

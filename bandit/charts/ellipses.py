@@ -83,6 +83,23 @@ def overflow_notes(panels: Sequence[Sequence[Blob]], limits: Floats) -> list[dic
     return notes
 
 
+def impossible(panels: int, limits: Floats) -> list[dict[str, Any]]:
+    """Shades what no probability can be, as far as `limits`, in each of so many panels."""
+    (left, right), (bottom, top) = limits[0], limits[-1]
+    boxes = [(left, 0, bottom, top), (1, right, bottom, top)]
+    if upright := len(limits) == 2:
+        start, end = max(left, 0), min(right, 1)
+        boxes += [(start, end, bottom, 0), (start, end, 1, top)]
+    look = {"type": "rect", "layer": "below", "fillcolor": faded(GREY, 0.14), "line": {"width": 0}}
+    return [
+        {**look, "xref": f"x{at + 1}", "x0": x0, "x1": x1}
+        | ({"y0": y0, "y1": y1} if upright else {"yref": "paper", "y0": 0, "y1": 1})
+        for at in range(panels)
+        for x0, x1, y0, y1 in boxes
+        if x0 < x1 and y0 < y1
+    ]
+
+
 def _covers(extent: Floats, limits: Floats) -> bool:
     return bool((extent[:, 0] <= limits[:, 0]).all() and (extent[:, 1] >= limits[:, 1]).all())
 
@@ -95,7 +112,8 @@ def plane_chart(
         for blobs in panels
     ]
     x, y = (_chance_axis(*axis) for axis in zip(readers, limits, strict=True))
-    return side_by_side(titles, drawn, x, y, overflow_notes(panels, limits), height=430)
+    notes, shapes = overflow_notes(panels, limits), impossible(len(panels), limits)
+    return side_by_side(titles, drawn, x, y, notes, height=430, shapes=shapes)
 
 
 def space_chart(

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from bandit.charts.ellipses import Blob, overflow_notes
+from bandit.charts.ellipses import Blob, impossible, overflow_notes
 from bandit.charts.panels import domains, side_by_side
 from bandit.charts.stories import MOST_ROWS
 from bandit.charts.style import GREY, categories, faded, label, titled
@@ -54,7 +54,8 @@ def ranking_chart(
     ]
     notes = overflow_notes([intervals(table.loc[order]) for table in tables], span[None])
     height = max(280, 70 + 18 * len(rows))
-    return side_by_side(titles, panels, x, y, notes, height=height, shapes=winners)
+    shapes = impossible(len(tables), span[None]) + winners
+    return side_by_side(titles, panels, x, y, notes, height=height, shapes=shapes)
 
 
 def _rows(table: pd.DataFrame, colour: str) -> Traces:

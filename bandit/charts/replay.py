@@ -11,6 +11,7 @@ import plotly.graph_objects as go
 from bandit.charts.curves import Banded, guide, over_time, policy_lines
 from bandit.charts.style import GREY, categories, figure, label, pens, titled
 from bandit.charts.traces import Numbers, scatter
+from bandit.policies.names import display_names
 from bandit.stats.estimates import Estimate
 from bandit.text import rate_style
 
@@ -50,8 +51,8 @@ def forest_chart(table: pd.DataFrame, logged: float, in_clicks: bool) -> go.Figu
     own = guide([logged] * 2, "the log's own", [-0.5, len(specs) - 0.5], style)
     traces.append({**own, "mode": "lines", "showlegend": True, "hovertemplate": f"%{{x:{style}}}"})
     names = [
-        _two_lines(spec, ":") + ("<br>(no estimate)" if np.isnan(rate) else "")
-        for spec, rate in zip(specs, table["ctr"], strict=True)
+        _two_lines(name, " (") + ("<br>(no estimate)" if np.isnan(rate) else "")
+        for name, rate in zip(display_names(specs), table["ctr"], strict=True)
     ]
     y = categories(names) | {"range": [len(specs) - 0.5, -0.5]}
     x = _rate_axis("with its 95% interval", in_clicks)
@@ -78,7 +79,7 @@ def truth_chart(
     true = guide(events, "truth", truth, ".2%")
     true["line"] = {"color": _TRUTH, "dash": "dot", "width": 2.5}
     named = [{**trace, "mode": "lines", "showlegend": True} for trace in (unweighted, true)]
-    traces = [*band, {**line, "name": f"{label(specs[at], 30)}, with weights"}, *named]
+    traces = [*band, {**line, "name": f"{line['name']}, with weights"}, *named]
     lines = [weighted.value, plain, truth]
     return over_time(traces, _EVENTS, _rate_axis("so far", True), lines, showlegend=True)
 
@@ -91,7 +92,7 @@ def segment_chart(
     in_clicks: bool,
 ) -> go.Figure:
     """`gains` goes by segment, and then by policy."""
-    unit, traces = 100 if in_clicks else 1, []
+    unit, policies, traces = 100 if in_clicks else 1, display_names(specs), []
     for at, (pen, offset) in enumerate(zip(pens(specs), _offsets(len(specs)), strict=True)):
         estimates = (
             unit * np.array([getattr(segment[at], part, None) for segment in gains], float)
@@ -99,7 +100,7 @@ def segment_chart(
         )
         rows = np.arange(len(names)) + offset
         dots = _dots(estimates, rows, pen.colour, "+.2f" if in_clicks else "+.3g")
-        traces.append({**dots, "name": label(specs[at]), "showlegend": True})
+        traces.append({**dots, "name": label(policies[at]), "showlegend": True})
     ticks = [
         f"{_two_lines(name, ', ')}<br>{share:.0%} of events"
         for name, share in zip(names, shares, strict=True)
@@ -117,8 +118,8 @@ def weights_chart(
     count = max([3, *(np.flatnonzero(np.any(shares, axis=0)) + 1)])
     bar = {"type": "bar", "x": sizes[:count], "hovertemplate": "%{y:.1%}"}
     traces = [
-        bar | {"y": list(policy[:count]), "name": label(spec), "marker": {"color": pen.colour}}
-        for spec, pen, policy in zip(specs, pens(specs), shares, strict=True)
+        bar | {"y": list(policy[:count]), "name": label(name), "marker": {"color": pen.colour}}
+        for name, pen, policy in zip(display_names(specs), pens(specs), shares, strict=True)
     ]
     y = titled("Share of the total weight", tickformat=".0%", rangemode="nonnegative")
     x = titled("An event's weight", type="category")
@@ -146,11 +147,12 @@ def _offsets(count: int) -> np.ndarray:
 
 
 def _two_lines(text: str, between: str) -> str:
-    """A long name for an axis, broken at the first `between`."""
+    """A long name for an axis, broken at the space in the first `between`."""
     first, joint, rest = text.partition(between)
+    end, _, start = joint.partition(" ")
     if len(text) <= _LONGEST_LINE or not rest:
         return label(text, _LONGEST_LINE)
-    return f"{label(first + joint, _LONGEST_LINE)}<br>{label(rest, _LONGEST_LINE)}"
+    return f"{label(first + end, _LONGEST_LINE)}<br>{label(start + rest, _LONGEST_LINE)}"
 
 
 def _rate_axis(ending: str, in_clicks: bool) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Charts with a row or a line for each story."""
 
 from collections.abc import Sequence
+from textwrap import wrap
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ import plotly.graph_objects as go
 from bandit.charts.panels import side_by_side
 from bandit.charts.style import AXIS, categories, faded, figure, label, pens, titled, topic_colour
 from bandit.charts.traces import Traces, heatmap, scatter
-from bandit.policies.spec import policy_name
+from bandit.policies.names import display_names
 from bandit.visits import Floats
 
 MOST_ROWS = 30
@@ -67,13 +68,13 @@ def traffic_chart(stories: pd.DataFrame, specs: Sequence[str], shares: Floats) -
     rows += [f"<i>{name}</i>" for name in rests]
     shares = np.vstack([shares[busiest], *rests.values()])
     common = {"dx": 1, "zmin": 0, "zmax": 1, "xgap": 3, "texttemplate": "%{text}"}
-    traces = []
-    for at, (spec, pen) in enumerate(zip(specs, pens(specs), strict=True)):
+    names, traces = display_names(specs), []
+    for at, (name, pen) in enumerate(zip(names, pens(specs), strict=True)):
         text = [[f"{share:.0%}" if share >= 0.005 else ""] for share in shares[:, at]]
-        column = heatmap(shares[:, [at]], pen.colour, _DEPTHS, x0=at, text=text, name=label(spec))
+        column = heatmap(shares[:, [at]], pen.colour, _DEPTHS, x0=at, text=text, name=label(name))
         traces.append(column | common | {"hovertemplate": "%{z:.1%} of recent visits"})
-    names = [label(policy_name(spec)).replace("-", "-<br>") for spec in specs]
-    x = {**categories(names), "side": "top", "tickangle": 0 if len(specs) <= 6 else -45}
+    heads = ["<br>".join(map(label, wrap(name, 11, break_long_words=False))) for name in names]
+    x = {**categories(heads), "side": "top", "tickangle": 0 if len(specs) <= 6 else -45}
     y = {**categories(rows), "autorange": "reversed"}
     return figure(traces, x, y, height=max(340, 60 + 19 * len(rows)))
 

@@ -1,5 +1,6 @@
 """Policies' names for people. Specs stay the names for programs."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 from bandit.errors import BanditError
@@ -60,6 +61,13 @@ def display_names(specs: Sequence[str]) -> list[str]:
         f"{name} #{earlier + 1}" if (earlier := names[:at].count(name)) else name
         for at, name in enumerate(names)
     ]
+
+
+def split_at_specs(sentence: str, specs: Sequence[str]) -> list[str]:
+    """The text around `specs` at the even places, and the specs at the odd ones."""
+    any_spec = "|".join(map(re.escape, sorted(specs, key=len, reverse=True))) or "(?!)"
+    # In "at random" and "a random story" the word is no policy.
+    return re.split(rf"(?<![\w-])(?<!\bat )(?<!\b[Aa] )({any_spec})(?![\w-])", sentence)
 
 
 def _settings(spec: str) -> Mapping[str, str]:

@@ -26,7 +26,7 @@ def sweep_figure(result: TuningData, deployed: bool) -> Figure:
     grid, style = result.grid, rate_style(result.in_clicks)
     learning = Curve.of_estimates([point.ctr for point in grid])
     greedy = Curve.of_estimates([point.deployed_ctr for point in grid])
-    best = [point.spec for point in grid].index(result.best)
+    best = result.specs.index(result.best)
     if len(result.axes) == 1:
         return sweep_chart(result.policy, result.axes, learning, greedy, best, style)
     rates, tied = greedy if deployed else learning, [point.tied for point in grid]
@@ -36,4 +36,4 @@ def sweep_figure(result: TuningData, deployed: bool) -> Figure:
 def paper_figure(result: PaperData, bucket: str, published: bool) -> Figure:
     lifts = [Line([c.lift(bucket, published) for c in row]) for row in result.rows.values()]
     top = max(max(cell.deployed.value, cell.published_deployed) for cell in result.cells)
-    return paper_chart(result.shares, list(result.rows), lifts, (1, top + 0.05))
+    return paper_chart(result.shares, result.specs, lifts, (1, top + 0.05))

@@ -6,6 +6,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from plotly.offline import get_plotlyjs
 
 from bandit.policies.catalogue import CATALOGUE
+from bandit.policies.names import display_names
 from bandit.policies.spec import policy_name
 from bandit.reporting import replay_figures, replay_sentences, tables
 from bandit.results.replay import ReplayData
@@ -16,9 +17,9 @@ _TEMPLATES = Environment(
 _TEMPLATES.globals["column_help"] = tables.COLUMN_HELP
 
 
-def html_table(table: tables.TextTable, style: str = "", colours: Sequence[str] = ()) -> str:
-    """With `colours`, each row's first cell follows a dot of its own."""
-    return _TEMPLATES.get_template("table.html").render(table=table, style=style, colours=colours)
+def html_table(table: tables.TextTable, style: str = "", chips: Sequence[str] = ()) -> str:
+    """`chips` are HTML, to stand in for the rows' first cells."""
+    return _TEMPLATES.get_template("table.html").render(table=table, style=style, chips=chips)
 
 
 def report(result: ReplayData) -> str:
@@ -28,13 +29,13 @@ def report(result: ReplayData) -> str:
         charts.insert(-1, replay_figures.truth(result, replay_figures.most_telling(result)))
     for chart in charts:
         chart.figure.update_layout(font={"family": "system-ui, sans-serif", "size": 13})
-    names = dict.fromkeys(map(policy_name, result.specs))
+    known = [CATALOGUE.get(policy_name(spec)) for spec in result.specs]
     return _TEMPLATES.get_template("report.html").render(
         result=result,
         sentences=replay_sentences,
         estimates=tables.replay_table(result),
         evidence=tables.evidence_table(result),
-        policies={name: CATALOGUE[name].summary for name in names if name in CATALOGUE},
+        policies=zip(result.specs, display_names(result.specs), known, strict=True),
         charts=charts,
         plotly=get_plotlyjs(),
     )

@@ -53,6 +53,10 @@ class StudyResult(BaseModel):
     __str__ = __repr__
 
     @property
+    def specs(self) -> list[str]:
+        raise NotImplementedError
+
+    @property
     def title(self) -> str:
         raise NotImplementedError
 

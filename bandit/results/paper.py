@@ -39,6 +39,10 @@ class PaperData(StudyResult):
     claims: list[Claim]
 
     @property
+    def specs(self) -> list[str]:
+        return list(self.rows)
+
+    @property
     def title(self) -> str:
         return "The paper's table"
 

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, NamedTuple
 
+from bandit.policies.names import display_name
 from bandit.results.common import PolicyResult, StudyResult
 from bandit.stats.estimates import Estimate
 
@@ -40,8 +41,12 @@ class TuningData(StudyResult):
     notes: list[str]
 
     @property
+    def specs(self) -> list[str]:
+        return [point.spec for point in self.grid]
+
+    @property
     def title(self) -> str:
-        return f"Tune {self.policy} on {self.subject}"
+        return f"Tune {display_name(self.policy)} on {self.subject}"
 
     @property
     def table(self) -> "pd.DataFrame":

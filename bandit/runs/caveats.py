@@ -41,7 +41,7 @@ def _beyond_the_proof(spec: Spec, longest_weights: float) -> Iterator[str]:
     if forgets(spec):
         yield f"{spec.text} forgets"
     if spec.policy.name == "auto":
-        yield "auto learns its priors from the clicks"
+        yield f"{spec.text} learns its priors from the clicks"
     if float(spec.values.get("noise", _CLICK_NOISE)) < _CLICK_NOISE:
         yield f"{spec.text} allows for less noise than clicks can have"
     if longest_weights > (norm := float(spec.values.get("norm", 1))):

@@ -71,6 +71,13 @@ def telling_stories(moment: Moment, contexts: Floats, count: int = 3) -> list[st
     return [moment.pool[place].id for place in dict.fromkeys(places)][:count]
 
 
+def clearest_policy(moment: Moment) -> int:
+    """The place of the one with most to draw: LinUCB, or else the nearest thing to it."""
+    policies = [spec.policy for spec in moment.specs]
+    merits = [(p.name == "linucb", p.has_ellipsoid, p.has_width, p.learns) for p in policies]
+    return merits.index(max(merits))
+
+
 def forgets(spec: Spec) -> bool:
     return spec.policy.name in ("linucb-discounted", "linucb-window")
 

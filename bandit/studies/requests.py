@@ -11,6 +11,7 @@ from pydantic import BaseModel
 
 from bandit.environments.scenario import Scenario
 from bandit.execution.threads import Progress
+from bandit.policies.names import display_name
 from bandit.results.common import StudyResult
 from bandit.studies.compare import compare
 from bandit.studies.defaults import PAPER_SEEDS, REPEATS, SEEDS
@@ -93,7 +94,7 @@ class TuneRequest(Request):
     @property
     def title(self) -> str:
         where = self.source.name if isinstance(self.source, Scenario) else Path(self.source[0]).name
-        return f"{self.policy} on {where}"
+        return f"{display_name(self.policy)} on {where}"
 
     def run(self, progress: Progress, **executor: Any) -> Tuning:
         given = {"seed": self.seed, "learn_share": self.learn_share, **self.options, **executor}

@@ -55,12 +55,12 @@ def test_a_running_study_and_its_result_leave_the_form_alone(browser, tmp_path):
         for seeds in (3, 4, 6):
             type_in(tab, "Seeds", seeds)
         press(tab, "Edit")
-        field(tab, "delay").fill("12")
+        field(tab, "Delay (visits)").fill("12")
 
         (tmp_path / "open").touch()
         expect(tab.locator(".st-key-standings")).to_contain_text("gated")
         settle(tab)
-        expect(field(tab, "delay")).to_be_focused()
+        expect(field(tab, "Delay (visits)")).to_be_focused()
         tab.keyboard.type("3\n")
         sees(tab, "Now using classroom (edited)")
         tab.keyboard.press("Escape")
@@ -77,20 +77,20 @@ def test_the_editor_holds_still_and_refuses_what_cannot_run(racing_site, tmp_pat
     tab = racing_site.open()
     press(tab, "New run")
     press(tab, "Edit")
-    plus = tab.get_by_test_id("stNumberInput").filter(has=field(tab, "articles"))
+    plus = tab.get_by_test_id("stNumberInput").filter(has=field(tab, "Stories in the pool"))
     plus.get_by_test_id("stNumberInputStepUp").hover()
-    before = field(tab, "articles").bounding_box()
+    before = field(tab, "Stories in the pool").bounding_box()
     for _ in range(3):
         tab.mouse.down()
         tab.mouse.up()
         sees(tab, "Now using front-page (edited)")
         settle(tab)
-    expect(field(tab, "articles")).to_have_value("11")
-    assert field(tab, "articles").bounding_box() == before
+    expect(field(tab, "Stories in the pool")).to_have_value("11")
+    assert field(tab, "Stories in the pool").bounding_box() == before
 
     type_in(tab, "own_effects", 2)
     expect(tab.get_by_role("status").filter(has_text="need traits")).to_be_in_viewport()
-    type_in(tab, "delay", 5)
+    type_in(tab, "Delay (visits)", 5)
     press(tab, "Edit")
     press(tab, "Create run")
     sees(tab, "No run can be made yet. In the scenario, own_effects")
@@ -98,9 +98,9 @@ def test_the_editor_holds_still_and_refuses_what_cannot_run(racing_site, tmp_pat
 
     press(tab, "Edit")
     type_in(tab, "own_effects", 0)
-    type_in(tab, "lifetime_hours", "1,5")
+    type_in(tab, "Lifetimes (hours)", "1,5")
     sees(tab, "1,5 could be one number or two")
-    type_in(tab, "lifetime_hours", "1.5")
+    type_in(tab, "Lifetimes (hours)", "1.5")
     rows = [{"topic": f"Topic {n % 14}", "headline": f"Story {n}"} for n in range(28)]
     pd.DataFrame(rows).to_csv(tmp_path / "mine.csv", index=False)
     tab.get_by_role("tab", name="Headlines").click()

@@ -94,7 +94,7 @@ def test_from_an_empty_database_to_a_restart(site):
     ("path", "text"),
     [
         ("/?run=junk", "Next round"),
-        ("/live", "waiting for readers"),
+        ("/live", "which have yet to come"),
         ("/confidence", "Each ellipse holds"),
         ("/learn", "Explore or exploit"),
         ("/compare", "Head to head"),
@@ -187,8 +187,9 @@ def test_live_keeps_its_zoom_and_obeys_the_editor(site):
     choose(tab, "Scenario", "steady")
     choose(tab, "Add a policy", "beta-ts")
     press(tab, "Create run")
-    sees(tab, "beta-ts")
+    sees(tab, "Beta Thompson")
     button(tab, "Start").click()
+    sees(tab, "20 stories in the pool")
     chart = charts(tab, 5).first
     chart.scroll_into_view_if_needed()
     box = chart.bounding_box()
@@ -206,11 +207,14 @@ def test_live_keeps_its_zoom_and_obeys_the_editor(site):
     tab.get_by_label("Headline").fill(MARKUP)
     button(tab.get_by_role("dialog"), "Publish").click()
     sees(tab, "21 stories in the pool")
-    sees(tab, MARKUP[:30])
+    breaking = tab.locator(".nb-wall > div").filter(has_text=MARKUP)
+    expect(breaking.locator("ellipse")).to_be_visible()
+    expect(tab.locator(".nb-wall")).to_be_in_viewport(ratio=1)
     press(tab, "Pull")
     choose(tab, "Story", MARKUP)
     button(tab.get_by_role("dialog"), "Pull").click()
     sees(tab, "20 stories in the pool")
+    expect(breaking).to_have_count(0)
     assert handle.evaluate("c => c.isConnected")
 
 
@@ -242,7 +246,7 @@ def test_a_biased_logger_is_shown_up_and_the_study_exports(site, tmp_path):
     simulation = Simulation(scenario=load_scenario("classroom"), events=20_000)
     run_study(Store(), ReplayRequest(log=simulation, policies=["linucb"], repeats=5), silent)
     tab = site.open("/replay")
-    sees(tab, "linucb would gain")
+    sees(tab, "LinUCB would gain")
     press(tab, "Try a biased logger")
     sees(tab, "counts the logger's favourites too often")
     expect(charts(tab, 5).last).to_contain_text("plain replay")
@@ -261,7 +265,7 @@ def test_a_biased_logger_is_shown_up_and_the_study_exports(site, tmp_path):
     report.on("pageerror", lambda error: site.faults.append(error))
     report.goto((tmp_path / "report.html").as_uri())
     expect(report.locator(".js-plotly-plot")).to_have_count(5)
-    sees(report, verdict)
+    sees(report, verdict.replace("LinUCB", "linucb"))
     expect(report.get_by_role("heading").last).to_have_text("Next step")
     assert requests == [report.url]
 

@@ -32,8 +32,8 @@ def test_every_confidence_view(site):
     SavedRun.create(Store(), "run", load_scenario("today")).advance(20_000, seconds=60)
     tab = site.open("/confidence", "dark")
     own = charts(tab, 1) and drawn(tab)
-    choose(tab, "Side by side with", "linucb-hybrid")
-    expect(charts(tab, 1)).to_contain_text("linucb-hybrid")
+    choose(tab, "Side by side with", "Hybrid LinUCB")
+    expect(charts(tab, 1)).to_contain_text("Hybrid LinUCB")
     for radius in ("Classical 95%", "Proven bound"):
         tab.get_by_role("radio", name=radius).click()
         settle(tab)
@@ -50,10 +50,10 @@ def test_every_confidence_view(site):
         assert not scrolls_sideways(tab)
     sees(tab, "Shared part of this story's squared width")
 
-    choose(tab, "Policy", "egreedy:epsilon")
+    choose(tab, "Policy", "ε-greedy")
     sees(tab, "has no ellipsoid. It has one click rate for each story")
     open_view(tab, "Ranking")
-    expect(charts(tab, 1)).to_contain_text("egreedy")
+    expect(charts(tab, 1)).to_contain_text("ε-greedy")
 
 
 def test_the_history_plays_and_stops(site):

@@ -107,7 +107,10 @@ def test_two_pages_each_keep_their_own_edit(browser, tmp_path):
     run_study(Store(), TuneRequest(source=scenario, policy="linucb", grid={"alpha": [1]}), silent)
     with watched(racing(browser, tmp_path, BEFORE_CALLBACKS)) as site:
         tab = site.open("/compare")
-        for name, value, page in [("articles", "30", "Tune"), ("delay", "7", "Compare")]:
+        for name, value, page in [
+            ("Stories in the pool", "30", "Tune"),
+            ("Delay (visits)", "7", "Compare"),
+        ]:
             press(tab, "Edit")
             field(tab, name).fill(value)
             field(tab, name).press("Enter")
@@ -116,5 +119,5 @@ def test_two_pages_each_keep_their_own_edit(browser, tmp_path):
             go_to(tab, page)
             expect(tab.locator("h1")).to_have_text(page)
         press(tab, "Edit")
-        expect(field(tab, "articles")).to_have_value("30")
-        expect(field(tab, "delay")).to_have_value("0")
+        expect(field(tab, "Stories in the pool")).to_have_value("30")
+        expect(field(tab, "Delay (visits)")).to_have_value("0")

@@ -56,10 +56,10 @@ def test_tune_sweeps_and_hands_its_winner_on(site):
 
     best = latest_study().result.best
     press(tab, "Compare it with the line-up")
-    expect(tab.locator(".st-key-standings")).to_contain_text(best)
+    expect(tab.locator(".st-key-standings").get_by_title(best, exact=True)).to_be_visible()
     go_to(tab, "Tune")
     press(tab, "Watch it on Live")
-    expect(tab.locator(".st-key-scoreboard")).to_contain_text(best)
+    expect(tab.locator(".st-key-scoreboard").get_by_title(best, exact=True)).to_be_visible()
 
 
 def test_long_work_outlives_a_change_of_page_and_can_be_cancelled(site):
@@ -94,10 +94,10 @@ def test_a_scenario_is_edited_saved_and_loaded(site, tmp_path):
     press(tab, "New run")
     choose(tab, "Scenario", "drift")
     press(tab, "Edit")
-    type_in(tab, "articles", 0)
-    sees(tab, "articles: Input should be greater")
-    tab.locator('input[aria-label="articles"]').fill("3")
-    type_in(tab, "shift_hours", 0.25)
+    type_in(tab, "Stories in the pool", 0)
+    sees(tab, "“Stories in the pool”: Input should be greater")
+    field(tab, "Stories in the pool").fill("3")
+    type_in(tab, "Shift every (hours)", 0.25)
     sees(tab, "Now using drift (edited)")
 
     def upload(view, name, text):
@@ -138,7 +138,7 @@ def test_a_plugin_joins_the_dashboard_and_its_run_opens_without_it(site, tmp_pat
     SavedRun.create(Store(), "mine", load_scenario("classroom"), specs).advance(50, seconds=60)
     tab = site.open("/live")
     sees(tab, "Start with --plugin mine.py")
-    expect(tab.locator(".st-key-scoreboard")).to_contain_text("hopeful")
+    expect(tab.locator(".st-key-scoreboard")).to_contain_text("Hopeful")
     charts(tab, 5)
     for page in ("Play", "Confidence"):
         go_to(tab, page)

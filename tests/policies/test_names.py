@@ -1,7 +1,7 @@
 import pytest
 
 from bandit.policies.catalogue import CATALOGUE
-from bandit.policies.names import TITLES, display_names
+from bandit.policies.names import TITLES, display_names, split_at_specs
 
 
 def test_every_built_in_policy_has_a_name_of_its_own():
@@ -22,3 +22,10 @@ def test_every_built_in_policy_has_a_name_of_its_own():
 )
 def test_a_name_has_only_the_settings_that_tell_two_apart(specs, names):
     assert display_names(specs) == names
+
+
+def test_specs_are_found_whole_in_a_sentence_and_plain_words_are_not():
+    specs = ["linucb", "linucb:alpha=1", "random", "ucb"]
+    sentence = "linucb:alpha=1 beats linucb, not linucb-hybrid. Log at random to see that random is"
+    assert split_at_specs(sentence, specs)[1::2] == ["linucb:alpha=1", "linucb", "random"]
+    assert split_at_specs(sentence, []) == [sentence]

@@ -116,12 +116,13 @@ def test_a_bound_that_says_nothing_does_not_dwarf_the_one_beside_it(confidence):
     ],
 )
 def test_the_page_says_where_the_proof_does_not_apply(confidence, scenario, spec, reason):
-    page = confidence(scenario, [spec], 0).set("Radius", "proven")
+    page = confidence(scenario, [spec], 1).set("Radius", "proven")
     assert re.search(f"The proof does not apply here: [^;]*{reason}[^;]*</p>", page.text)
 
 
 def test_a_story_with_no_views_has_a_classical_interval_and_keeps_the_others_drawn(confidence):
-    page = confidence("classroom", ["linucb:alpha=0.3"], 0).set("Radius", "classical")
+    page = confidence("classroom", ["linucb:alpha=0.3"], 1).set("Radius", "classical")
+    page.set("Moment", "0 visits")
     assert "not promised" not in page.text
     page.view("Inside one story").set("Story", "3")
     assert "± 98.00% (classical 95%)" in page.text
@@ -134,6 +135,25 @@ def test_the_axes_stand_still_through_the_history(confidence, view, figure):
     now = page.axes(figure)
     for moment in ("0 visits", "12 visits", "96 visits"):
         assert page.set("Moment", moment).axes(figure) == pytest.approx(now)
+
+
+def test_a_new_run_is_previewed_and_left_as_it_was(confidence):
+    page = confidence("classroom", ["linucb:alpha=1"], 0)
+    assert "The first 1,000 visits" in page.text
+    assert page.axes("plane").min() > -0.5
+    assert Store().runs.summaries()[0].visits == 0
+    ahead = page.figures["plane"]
+    next(button for button in page.app.button if "1,000 readers" in button.label).click()
+    assert "Preview" not in page.run().text
+    assert page.figures["plane"]["data"] == ahead["data"]
+
+
+def test_what_no_probability_can_be_is_shaded(confidence):
+    page = confidence("classroom", ["linucb:alpha=1.5"], 1)
+    boxes = page.figures["plane"]["layout"]["shapes"]
+    points = {(0.5, 0.5): 0, (-0.1, 0.5): 1, (1.1, 1.1): 1, (0.5, -0.1): 1, (0.5, 1.1): 1}
+    for (x, y), layers in points.items():
+        assert sum(b["x0"] < x < b["x1"] and b["y0"] < y < b["y1"] for b in boxes) == layers
 
 
 def test_a_large_site_says_what_is_left_out_and_has_a_history(confidence):

@@ -7,27 +7,39 @@ import streamlit as st
 
 from bandit.charts.style import pens, topic_colour
 from bandit.environments.protocol import Article
+from bandit.policies.names import display_names, split_at_specs
 from bandit.reporting.html import html_table
 from bandit.reporting.tables import Rows, TextTable
 
 
-def text(content: str, style: str = "") -> None:
-    st.html(f'<p class="nb-text {style}">{escape(content)}</p>')
+def named(sentence: str, specs: Sequence[str]) -> str:
+    """With a name for people in place of each of `specs`, which shows on hovering."""
+    names = dict(zip(specs[::-1], display_names(specs)[::-1], strict=True))  # the first twin's
+    return "".join(
+        f'<span title="{escape(part)}">{escape(names[part])}</span>' if at % 2 else escape(part)
+        for at, part in enumerate(split_at_specs(sentence, specs))
+    )
 
 
-def verdict(content: str) -> None:
-    st.html(f'<p class="nb-verdict">{escape(content)}</p>')
+def text(content: str, style: str = "", specs: Sequence[str] = ()) -> None:
+    st.html(f'<p class="nb-text {style}">{named(content, specs)}</p>')
 
 
-def bullets(items: Iterable[str]) -> None:
-    st.html(f'<ul class="nb-list">{"".join(f"<li>{escape(item)}</li>" for item in items)}</ul>')
+def verdict(content: str, specs: Sequence[str]) -> None:
+    st.html(f'<p class="nb-verdict">{named(content, specs)}</p>')
+
+
+def bullets(items: Iterable[str], specs: Sequence[str] = ()) -> None:
+    listed = "".join(f"<li>{named(item, specs)}</li>" for item in items)
+    st.html(f'<ul class="nb-list">{listed}</ul>')
 
 
 def policy_chips(specs: Sequence[str]) -> list[str]:
-    """Each spec after a dot of its colour."""
+    """Each policy's name after a dot of its colour."""
     return [
-        f'<span class="nb-policy" style="--colour:{pen.colour}">{escape(spec)}</span>'
-        for spec, pen in zip(specs, pens(specs), strict=True)
+        f'<span class="nb-policy" style="--colour:{pen.colour}" title="{escape(spec)}">'
+        f"{escape(name)}</span>"
+        for spec, name, pen in zip(specs, display_names(specs), pens(specs), strict=True)
     ]
 
 
@@ -40,10 +52,10 @@ def story_title(story: Article, topics: Sequence[str]) -> str:
     )
 
 
-def policy_table(headers: Sequence[str], rows: Rows) -> None:
+def policy_table(headers: Sequence[str], rows: Rows, style: str = "") -> None:
     """A table whose first column holds specs."""
-    colours = [pen.colour for pen in pens([str(row[0]) for row in rows])]
-    st.html(html_table(TextTable(headers, rows), colours=colours))
+    chips = policy_chips([str(row[0]) for row in rows])
+    st.html(html_table(TextTable(headers, rows), style, chips))
 
 
 def table(headers: Sequence[str], rows: Rows, style: str = "") -> None:

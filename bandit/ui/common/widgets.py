@@ -5,6 +5,8 @@ from typing import Any
 
 import streamlit as st
 
+from bandit.policies.names import display_names
+from bandit.text import plain_in_markdown
 from bandit.ui.common.page import this_tab
 
 
@@ -40,6 +42,22 @@ def dropdown(
     """For options that stay as they are while `key` does. Others need a `Picker`."""
     index = None if first is None else options.index(first)
     return st.selectbox(label, options, index, name, **persisted(key), **style)
+
+
+def policy_dropdown(
+    label: str,
+    specs: Sequence[str],
+    first: int | None,
+    key: str,
+    among: Sequence[int] | None = None,
+    help: str = "",
+    **style: Any,
+) -> Any:
+    """Returns a place in `specs`. The box has their names, and its help their specs."""
+    names, places = display_names(specs), range(len(specs)) if among is None else among
+    about = "  \n".join(plain_in_markdown(f"{names[at]} is {specs[at]}") for at in places)
+    style["help"] = f"{help}\n\n{about}".strip()
+    return dropdown(label, places, first, key, names.__getitem__, **style)
 
 
 def action_button(label: str, key: str, icon: str | None, *call: Any, **style: Any) -> None:

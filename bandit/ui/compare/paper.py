@@ -25,7 +25,7 @@ def offer_paper(busy: bool) -> None:
 
 
 def show_paper(result: Paper, subject: object) -> None:
-    markup.verdict(result.verdict)
+    markup.verdict(result.verdict, result.specs)
     bucket = switch("Bucket", ["deployed", "learning"], "deployed", "bucket", str.capitalize)
     captioned_table(paper_table(result, bucket), result.summary)
     readings = (
@@ -37,4 +37,4 @@ def show_paper(result: Paper, subject: object) -> None:
             figure = result.figure(bucket, bool(published))
             chart(figure, f"paper-{published}", readings[published], (subject, bucket))
     st.subheader("The paper's findings, in the simulation", anchor=False)
-    markup.bullets(paper_claims(result))
+    markup.bullets(paper_claims(result), result.specs)

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import streamlit as st
 
-from bandit.runs.confidence import readers, telling_stories
+from bandit.runs.confidence import clearest_policy, readers, telling_stories
 from bandit.runs.moment import Moment
 from bandit.runs.run import Run
 from bandit.stats.geometry import Radius
-from bandit.ui.common.widgets import dropdown, persisted, switch
+from bandit.ui.common.widgets import persisted, policy_dropdown, switch
 from bandit.visits import Floats
 
 MOST_STORIES = 6
@@ -20,8 +20,8 @@ RADII: dict[Radius, str] = {
     "proven": "Proven bound",
 }
 _RADIUS_HELP = """
-**The policy's own:** the bonus that it adds, alpha x width. For `lints` it is sigma x width, and
-for a greedy policy one width. It is tuned for clicks, and promises nothing.
+**The policy's own:** the bonus that it adds, alpha x width. For Linear Thompson it is sigma x
+width, and for a greedy policy one width. It is tuned for clicks, and promises nothing.
 
 **Classical 95%:** regression's usual interval, kept wide while clicks are few. It assumes that the
 views were not chosen by looking at the clicks, which a bandit does.
@@ -33,13 +33,11 @@ a story's appeal never changes and its weights are at most 1 long.
 
 def policies_and_radius(key: str, run: Run) -> tuple[list[int], Radius]:
     policies, places = [spec.policy for spec in run.specs], range(len(run.specs))
-    merits = [(p.name == "linucb", p.has_ellipsoid, p.has_width, p.learns) for p in policies]
-    usual, name = merits.index(max(merits)), run.names.__getitem__
     with st.container(horizontal=True):
-        first = dropdown("Policy", places, usual, f"{key}-policy", name)
+        first = policy_dropdown("Policy", run.names, clearest_policy(run), f"{key}-policy")
         others, hint = [at for at in places if at != first], "No other policy"
-        beside = dropdown(
-            "Side by side with", others, None, f"{key}-second", name, placeholder=hint
+        beside = policy_dropdown(
+            "Side by side with", run.names, None, f"{key}-second", others, placeholder=hint
         )
         chosen = [first] if beside is None else [first, beside]
         idle = not any(policies[at].has_ellipsoid for at in chosen)

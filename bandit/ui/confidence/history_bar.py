@@ -13,6 +13,7 @@ from bandit.text import counted
 from bandit.ui.common.page import store, this_tab
 from bandit.ui.common.widgets import persisted
 from bandit.ui.workspace.open_run import offer_readers
+from bandit.ui.workspace.preview import preview_notice
 
 SECONDS_A_MOMENT = 0.5
 # On a short screen the chart is below the fold until the bar is at the top.
@@ -26,15 +27,21 @@ def is_playing(saved: SavedRun) -> bool:
     return this_tab().playing == saved.id
 
 
+def preview_bar(saved: SavedRun, run: Run, ahead: Run) -> Moment:
+    """Stands in for the history until there is one."""
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        offer_readers(saved, run)
+        preview_notice(ahead, "Let them through, and then play their history.")
+    return ahead
+
+
 def history_bar(saved: SavedRun, run: Run, policies: Sequence[int]) -> Moment:
     """The chosen moment, for `policies`. Call it in a fragment that reruns while `is_playing`."""
     history = saved.history(run)
     unsaved = unsaved_moments(run, history, store().runs.journal(saved.id, "answer", *EDITS))
     moments = {_label(run, *when): when for when in sorted([*history, *unsaved])}
     if len(moments) == 1:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            offer_readers(saved, run)
-            st.caption("No reader has come yet, so the policies know nothing.")
+        st.caption("No reader has come yet, so the policies know nothing.")
         return run
     when = moments[_choose_moment(saved, run, list(moments))]
     if when in history:

@@ -59,5 +59,5 @@ def view_tabs(controls: Controls, chosen: Sequence[Knowledge]) -> None:
             others = " or ".join(other for other in VIEWS if subjects[other])
             markup.text(
                 f"Nothing to draw: this view needs a policy with {VIEWS[name].needs}, such as "
-                f"linucb. Choose {f'{others}, or ' if others else ''}another policy."
+                f"LinUCB. Choose {f'{others}, or ' if others else ''}another policy."
             )

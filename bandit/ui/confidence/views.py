@@ -11,6 +11,7 @@ from bandit.charts.ellipses import Blob, plane_chart, readable_frame, space_char
 from bandit.charts.knowledge import heat_chart, intervals, ranking_chart
 from bandit.charts.stories import MOST_ROWS, width_chart
 from bandit.charts.style import STORY_COLOURS, pens
+from bandit.policies.names import display_names
 from bandit.runs import views
 from bandit.runs.confidence import Knowledge, segment_readers, telling_segments, truths
 from bandit.ui.common import markup
@@ -23,8 +24,9 @@ _SPLIT = [1, 3]
 
 
 def titles_and_colours(shown: Sequence[Knowledge]) -> tuple[list[str], list[str]]:
-    colours = pens(shown[0].moment.names)
-    return [known.spec.text for known in shown], [colours[known.policy].colour for known in shown]
+    specs, places = shown[0].moment.names, [known.policy for known in shown]
+    names, colours = display_names(specs), pens(specs)
+    return [names[at] for at in places], [colours[at].colour for at in places]
 
 
 def _limits(
@@ -63,10 +65,16 @@ def ellipses(controls: Controls, shown: Sequence[Knowledge], solid: bool) -> Non
         "story. Its dot is the estimate and its star the truth. Its shadow on an axis is that "
         "reader's interval."
     )
+    reading += "" if solid else _about_shading(limits)
     if np.linalg.matrix_rank(contexts) < len(contexts):
         reading += " One of these readers is a mix of the others, so the shapes are flat."
     with main:
         chart(figure, "space" if solid else "plane", reading, _subject(controls, shown, names))
+
+
+def _about_shading(limits: Floats) -> str:
+    inside = limits.min() >= 0 and limits.max() <= 1
+    return "" if inside else " Grey is outside 0 to 100%, where no true chance can be."
 
 
 def _subject(controls: Controls, shown: Sequence[Knowledge], readers: Sequence[str]) -> object:
@@ -108,10 +116,10 @@ def ranking(controls: Controls, shown: Sequence[Knowledge]) -> None:
         names, (context,) = controls.readers(["Reader"])
         limits = _limits(controls, shown, lambda known: intervals(known.ranking(context)))
         tables = [known.ranking(context) for known in shown]
-        for known, table in zip(shown, tables, strict=True):
+        for name, table in zip(titles_and_colours(shown)[0], tables, strict=True):
             drawn, winner = table["reach"].notna(), table[table["chosen"]].iloc[0]
             verdict = (
-                f"{known.spec.text} would show “{winner['headline']}”, whose true click chance "
+                f"{name} would show “{winner['headline']}”, whose true click chance "
                 f"is {winner['truth']:.1%}; the best has {table['truth'].max():.1%}."
             )
             if drawn.any():
@@ -126,6 +134,7 @@ def ranking(controls: Controls, shown: Sequence[Knowledge]) -> None:
         reading += " A bar is the interval, and a red star one that it misses."
     if any(np.isinf(table["width"]).any() for table in tables):
         reading += " A story never shown has no bar, since its width is infinite."
+    reading += _about_shading(limits)
     with main:
         figure = ranking_chart(*titles_and_colours(shown), tables, limits[0])
         chart(figure, "ranking", reading, _subject(controls, shown, names))

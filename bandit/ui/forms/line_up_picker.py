@@ -11,6 +11,7 @@ import streamlit as st
 
 from bandit.errors import BanditError
 from bandit.policies.catalogue import CATALOGUE
+from bandit.policies.names import display_name
 from bandit.policies.policy import Parameter
 from bandit.policies.spec import MOST_POLICIES, parse_spec, write_spec
 from bandit.ui.common import markup
@@ -74,13 +75,11 @@ def line_up_picker(key: str, initial: Sequence[str], usual: Sequence[str] = ()) 
         if row in rows and len(rows) > 1:
             rows.remove(row)
 
-    for at, (row, chip) in enumerate(
-        zip(rows, markup.policy_chips([r.name for r in rows]), strict=True)
-    ):
+    abouts = []
+    for at, row in enumerate(rows):
         policy = CATALOGUE[row.name]
         about, fields, buttons = st.columns([5, 7, 1], vertical_alignment="center")
-        summary = escape(policy.summary)
-        about.html(f'<b>{chip}</b><br><span class="nb-muted nb-small">{summary}</span>')
+        abouts.append(about)
         fields = fields.container(horizontal=True)
         for parameter in policy.parameters:
             with fields:
@@ -110,19 +109,24 @@ def line_up_picker(key: str, initial: Sequence[str], usual: Sequence[str] = ()) 
                 args=(row,),
             )
 
+    # Only now are the settings known that tell the rows' names apart.
+    specs = [row.spec for row in rows]
+    for about, row, chip in zip(abouts, rows, markup.policy_chips(specs), strict=True):
+        summary = escape(CATALOGUE[row.name].summary)
+        about.html(f'<b>{chip}</b><br><span class="nb-muted nb-small">{summary}</span>')
+
     foot = st.container(horizontal=True, vertical_alignment="center", wrap=False)
     policies = sorted(CATALOGUE.values(), key=lambda policy: not policy.usual)
     with foot:
         adder.draw(
             "Add a policy",
-            {policy.name: f"{policy.name} · {policy.summary}" for policy in policies},
+            {p.name: f"{display_name(p.name)} ({p.name}) · {p.summary}" for p in policies},
             None,
             filter_mode="contains",
             placeholder="Add a policy",
             label_visibility="collapsed",
             disabled=full,
         )
-    specs = [row.spec for row in rows]
     if usual and specs != list(usual):
         foot.button(
             "Use the scenario's line-up", key=f"{key}-follow", type="tertiary", on_click=follow

@@ -19,12 +19,40 @@ from bandit.ui.common.widgets import persisted
 from bandit.ui.forms.uploads import keep
 
 _GROUPS = {
-    "The site": ("articles", "offered", "visits_per_day", "lifetime_hours", "click_rate", "fade"),
-    "What goes wrong": ("delay", "shift_hours", "niche", "niche_width"),
-    "Readers": ("segments", "reader_blend", "taste_spread", "constant"),
-    "Stories": ("topic_blend", "quality_spread", "quirk_spread", "every_topic"),
-    "Traits": ("own_effects", "shared_effects", "effect", "traits"),
+    "The site": {
+        "articles": "Stories in the pool",
+        "offered": "Offered at a visit",
+        "visits_per_day": "Visits a day",
+        "lifetime_hours": "Lifetimes (hours)",
+        "click_rate": "Usual click chance",
+        "fade": "Fade with age",
+    },
+    "What goes wrong": {
+        "delay": "Delay (visits)",
+        "shift_hours": "Shift every (hours)",
+        "niche": "Niche appeal",
+        "niche_width": "Niche width",
+    },
+    "Readers": {
+        "segments": "Kinds of reader",
+        "reader_blend": "Blend of kinds",
+        "taste_spread": "Spread of tastes",
+        "constant": "Constant feature",
+    },
+    "Stories": {
+        "topic_blend": "Blend of topics",
+        "quality_spread": "Spread of quality",
+        "quirk_spread": "Spread of quirks",
+        "every_topic": "Balanced topics",
+    },
+    "Traits": {
+        "own_effects": "Traits a story",
+        "shared_effects": "Shared effects",
+        "effect": "Effect of a trait",
+        "traits": "Use traits",
+    },
 }
+_LABELS = {name: label for group in _GROUPS.values() for name, label in group.items()}
 _EDITED = " (edited)"
 
 
@@ -42,7 +70,7 @@ class ScenarioEditor:
         self.problem: str | None = None
         """Why the fields, as they stand, make none."""
         self._base = scenario
-        self._values = {n: _as_field(getattr(scenario, n)) for g in _GROUPS.values() for n in g}
+        self._values = {n: _as_field(getattr(scenario, n)) for n in _LABELS}
 
     def read(self) -> bool:
         """Takes in what was typed or uploaded, and says whether that made another scenario."""
@@ -94,8 +122,8 @@ class ScenarioEditor:
             refuse_decimal_comma("lifetime_hours", self._values["lifetime_hours"])
             self.scenario, self.problem = load_scenario(self._base, settings), None
         except BanditError as error:
-            self.problem = str(error)
-            raise
+            self.problem = _with_labels(str(error))
+            raise BanditError(self.problem) from None
 
     def draw(self) -> None:
         scenario, key = self.scenario, self._key
@@ -123,14 +151,20 @@ class ScenarioEditor:
         if self._base.stories:
             st.caption(
                 "Its file gives the appeal of "
-                f"{counted(len(self._base.stories), 'story', 'stories')}, so click_rate and the "
-                "spreads apply only to further ones."
+                f"{counted(len(self._base.stories), 'story', 'stories')}, so the usual click "
+                "chance and the spreads apply only to further ones."
             )
         for group, names in _GROUPS.items():
             st.caption(group)
             with st.container(horizontal=True, vertical_alignment="bottom"):
                 for name in names:
                     _field(f"{self._key}-{name}", name, self._values[name])
+
+
+def _with_labels(refusal: str) -> str:
+    """A key is told from a plain word by its underscore, or by what follows it."""
+    keys = r"\b(\w+_\w+|\w+(?=(?:\.\d+)?:| =))"
+    return re.sub(keys, lambda k: f"“{_LABELS[k[0]]}”" if k[0] in _LABELS else k[0], refusal)
 
 
 def _as_field(setting: Any) -> Any:
@@ -141,15 +175,16 @@ def _as_field(setting: Any) -> Any:
 
 
 def _field(key: str, name: str, value: Any) -> None:
-    setting = Scenario.model_fields[name]
-    common: dict[str, Any] = {"help": setting.description, "width": 150, **persisted(key)}
+    setting, label = Scenario.model_fields[name], _LABELS[name]
+    about = f"{setting.description} In a TOML file it is `{name}`."
+    common: dict[str, Any] = {"help": about, "width": 150, **persisted(key)}
     if isinstance(value, bool):
-        st.toggle(name, value, **common)
+        st.toggle(label, value, **common)
     elif isinstance(value, str):
-        st.text_input(name, value, **common)
+        st.text_input(label, value, **common)
     else:
         step = 1.0 if setting.annotation is int else 0.01
-        st.number_input(name, value=float(value), step=step, format="%.12g", **common)
+        st.number_input(label, value=float(value), step=step, format="%.12g", **common)
 
 
 def _headlines(scenario: Scenario, key: str) -> None:

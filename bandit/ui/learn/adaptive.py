@@ -18,8 +18,8 @@ def _show(kept: Kept) -> None:
     both = random, greedy = collect(1.0, runs), collect(epsilon, runs)
     with left:
         series = [
-            Series("random", GREY, random.estimates),
-            Series("greedy", colour_of("egreedy"), greedy.estimates),
+            Series("Random", GREY, random.estimates),
+            Series("Greedy", colour_of("egreedy-disjoint"), greedy.estimates),
         ]
         chart(
             histograms(series, random.truth),

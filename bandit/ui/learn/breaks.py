@@ -6,6 +6,7 @@ from bandit.charts.curves import Line, ctr_chart, mark_moments
 from bandit.charts.lessons import Series, lines
 from bandit.charts.style import titled
 from bandit.environments.scenario import load_scenario
+from bandit.policies.names import display_name
 from bandit.studies.lessons.breaking import Breakdown, race
 from bandit.studies.requests import CompareRequest
 from bandit.ui.common.chart import chart
@@ -61,7 +62,7 @@ _CASES = {
 
 def _bonuses(result: Breakdown, shifts: list[tuple[int, str]]) -> None:
     series = [
-        Series(spec, colour_of(spec), bonuses)
+        Series(display_name(spec), colour_of(spec), bonuses)
         for spec, bonuses in zip(result.specs, result.bonuses, strict=True)
     ]
     y = titled("Mean bonus (log scale)", type="log", dtick="D2", tickformat="~g")

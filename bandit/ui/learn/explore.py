@@ -25,8 +25,8 @@ def _show(kept: Kept) -> None:
     alpha = second.slider("Alpha", 0.1, 3.0, 0.7, 0.1, **kept("alpha"))
     differ = third.toggle("Now let readers differ", **kept("differ"))
     runners = [
-        ("greedy", colour_of("beta-ts"), GREEDY),
-        ("epsilon-greedy", colour_of("egreedy"), f"egreedy:epsilon={epsilon}"),
+        ("Greedy", colour_of("beta-ts"), GREEDY),
+        ("ε-greedy", colour_of("egreedy"), f"egreedy:epsilon={epsilon}"),
         ("UCB", colour_of("ucb"), f"ucb:alpha={alpha}"),
     ]
     if differ:
@@ -78,7 +78,7 @@ LESSON = Lesson(
     "Explore or exploit",
     "You can feature one of three stories, which readers open 10%, 20% and 30% of the time. You do "
     "not know that, and you learn only about the story that you show. **Greedy** shows the best "
-    "click rate so far. **Epsilon-greedy** sometimes shows a random story instead. **UCB** adds a "
+    "click rate so far. **ε-greedy** sometimes shows a random story instead. **UCB** adds a "
     "bonus that is larger for stories with few views.",
     r"\text{UCB's score} = \frac{\text{clicks}}{n} + \frac{\alpha}{\sqrt{n}}",
     "how often does greedy end up on the best story?",

@@ -17,7 +17,7 @@ def _show(kept: Kept) -> None:
     with left:
         series = [
             Series("lemma's bound", GREY, sums.bound, "dash"),
-            Series("2 ln (det V / λᵈ)", colour_of("egreedy"), 2 * sums.gain),
+            Series("2 ln (det V / λᵈ)", colour_of("egreedy-disjoint"), 2 * sums.gain),
             Series("sum of width²", colour_of("linucb"), sums.squared_widths),
         ]
         x = titled("One story's views (log scale)", type="log", dtick=1)
@@ -31,8 +31,8 @@ def _show(kept: Kept) -> None:
     visits, lost = np.arange(1, LONG_VISITS + 1), regret(spec)
     with right:
         series = [
-            Series("random", GREY, regret("random")),
-            Series("epsilon-greedy", colour_of("egreedy-disjoint"), regret("egreedy-disjoint")),
+            Series("Random", GREY, regret("random")),
+            Series("Linear ε-greedy", colour_of("egreedy-disjoint"), regret("egreedy-disjoint")),
             Series("LinUCB", colour_of("linucb"), lost),
             Series("√t", GREY, lost[-1] * np.sqrt(visits / LONG_VISITS), "dot"),
         ]

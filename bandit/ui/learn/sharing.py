@@ -28,8 +28,8 @@ def _show(kept: Kept) -> None:
     with left:
         series = [
             Series("truth", GREY, first.truth),
-            Series("hybrid", colour_of("linucb-hybrid"), hybrid),
-            Series("disjoint (all zero)", colour_of("linucb"), disjoint),
+            Series("Hybrid LinUCB", colour_of("linucb-hybrid"), hybrid),
+            Series("LinUCB (all zero)", colour_of("linucb"), disjoint),
         ]
         chart(
             bars(first.segments, series, "Click chance"),

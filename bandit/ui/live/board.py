@@ -1,10 +1,14 @@
 """Live's scoreboard and charts."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from bandit.charts.curves import Line, ctr_chart, mark_moments, regret_chart
 from bandit.charts.stories import traffic_chart, width_chart
+from bandit.policies.names import display_names
 from bandit.reporting.tables import Cell
 from bandit.runs import views
 from bandit.runs.run import Run
@@ -12,10 +16,11 @@ from bandit.store.runs import Entry
 from bandit.text import counted
 from bandit.ui.common import markup
 from bandit.ui.common.chart import chart
-from bandit.ui.common.widgets import dropdown, persisted
+from bandit.ui.common.widgets import persisted
+from bandit.ui.workspace.preview import preview_notice
 
 
-def scoreboard(run: Run, visit_by_visit: bool) -> None:
+def scoreboard(run: Run, visit_by_visit: bool, is_preview: bool) -> None:
     scenario = run.scenario
     day, part = divmod(run.visits, scenario.visits_per_day)
     hour, minute = divmod(part * 24 * 60 // scenario.visits_per_day, 60)
@@ -37,29 +42,21 @@ def scoreboard(run: Run, visit_by_visit: bool) -> None:
         ]
         for spec, *numbers in views.standings(run).itertuples(index=False)
     ]
-    if visit_by_visit and (latest := run.latest):
+    if visit_by_visit and not is_preview and (latest := run.latest):
         status += f" · the last reader was {run.audience.describe(np.array(latest.context))}"
-        headers.append("Shown to the last reader")
+        headers[3:] = ["Shown to the last reader"]
         for row, headline, clicked in zip(rows, latest.headlines, latest.clicked, strict=True):
-            row.append(f"{headline} ✔ clicked" if clicked else Cell(headline, "skipped"))
+            row[3:] = [f"{headline} ✔ clicked" if clicked else Cell(headline, "skipped")]
     with st.container(gap="xsmall", key="scoreboard"):
-        markup.text(status, "nb-muted")
-        markup.policy_table(headers, rows)
+        if is_preview:
+            preview_notice(run, "Press Start to watch them.")
+        else:
+            markup.text(status, "nb-muted nb-small")
+        markup.policy_table(headers, rows, "nb-small")
 
 
-def waiting_pool(run: Run) -> None:
-    """What there is to see before the first visit."""
-    st.subheader("These stories are waiting for readers", anchor=False)
-    st.caption(
-        "Press Start, and this becomes the policies' click rates, regret, traffic and doubt."
-    )
-    titles = (markup.story_title(story, run.scenario.topics) for story in run.pool[:40])
-    st.html(f'<div class="nb-pool">{"".join(f"<div>{title}</div>" for title in titles)}</div>')
-
-
-def curves(run: Run, edits: list[Entry], subject: object) -> None:
-    """The scoreboard above is these charts' legend."""
-    columns = st.columns(3)
+def curves(run: Run, edits: list[Entry], subject: object, places: Sequence[DeltaGenerator]) -> None:
+    """The CTR so far, the recent CTR and the regret. The scoreboard is their legend."""
     expected = st.toggle(
         "Take the luck out of the CTR curves",
         help="Counts each shown story's true click chance in place of the click. Only a simulator "
@@ -85,9 +82,11 @@ def curves(run: Run, edits: list[Entry], subject: object) -> None:
         "regret": "Clicks lost against the oracle. Flatter is better: a line that levels off has "
         "stopped paying to learn.",
     }
-    for column, (key, figure) in zip(columns, figures.items(), strict=True):
-        with column:
-            figure.update_layout(showlegend=False, height=290)
+    for place, (key, figure) in zip(places, figures.items(), strict=True):
+        with place:
+            # With the scoreboard over it, the first is about as tall as the wall.
+            height = max(440 - 25 * len(run.names), 250) if key == "ctr" else 290
+            figure.update_layout(showlegend=False, height=height)
             chart(figure, key, readings[key], subject)
 
 
@@ -103,22 +102,19 @@ def traffic(run: Run, subject: object) -> None:
     )
 
 
-def widths(run: Run, subject: object) -> None:
+def widths(run: Run, policy: int, subject: object) -> None:
     st.subheader("How much is still unknown", anchor=False)
-    policies = [spec.policy for spec in run.specs]
-    learners = [at for at, policy in enumerate(policies) if policy.learns and policy.has_width]
-    if not learners:
-        st.caption("None of this run's policies has widths to show.")
+    kind = run.specs[policy].policy
+    if not (kind.learns and kind.has_width):
+        st.caption("The policy on the wall has no widths to show.")
         return
-    usual = max(learners, key=lambda at: (policies[at].name == "linucb", policies[at].contextual))
-    key, name = f"widths-of-{run.names}", run.names.__getitem__
-    policy = dropdown("Policy", learners, usual, key, name, label_visibility="collapsed")
     reading = (
         "Each line is a story's width for the average reader. It arrives wide and narrows each "
         "time it is shown, so one that levels off has been passed over. It rises only where a "
         "policy forgets or revises its model. Faint ones have retired."
     )
-    if not policies[policy].contextual:
+    if not kind.contextual:
         reading += " This policy has no ellipsoid: its width is 1 / sqrt(views)."
-    figure = width_chart([""], [views.width_trails(run, policy)], run.scenario.topics)
+    name = display_names(run.names)[policy]
+    figure = width_chart([name], [views.width_trails(run, policy)], run.scenario.topics)
     chart(figure, "widths", reading, (subject, policy))

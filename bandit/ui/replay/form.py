@@ -8,7 +8,7 @@ from bandit.environments.scenario import load_scenario
 from bandit.errors import BanditError
 from bandit.studies.replay.study import LINE_UP
 from bandit.studies.requests import ReplayRequest, Simulation
-from bandit.ui.common.widgets import dropdown, switch
+from bandit.ui.common.widgets import policy_dropdown, switch
 from bandit.ui.forms.fields import Fields, count_field, rare_settings
 from bandit.ui.forms.line_up_picker import line_up_picker
 from bandit.ui.forms.log_form import NO_LOG, own_log_form
@@ -67,5 +67,6 @@ def _simulation_form(fields: Fields, base: Simulation) -> Simulation:
     loggers = list(dict.fromkeys([*_LOGGERS, base.logger]))
     with third:
         about = "The policy that served the readers. Unless it is random, events need weights."
-        logger = dropdown("Logged by", loggers, base.logger, f"{fields.key}-logger", help=about)
-    return Simulation(scenario=scenario, events=events, logger=logger)
+        first_logger, key = loggers.index(base.logger), f"{fields.key}-logger"
+        logger = policy_dropdown("Logged by", loggers, first_logger, key, help=about)
+    return Simulation(scenario=scenario, events=events, logger=loggers[logger])

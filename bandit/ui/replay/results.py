@@ -8,7 +8,7 @@ from bandit.studies.requests import ReplayRequest, Simulation
 from bandit.studies.results import Replay
 from bandit.ui.common import markup
 from bandit.ui.common.chart import chart
-from bandit.ui.common.widgets import dropdown
+from bandit.ui.common.widgets import policy_dropdown
 from bandit.ui.replay.form import BIASED_LOGGER
 from bandit.ui.workspace.open_study import go_to_study, start_study
 
@@ -26,9 +26,9 @@ def against_the_truth(result: Replay, request: ReplayRequest, study: int, busy: 
         return
     st.subheader("Against the truth", anchor=False)
     left, right = st.columns([3, 1], gap="medium")
-    places, first = range(len(result.specs)), replay_figures.most_telling(result)
+    first = replay_figures.most_telling(result)
     with right:
-        at = dropdown("Policy", places, first, f"truth-{study}", result.specs.__getitem__)
+        at = policy_dropdown("Policy", result.specs, first, f"truth-{study}")
     with left:
         truth = replay_figures.truth(result, at)
         chart(truth.figure, "replay-truth", truth.reading, (study, at))
@@ -44,7 +44,7 @@ def against_the_truth(result: Replay, request: ReplayRequest, study: int, busy: 
 def next_step(result: Replay, request: ReplayRequest, study: int) -> None:
     st.subheader("Next step", anchor=False)
     for advice in result.next_step.advice:
-        markup.text(advice)
+        markup.text(advice, specs=result.specs)
     if request.paths and st.button("Tune on this log", key=f"tune-{study}", icon=":material/tune:"):
         go_to_study(follow_ups.tuning(request))
     if code := result.next_step.code:

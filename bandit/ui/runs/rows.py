@@ -89,13 +89,13 @@ def _run_downloads(saved: SavedRun, name: str, key: str) -> None:
 
 def study_row(summary: StudySummary) -> None:
     database, page = store(), f"pages/{KINDS[summary.kind].page}.py"
-    verdict = f'<div class="nb-small">{escape(summary.verdict)}</div>'
+    _, _, request, result = load_study(database, summary.id)
+    verdict = f'<div class="nb-small">{markup.named(summary.verdict, result.specs)}</div>'
     with _row(database.studies, summary, summary.kind, verdict) as key:
         if st.button("Open", key=f"{key}-open"):
             st.switch_page(page, query_params={"study": str(summary.id)})
         study_export(summary.id, summary.name, summary.kind)
         if _menu(database.studies, summary, key):
-            request = load_study(database, summary.id).request
             if request.paths and not stamps(request.paths):
                 st.toast("Its log was moved, or was an upload. Open the study and choose it again.")
             else:

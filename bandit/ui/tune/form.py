@@ -7,6 +7,7 @@ import streamlit as st
 from bandit.environments.scenario import Scenario, load_scenario
 from bandit.errors import BanditError
 from bandit.policies.catalogue import CATALOGUE
+from bandit.policies.names import display_name
 from bandit.policies.spec import Spec, parse_spec, policy_name, write_spec
 from bandit.studies.defaults import REPEATS, SEEDS
 from bandit.studies.requests import TuneRequest
@@ -89,7 +90,8 @@ def _grid_form(key: str, base: TuneRequest) -> tuple[Spec, dict[str, str]]:
     earlier = policy_name(base.policy)
     left, middle, right = st.columns([5, 5, 10], vertical_alignment="bottom")
     with left:
-        name = dropdown("Policy", names, earlier if earlier in names else "linucb", f"{key}-policy")
+        usual = earlier if earlier in names else "linucb"
+        name = dropdown("Policy", names, usual, f"{key}-policy", display_name)
     spec = parse_spec(base.policy if name == earlier else name)
     given = base.grid if name == earlier else {}
     parameters = tunable(spec)

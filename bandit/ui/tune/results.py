@@ -3,6 +3,7 @@
 import streamlit as st
 
 from bandit.environments.scenario import Scenario
+from bandit.policies.names import display_name
 from bandit.reporting.tables import tune_table
 from bandit.runs.saved import SavedRun
 from bandit.studies import follow_ups, recipe
@@ -42,7 +43,7 @@ def take_the_winner(result: Tuning, request: TuneRequest, study: int) -> None:
         ):
             go_to_study(follow_ups.whole_replay(request, result.best))
         if st.button(f"Watch it on Live{where}", key=f"live-{study}", icon=":material/monitoring:"):
-            name = f"Tuned {result.policy}"
+            name = f"Tuned {display_name(result.policy)}"
             saved = SavedRun.create(store(), name, comparison.scenario, comparison.policies)
             st.switch_page("pages/live.py", query_params={"run": str(saved.id)})
         if st.button(

@@ -4,6 +4,7 @@ import streamlit as st
 
 from bandit.environments.scenario import load_scenario
 from bandit.errors import BanditError
+from bandit.runs.preview import first_crowd
 from bandit.runs.run import Run
 from bandit.runs.saved import SavedRun
 from bandit.text import plain_in_markdown
@@ -52,7 +53,7 @@ def offer_readers(saved: SavedRun, run: Run) -> None:
     """For a page that has little to show until a run has had some traffic."""
     if run.refusal:
         return
-    crowd = min(max(run.scenario.visits_per_day // 4, 1000), 20_000)
+    crowd = first_crowd(run.scenario)
     if st.button(
         f"Let {crowd:,} readers through",
         key=f"readers-{saved.id}",

@@ -8,7 +8,7 @@ from bandit.ui.common import markup
 
 
 def overview(result: Comparison | Replay, table: TextTable, summary: str) -> None:
-    markup.verdict(result.verdict)
+    markup.verdict(result.verdict, result.specs)
     if any(policy.ctr and policy.ctr.low is not None for policy in result.policies):
         summary += " Brackets hold 95% intervals."
     captioned_table(table, summary)
@@ -27,7 +27,7 @@ def verdicts(result: Comparison | Replay, method: str) -> None:
     in_points = not isinstance(result, Replay) or result.in_clicks
     st.caption(f"{method} A point is one click in a hundred visits." if in_points else method)
     neighbours = result.neighbours()
-    markup.bullets(pair.verdict for pair in neighbours)
+    markup.bullets((pair.verdict for pair in neighbours), result.specs)
     if others := [pair for pair in result.pairs if pair not in neighbours]:
         with st.expander(f"The other pairs ({len(others)})"):
-            markup.bullets(pair.verdict for pair in others)
+            markup.bullets((pair.verdict for pair in others), result.specs)
