@@ -11,7 +11,6 @@ from bandit.reporting.html import html_table
 from bandit.reporting.tables import Cell, TextTable
 from bandit.studies.results import Replay
 from bandit.text import to_csv
-from bandit.ui.common.markup import policy_chips
 from tests.studies.replay.small_logs import A, two_article_log
 
 MARKUP = "</script><img src=//127.0.0.1:1/x>"
@@ -42,12 +41,8 @@ def test_a_study_with_no_estimate_still_has_its_report_and_table():
 
 def test_a_table_escapes_every_cell_and_sets_only_asides_apart():
     table = TextTable([MARKUP, "Regret"], [[MARKUP, Cell(MARKUP, MARKUP)], ["a (b)", Cell("1")]])
-    for page in (
-        html_table(table),
-        html_table(table, chips=policy_chips([str(row[0]) for row in table.rows])),
-    ):
-        assert page.count(html.escape(MARKUP)) == 4
-        assert page.count("nb-muted") == page.count("<th title=") == 1
-        assert ">a (b)<" in page
-        assert "<td>1</td>" in page
-    assert re.findall("--colour:(\\w+)", page) == ["red", "blue"]
+    page = html_table(table)
+    assert page.count(html.escape(MARKUP)) == 4
+    assert page.count("nb-muted") == page.count("<th title=") == 1
+    assert "<td>a (b)</td><td>1</td>" in page
+    assert "<td><i>b</i></td><td>1</td>" in html_table(table, chips=["<i>a</i>", "<i>b</i>"])
