@@ -1,6 +1,6 @@
 """A block of visits: what the simulator and logs both produce, and all that the engine reads."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -10,13 +10,15 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 
+LEAST_EXAMINATION = 0.001
+
 
 @dataclass(frozen=True)
 class Visits:
     """Consecutive visits. Every array is C-contiguous and writable, so the loop compiles once.
 
     A *place* is an index into a visit's pool. Places past a pool's size are padding: they hold
-    article 0 and an unknown outcome.
+    article 0 and an unknown outcome. A *position* is an index into the page that a visit is shown.
     """
 
     start: int
@@ -34,24 +36,41 @@ class Visits:
     pool_of: Ints
     """[visit]: which of `pools` was on offer."""
     outcomes: Floats
-    """[visit, place]: the reward in [0, 1] for showing that article, or NaN where unknown."""
+    """[visit, position, place]: that article's reward there, in [0, 1], or NaN if unknown."""
     true_ctr: Floats | None = None
-    """[visit, place]: the click probabilities, which only an environment knows."""
+    """[visit, place]: the click probabilities once examined, which only an environment knows."""
     retired: tuple[str, ...] = ()
     """Ids that left for good before this block, so that policies can free their state."""
     delay: int = 0
     """If above 1, outcomes reach a policy only when the count of visits is a multiple of this."""
     copies: Ints | None = None
-    """[visit]: how many like it each stands for, in a sampled log. Policies learn from them all."""
+    """[visit, position]: how many like it each stands for, in a sampled log. All are learned."""
+    examination: Floats = field(default_factory=lambda: np.ones(1))
+    """[position]: the probability that a reader looks there."""
+
+    def __post_init__(self) -> None:
+        # Kernels do not check bounds.
+        assert self.outcomes.shape == (len(self), self.positions, self.pools.shape[1])
 
     def __len__(self) -> int:
         return len(self.contexts)
+
+    @property
+    def positions(self) -> int:
+        return len(self.examination)
 
     @property
     def truth(self) -> Floats:
         """`true_ctr`, of visits that come from an environment."""
         assert self.true_ctr is not None
         return self.true_ctr
+
+    @cached_property
+    def page_truth(self) -> Floats:
+        """[visit, position, place]: the probability of a click on that article there."""
+        if self.examination.tolist() == [1]:  # which spares a copy
+            return self.truth[:, None]
+        return np.einsum("j,vp->vjp", self.examination, self.truth, order="C")
 
     @cached_property
     def largest_entries(self) -> Floats:
@@ -63,8 +82,8 @@ class Visits:
         return pool_means(self.features, self.pools, self.pool_sizes)
 
     def articles_at(self, places: Ints) -> Ints:
-        """For a place at each visit, its index into `articles`."""
-        return self.pools[self.pool_of, places]
+        """For places by visit, or by visit and position, their indexes into `articles`."""
+        return self.pools[self.pool_of, places.T].T
 
 
 @dataclass(frozen=True)
@@ -81,9 +100,9 @@ class Events:
 
     @cached_property
     def inverse_propensities(self) -> Floats:
-        """[visit, place]: 0 but at the logged place. Its mean over a policy's choice is that
-        policy's importance weight."""
-        return only_at(self.logged, 1 / self.propensities, self.visits.pools.shape[1], 0.0)
+        """[visit, position, place]: 0 but at the logged place. Its mean over a policy's choice is
+        that policy's importance weight."""
+        return only_at(self.logged, 1 / self.propensities, self.visits.pools.shape[1], 0.0)[:, None]
 
 
 def pool_means(features: Floats, pools: Ints, sizes: Ints) -> Floats:
@@ -95,12 +114,13 @@ def pool_means(features: Floats, pools: Ints, sizes: Ints) -> Floats:
 
 
 def only_at(places: Ints, values: Floats, width: int, elsewhere: float = np.nan) -> Floats:
-    """A [visit, place] table with one value for each visit."""
-    table = np.full((len(places), width), elsewhere)
-    table[np.arange(len(places)), places] = values
+    """A table with a last axis for places, which has one of `values` at each of `places`."""
+    table = np.full((*places.shape, width), elsewhere)
+    np.put_along_axis(table, places[..., None], values[..., None], axis=-1)
     return table
 
 
 def at_places(table: Floats, places: Ints) -> Floats:
-    """Each visit's entry of a [visit, place] table."""
-    return table.take(np.arange(0, table.size, table.shape[1]) + places)
+    """The entries at `places` of a table whose last axis is for places."""
+    rows = np.arange(0, table.size, table.shape[-1]).reshape(table.shape[:-1])
+    return table.take(rows + places)

@@ -45,7 +45,6 @@ def report_run(name: str, state: "Run", as_json: bool) -> None:
         print_json({"name": name, "visits": state.visits, "policies": listed})
         return
     say(f"{name}: {state.visits:,} visits of {state.scenario.name}")
-    rows = [
-        (spec, f"{n:,}", f"{n / state.visits:.2%}" if state.visits else "") for spec, n in earned
-    ]
+    shown = state.visits * state.scenario.positions
+    rows = [(spec, f"{n:,}", f"{n / shown:.2%}" if shown else "") for spec, n in earned]
     print_table(["Policy", "Clicks", "CTR"], rows)

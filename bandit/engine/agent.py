@@ -18,7 +18,7 @@ from bandit.errors import BanditError, check_whole_number
 from bandit.paths import replacing
 from bandit.policies.contract import Fit
 from bandit.policies.spec import parse_spec
-from bandit.visits import Floats
+from bandit.visits import LEAST_EXAMINATION, Floats
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -37,7 +37,7 @@ _T = TypeVar("_T")
 class Decision:
     article: Id
     probability: float | None
-    """The exact probability that this article had, or None under a sampling rule."""
+    """The exact probability that this article had, at this position. None under sampling."""
     decision_context: DecisionContext | None = field(default=None, repr=False)
     """What `dr-lasso` must know of this choice in order to learn from it."""
 
@@ -79,17 +79,22 @@ class Agent:
     def __repr__(self) -> str:
         return f"Agent({self._spec.text!r}, seed={self._seed})"
 
-    @_locked
     def choose(self, context: ArrayLike, pool: Pool) -> Decision:
         """Picks an article for the reader whose features are `context`, a sequence of numbers.
 
         `pool` is a list of ids (text or integers), or a mapping from id to article features.
         Returns the article, under the id as given, with its propensity.
         """
+        return self.rank(context, pool, 1)[0]
+
+    @_locked
+    def rank(self, context: ArrayLike, pool: Pool, k: int) -> list[Decision]:
+        """A page of `k` distinct articles, best first, or of the whole pool if that is smaller."""
+        k = check_whole_number("k", k, 1)
         learner, x, given, ids, features = self._prepare(context, pool)
-        scores = learner.choose(x, ids, features)
+        page = learner.choose(x, ids, features, k).page
         self._keep(learner, ids, features)
-        return Decision(given[scores.chosen], scores.probability, scores.decision_context)
+        return [Decision(given[one.place], one.probability, one.decision_context) for one in page]
 
     @_locked
     def learn(
@@ -99,13 +104,19 @@ class Agent:
         reward: float,
         features: ArrayLike | None = None,
         decision: Decision | None = None,
+        examination: float = 1.0,
     ) -> None:
         """Learns that `article`, chosen or not, earned `reward` in [0, 1] in this `context`.
 
         `features` describes an article not met before. Only `dr-lasso` uses the `decision`.
+        `examination` is the probability that readers look at the position where it was shown.
         """
         if not isinstance(reward, Real | np.bool_) or not 0 <= reward <= 1:
             raise BanditError(f"A reward is a number from 0 to 1, not {reward!r}.")
+        if not isinstance(examination, Real) or not LEAST_EXAMINATION <= examination <= 1:
+            raise BanditError(
+                f"Examination is a number from {LEAST_EXAMINATION} to 1, not {examination!r}."
+            )
         key = _key(article)
         learner, x, _, ids, table = self._prepare(context, {key: features})
         if decision is not None and (
@@ -115,7 +126,7 @@ class Agent:
         decision_context = decision.decision_context if decision else None
         if decision_context and len(decision_context.pool_mean) != learner.shape.features:
             raise BanditError(f"{decision!r} was made among articles with other features.")
-        learner.learn(x, key, table[0], float(reward), decision_context)
+        learner.learn(x, key, table[0], float(reward), decision_context, float(examination))
         self._keep(learner, ids, table)
 
     @_locked

@@ -4,6 +4,7 @@ import numpy as np
 
 from bandit.engine.loop import Choices, Traffic, Updates
 from bandit.engine.snapshot import Snapshot
+from bandit.policies.contract import Arrays
 from bandit.visits import Ints
 
 
@@ -18,17 +19,19 @@ class FeedbackBuffer:
 
     def post(self, traffic: Traffic, choices: Choices, learns: Ints, start: int, end: int) -> None:
         """Takes the known outcomes of the visits from `start` to `end`."""
-        visits = np.arange(start, end)
-        places, pools = choices.chosen[visits], traffic.pool_of[visits]
+        times = learns[start:end] * ~np.isnan(choices.reward[start:end])
+        rows = np.repeat(np.arange(times.size), times.ravel()) + start * times.shape[1]
+        visits, positions = np.divmod(rows, times.shape[1])
+        pools = traffic.pool_of[visits]
         updates = Updates(
-            traffic.pools[pools, places],
+            traffic.pools[pools, choices.chosen.take(rows)],
             traffic.contexts[visits],
-            traffic.outcomes[visits, places],
+            choices.reward.take(rows),
+            traffic.examination[positions],
             traffic.pool_means[pools],
-            traffic.pool_sizes[pools] * choices.probability[visits],
+            traffic.pool_sizes[pools] * choices.probability.take(rows),
         )
-        times = learns[visits] * ~np.isnan(updates.rewards)
-        self._waiting.append(updates.part(np.repeat(np.arange(len(visits)), times)))
+        self._waiting.append(updates)
 
     def empty(self) -> tuple[list[Updates], list[str]]:
         delivery = self._waiting, self.leaving
@@ -44,8 +47,9 @@ class FeedbackBuffer:
 
     def restore(self, held: Ints, snapshot: Snapshot, lengths: tuple[int, int]) -> None:
         """Reshaping refuses arrays that a kernel would read past the end of."""
-        places, *columns = Updates(**snapshot.arrays)
-        shapes = ((len(places), *tail) for tail in ([lengths[0]], [], [lengths[1]], []))
+        full: Arrays = {"examination": np.ones(len(snapshot.arrays["slots"]))}
+        places, *columns = Updates(**full | snapshot.arrays)
+        shapes = ((len(places), *tail) for tail in ([lengths[0]], [], [], [lengths[1]], []))
         numbers = (c.astype(np.float64).reshape(s) for c, s in zip(columns, shapes, strict=True))
         self._waiting = [Updates(held[places].reshape(len(places)), *numbers)]
         self.leaving = snapshot.facts["leaving"]

@@ -9,7 +9,7 @@ import numpy as np
 from bandit.engine import blas, loop
 from bandit.engine.article_index import ArticleIndex
 from bandit.engine.feedback_buffer import FeedbackBuffer
-from bandit.engine.loop import Choices, Traffic, Updates
+from bandit.engine.loop import BONUS, MEAN, SHARES, WIDTH, Choices, Traffic, Updates
 from bandit.engine.snapshot import Snapshot
 from bandit.errors import BanditError
 from bandit.policies.compiled import radius
@@ -33,16 +33,27 @@ class DecisionContext(NamedTuple):
     """The choice's probability, as a multiple of an even one."""
 
 
+class Pick(NamedTuple):
+    """What a policy puts at one position."""
+
+    place: int
+    """In the pool."""
+    probability: float | None
+    """Of this article at this position. None under a sampling rule, which has no exact one."""
+    random: bool
+    """Whether chance put it there: the page explores, or estimates tied. Never so under
+    optimism or sampling, which explore through their scores."""
+    decision_context: DecisionContext | None
+
+
 class Scores(NamedTuple):
-    """How a policy sees one pool for one reader, and what it chooses."""
+    """How a policy sees one pool for one reader, and the page that it chooses."""
 
     mean: Floats
     width: Floats
     bonus: Floats
-    chosen: int
-    probability: float | None
-    """None under a sampling rule, which has no exact probability."""
-    decision_context: DecisionContext | None
+    page: list[Pick]
+    """From the top. It is shorter than was asked if the pool is."""
 
 
 class Learner:
@@ -80,26 +91,29 @@ class Learner:
     def run_block(
         self, visits: Visits, learn_share: float = 1.0, values: Floats | None = None
     ) -> Choices:
-        """Chooses at every visit, and learns from `learn_share` of those with a known outcome.
+        """Chooses a page at every visit, and learns from `learn_share` of the visits, at each
+        position where the outcome of its own article is known.
 
-        `values` is the [visit, place] table to average over each choice: by default the true CTRs.
+        `values` is the [visit, position, place] table to average over each choice: by default the
+        true CTRs.
         """
         self.retire(visits.retired)
         self._check_scale(visits.largest_entries, visits.features)
         slots = self._admit_to_choose(visits.articles, visits.features, visits.pools.shape[1])
-        copies = 1 if visits.copies is None else visits.copies
-        learns, delayed = learning_visits(visits, learn_share) * copies, visits.delay > 1
+        copies = np.ones(visits.positions, np.int64) if visits.copies is None else visits.copies
+        learns, delayed = learning_visits(visits, learn_share)[:, None] * copies, visits.delay > 1
         traffic = Traffic(
             visits.contexts,
             slots[visits.pools],
             visits.pool_sizes,
             visits.pool_means if self._reads_pools else np.empty((len(visits.pools), 0)),
             visits.pool_of,
+            visits.examination,
             visits.outcomes,
-            visits.truth if values is None else values,
+            visits.page_truth if values is None else values,
             np.zeros_like(learns) if delayed else learns,
         )
-        choices = Choices(np.empty(len(visits), np.int64), *np.empty((3, len(visits))))
+        choices = Choices.blank(len(visits), visits.positions)
         if not delayed:
             self._serve(traffic, 0, len(visits), choices)
             return choices
@@ -117,17 +131,21 @@ class Learner:
             at = end
         return choices
 
-    def choose(self, x: Floats, articles: Sequence[str], features: Floats) -> Scores:
+    def choose(
+        self, x: Floats, articles: Sequence[str], features: Floats, positions: int = 1
+    ) -> Scores:
         self._check_scale(np.abs(x), features)
         slots = self._admit_to_choose(articles, features, len(articles))
-        return self._decide(x, slots, features, self._rng)
+        return self._decide(x, slots, features, positions, self._rng)
 
-    def peek(self, x: Floats, articles: Sequence[str], features: Floats) -> Scores:
+    def peek(
+        self, x: Floats, articles: Sequence[str], features: Floats, positions: int = 1
+    ) -> Scores:
         """What `choose` would answer, leaving no trace."""
         self._check_scale(np.abs(x), features)
         self._spare_rng.bit_generator.state = self._rng.bit_generator.state
         with self._index.visiting(articles, features) as slots:
-            return self._decide(x, slots, features, self._spare_rng)
+            return self._decide(x, slots, features, positions, self._spare_rng)
 
     def remark(self, x: Floats, articles: Sequence[str], features: Floats) -> str:
         """How a model with a rule of its own would choose here, in words."""
@@ -150,11 +168,14 @@ class Learner:
         features: Floats,
         reward: float,
         decision_context: DecisionContext | None = None,
+        examination: float = 1.0,
     ) -> None:
         self._check_scale(np.abs(x), features[None])
         slots = self._index.admit([article], features[None])
         pool_mean, odds = decision_context or (features, 1.0)
-        rows = (np.array([value], np.float64) for value in (x, reward, pool_mean, odds))
+        rows = (
+            np.array([value], np.float64) for value in (x, reward, examination, pool_mean, odds)
+        )
         self._update(Updates(slots, *rows))
 
     def retire(self, articles: Iterable[str]) -> None:
@@ -222,7 +243,7 @@ class Learner:
         return index.admit(articles, features)
 
     def _serve(self, traffic: Traffic, at: int, end: int, choices: Choices) -> None:
-        scratch = np.empty((3, traffic.pools.shape[1]))
+        scratch = np.empty((SHARES + len(traffic.examination), traffic.pools.shape[1]))
         while at < end:
             policy, due = (self._index.model, self._rule, self._rng), self._next_refit()
             at, self.outcomes = self._kernels.run_visits(
@@ -232,20 +253,29 @@ class Learner:
             if self.outcomes >= due:
                 self._refit()
 
-    def _decide(self, x: Floats, slots: Ints, features: Floats, rng: np.random.Generator) -> Scores:
-        scratch, model = np.empty((4, len(slots))), self._index.model
-        chosen, probability = self._kernels.decide(
-            model, self._rule, rng, self.outcomes, x, slots, scratch
-        )
-        self._check_sound(chosen)
-        (mean, width, _, bonus), decision_context = scratch, None
+    def _decide(
+        self, x: Floats, slots: Ints, features: Floats, positions: int, rng: np.random.Generator
+    ) -> Scores:
+        size, kind = len(slots), self._rule.kind
+        places = np.empty(min(positions, size), np.int64)
+        scratch, probabilities = np.empty((SHARES + len(places), size)), np.empty(len(places))
+        policy = self._index.model, self._rule, rng, self.outcomes
+        explores = self._kernels.decide(*policy, x, slots, scratch, places, probabilities)
+        self._check_sound(explores)
+        mean, centre = scratch[MEAN], None
         if self._reads_pools:
-            (centre,) = pool_means(features, np.arange(len(slots))[None], np.array([len(slots)]))
-            decision_context = DecisionContext(tuple(centre.tolist()), len(slots) * probability)
-        exact = self._rule.kind != SAMPLING
-        return Scores(
-            mean, width, bonus, int(chosen), float(probability) if exact else None, decision_context
-        )
+            centre = pool_means(features, np.arange(size)[None], np.array([size]))[0].tolist()
+        by_lot = kind not in (OPTIMISM, SAMPLING)
+        page = [
+            Pick(
+                place,
+                None if kind == SAMPLING else probability,
+                by_lot and probability < 1 and bool(explores or (mean == mean[place]).sum() > 1),
+                DecisionContext(tuple(centre), size * probability) if centre else None,
+            )
+            for place, probability in zip(places.tolist(), probabilities.tolist(), strict=True)
+        ]
+        return Scores(mean, scratch[WIDTH], scratch[BONUS], page)
 
     def _update(self, updates: Updates) -> None:
         while len(updates.slots):

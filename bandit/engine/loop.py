@@ -8,8 +8,13 @@ import numpy as np
 from bandit.policies.compiled import entry_point, kernel, learn_in_pool
 from bandit.policies.contract import Model
 from bandit.policies.numerics.algebra import dot
-from bandit.policies.rules import BROKEN, Rule, best_of, bonus, choose
+from bandit.policies.rules import BROKEN, Rule, best_below, best_of, bonus, choose_lead, fill_page
 from bandit.visits import Floats, Ints
+
+EMPTY = -1
+"""Stands for the place at a position that the pool is too small to fill."""
+MEAN, WIDTH, SCORE, BONUS, SHARES = range(5)
+"""The rows of scratch. From SHARES on there is one for each position."""
 
 
 class Traffic(NamedTuple):
@@ -20,23 +25,33 @@ class Traffic(NamedTuple):
     pool_sizes: Ints
     pool_means: Floats
     pool_of: Ints
+    examination: Floats
     outcomes: Floats
     values: Floats
     learns: Ints
-    """[visit]: how many times its outcome is learned."""
+    """[visit, position]: how many times its outcome is learned."""
 
 
 class Choices(NamedTuple):
-    """What a policy did at each visit of a block."""
+    """What a policy did in a block. Each is [visit, position], and the last four are 0, 0, 0 and
+    NaN at an empty position."""
 
     chosen: Ints
-    """The place in the pool."""
+    """The place in the pool, or EMPTY."""
     probability: Floats
-    """The probability that the choice had."""
+    """The probability that this article had of being at this position."""
     expected: Floats
-    """The visit's values, averaged over what the policy might have chosen."""
+    """The position's values, averaged over what the policy might have put there."""
     deployed: Floats
-    """The value of the best estimate, with exploration off and ties averaged."""
+    """The same with exploration off: articles in the order of their estimates, ties averaged."""
+    reward: Floats
+    """The chosen article's outcome, or NaN where that is unknown."""
+
+    @classmethod
+    def blank(cls, visits: int, positions: int) -> "Choices":
+        shape = visits, positions
+        probability, expected, deployed = np.zeros((3, *shape))
+        return cls(np.full(shape, EMPTY), probability, expected, deployed, np.full(shape, np.nan))
 
 
 class Updates(NamedTuple):
@@ -45,6 +60,7 @@ class Updates(NamedTuple):
     slots: Ints
     contexts: Floats
     rewards: Floats
+    examination: Floats
     pool_means: Floats
     odds: Floats
 
@@ -54,12 +70,12 @@ class Updates(NamedTuple):
 
 class Kernels(NamedTuple):
     run_visits: Callable[..., tuple[int, int]]
-    decide: Callable[..., tuple[int, float]]
+    decide: Callable[..., int]
     update: Callable[..., None]
 
 
 @kernel
-def _score_and_choose(
+def _score_and_lead(
     model: Model,
     rule: Rule,
     rng: np.random.Generator,
@@ -67,26 +83,31 @@ def _score_and_choose(
     x: Floats,
     slots: Ints,
     scratch: Floats,
-) -> tuple[int, float]:
-    """What `choose` answers. The rows of `scratch` get the means, the widths and its `shares`."""
-    mean, width, shares = (
-        scratch[0][: len(slots)],
-        scratch[1][: len(slots)],
-        scratch[2][: len(slots)],
-    )
+) -> tuple[int, float, float]:
+    """What `choose_lead` answers."""
+    size = len(slots)
+    mean, width = scratch[MEAN][:size], scratch[WIDTH][:size]
+    scores, shares = scratch[SCORE][:size], scratch[SHARES][:size]
     model.score(x, slots, mean, width)
-    return choose(rule, model, learned, x, slots, mean, width, rng, shares)
+    return choose_lead(rule, model, learned, x, slots, mean, width, rng, scores, shares)
 
 
 @kernel
-def _value_of_best(mean: Floats, values: Floats) -> float:
-    best, ties, leader = best_of(mean)
-    if ties == 1:
-        return values[leader]
-    total = 0.0
-    for place in range(len(mean)):
-        total += values[place] * (mean[place] == best)
-    return total / ties
+def _deploy(mean: Floats, values: Floats, out: Floats) -> None:
+    """Writes each position's value for the page of the best estimates."""
+    level, ties, leader = best_of(mean)
+    ranked = ties
+    for position in range(len(out)):
+        if position == ranked:
+            level, ties, leader = best_below(mean, level)
+            ranked += ties
+        if ties == 1:
+            out[position] = values[position, leader]
+        else:
+            total = 0.0
+            for place in range(len(mean)):
+                total += values[position, place] * (mean[place] == level)
+            out[position] = total / ties
 
 
 @kernel
@@ -106,23 +127,31 @@ def _run_visits(
     for visit in range(first, end):
         x, pool = traffic.contexts[visit], traffic.pool_of[visit]
         size = traffic.pool_sizes[pool]
-        slots, values = traffic.pools[pool][:size], traffic.values[visit][:size]
-        chosen, probability = _score_and_choose(model, rule, rng, learned, x, slots, scratch)
-        if chosen == BROKEN:
+        slots, values = traffic.pools[pool][:size], traffic.values[visit]
+        filled = min(len(traffic.examination), size)
+        page, probability = choices.chosen[visit][:filled], choices.probability[visit]
+        page[0], probability[0], depth = _score_and_lead(
+            model, rule, rng, learned, x, slots, scratch
+        )
+        if page[0] == BROKEN:
             return BROKEN, learned
-        choices.chosen[visit] = chosen
-        choices.probability[visit] = probability
-        choices.expected[visit] = values[chosen] if probability == 1 else dot(values, scratch[2])
-        choices.deployed[visit] = _value_of_best(scratch[0][:size], values)
-        # Learning only from known outcomes is all that replay adds to simulation.
-        reward = traffic.outcomes[visit, chosen]
-        if traffic.learns[visit] and not np.isnan(reward):
-            odds = size * probability
-            for _ in range(traffic.learns[visit]):
-                learn_in_pool(model, slots[chosen], x, reward, traffic.pool_means[pool], odds)
-            learned += traffic.learns[visit]
-            if learned >= most_learned:
-                return visit + 1, learned
+        if filled > 1:
+            fill_page(scratch[SCORE][:size], depth, rng, page, probability, scratch[SHARES:])
+        _deploy(scratch[MEAN][:size], values, choices.deployed[visit][:filled])
+        for position in range(filled):
+            place, own = page[position], values[position][:size]
+            choices.expected[visit, position] = (
+                own[place] if probability[position] == 1 else dot(own, scratch[SHARES + position])
+            )
+            reward = choices.reward[visit, position] = traffic.outcomes[visit, position, place]
+            # Learning only from known outcomes is all that replay adds to simulation.
+            if not np.isnan(reward):
+                q, odds = traffic.examination[position], size * probability[position]
+                for _ in range(traffic.learns[visit, position]):
+                    learn_in_pool(model, slots[place], x, reward, q, traffic.pool_means[pool], odds)
+                    learned += 1
+        if learned >= most_learned:
+            return visit + 1, learned
     return end, learned
 
 
@@ -135,19 +164,24 @@ def _decide(
     x: Floats,
     slots: Ints,
     scratch: Floats,
-) -> tuple[int, float]:
-    """One choice. The fourth row of `scratch` gets the bonuses."""
-    choice = _score_and_choose(model, rule, rng, learned, x, slots, scratch)
+    page: Ints,
+    probability: Floats,
+) -> int:
+    """Writes one page, and the bonuses. Returns BROKEN, or else whether the page explores."""
+    page[0], probability[0], depth = _score_and_lead(model, rule, rng, learned, x, slots, scratch)
+    if page[0] == BROKEN:
+        return BROKEN
     for place in range(len(slots)):
-        scratch[3, place] = bonus(rule, model, slots[place], scratch[1, place])
-    return choice
+        scratch[BONUS, place] = bonus(rule, model, slots[place], scratch[WIDTH, place])
+    return int(fill_page(scratch[SCORE], depth, rng, page, probability, scratch[SHARES:]))
 
 
 @kernel
 def _update(model: Model, updates: Updates) -> None:
-    for row in range(len(updates.slots)):
-        slot, x, reward = updates.slots[row], updates.contexts[row], updates.rewards[row]
-        learn_in_pool(model, slot, x, reward, updates.pool_means[row], updates.odds[row])
+    slots, contexts, rewards, q, pool_means, odds = updates
+    for row in range(len(slots)):
+        x, pool_mean = contexts[row], pool_means[row]
+        learn_in_pool(model, slots[row], x, rewards[row], q[row], pool_mean, odds[row])
 
 
 # The entry points spell their arguments out, since `*arguments` costs Numba 0.1 ms a call.
@@ -180,8 +214,10 @@ def decide(
     x: Floats,
     slots: Ints,
     scratch: Floats,
-) -> tuple[int, float]:
-    return _decide(model, rule, rng, learned, x, slots, scratch)
+    page: Ints,
+    probability: Floats,
+) -> int:
+    return _decide(model, rule, rng, learned, x, slots, scratch, page, probability)
 
 
 @entry_point

@@ -19,6 +19,6 @@ def warm_up(specs: Iterable[Spec] = _PLAYS_MODELS, with_loop: bool = True) -> No
         learner.choose(one[0], ["a"], one)
     for learner in learners:
         learner.learn(one[0], "a", one[0], 1.0)
-    visits = Visits(0, one, ("a",), one, zero, zero[0] + 1, zero[0], one, one)
+    visits = Visits(0, one, ("a",), one, zero, zero[0] + 1, zero[0], one[None], one)
     for learner in learners if with_loop else ():
         learner.run_block(visits)

@@ -29,7 +29,8 @@ class Block(NamedTuple):
 
     visits: Visits
     baselines: Floats
-    """[baseline, visit]: the true CTR of a random article, of the best for all, and of the best."""
+    """[baseline, visit]: the true CTR, for each story shown, of a random page, of the best page
+    for the average reader, and of the best for this one."""
 
 
 class Persona(NamedTuple):
@@ -86,7 +87,7 @@ class Environment(Protocol):
         """Makes visits until there have been `until` in all."""
 
     def true_ctr(self, context: Floats) -> Floats:
-        """Of each article in the pool, for this reader now."""
+        """Of each article in the pool, for this reader now, once examined."""
 
     def arrival_number(self, article: str) -> int:
         """An article's rank by arrival, from 1."""

@@ -1,6 +1,7 @@
 """A scenario: the settings of the one simulated environment, and their TOML form."""
 
 import csv
+import math
 import re
 import tomllib
 from collections import Counter
@@ -15,6 +16,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 
 from bandit.errors import BanditError
 from bandit.paths import DATA
+from bandit.visits import LEAST_EXAMINATION
 
 MOST_VISITS = 10**12
 LARGEST_FILE = 2**22
@@ -64,6 +66,11 @@ class Scenario(_Table):
     articles: int = Field(20, ge=1, le=2000, description="The pool's size.")
     offered: int = Field(
         0, ge=0, le=2000, description="How many of the pool each visit draws afresh. 0 is all."
+    )
+    positions: int = Field(1, ge=1, le=20, description="How many stories each visit is shown.")
+    examination: tuple[Annotated[float, Field(ge=LEAST_EXAMINATION, le=1)], ...] = Field(
+        (),
+        description="The chance that a reader looks at each position. Empty is 1, 0.63, 0.5, ...",
     )
     segments: int = Field(5, ge=1, le=256, description="How many kinds of reader, or traits.")
     constant: bool = Field(True, description="Whether contexts and article features end in a 1.")
@@ -118,6 +125,11 @@ class Scenario(_Table):
         return tuple(dict.fromkeys(headline.topic for headline in self.headlines))
 
     @property
+    def examination_by_position(self) -> tuple[float, ...]:
+        """As given, or else falling as the discount of DCG does."""
+        return self.examination or tuple(1 / math.log2(2 + j) for j in range(self.positions))
+
+    @property
     def visits_between_shifts(self) -> int | None:
         return (
             max(round(self.shift_hours * self.visits_per_day / 24), 1) if self.shift_hours else None
@@ -164,8 +176,18 @@ class Scenario(_Table):
             raise ValueError("own_effects and shared_effects need traits = true")
         if self.traits and any(segment.share or segment.tastes for segment in self.readers):
             raise ValueError("with traits = true, readers have names but no share or tastes")
-        if self.delay * self.segments > _MOST_NUMBERS_WAITING:
-            raise ValueError(f"delay times segments may be at most {_MOST_NUMBERS_WAITING:,}")
+        for key, size in (("articles", self.articles), ("offered", self.offered)):
+            if 0 < size < self.positions:
+                raise ValueError(f"positions = {self.positions} is more than {key} = {size}")
+        if len(self.examination) not in (0, self.positions):
+            raise ValueError(
+                f"examination lists {len(self.examination)}, and positions = {self.positions}. "
+                "Give one for each position, or [] for the default"
+            )
+        if self.delay * self.segments * self.positions > _MOST_NUMBERS_WAITING:
+            raise ValueError(
+                f"delay times segments times positions may be at most {_MOST_NUMBERS_WAITING:,}"
+            )
         if len(self.topics) > 64:
             raise ValueError("headlines may have at most 64 topics")
         if len({segment.name for segment in self.readers}) < len(self.readers):
@@ -268,6 +290,7 @@ def _validated(table: Mapping[str, Any]) -> Scenario:
         key = ".".join(str(p + 1 if isinstance(p, int) else p) for p in problem["loc"])
         if problem["type"] != "extra_forbidden":
             cause = problem["msg"].removeprefix("Value error, ")
+            cause = cause.replace("a valid tuple", "a list, in square brackets")
             raise BanditError(f"In the scenario, {f'{key}: ' if key else ''}{cause}.") from None
         last, hint = str(problem["loc"][-1]), ""
         if last != key and last in Scenario.model_fields:

@@ -116,6 +116,7 @@ class Log:
             propensities = 1 / sizes[pool_of]
         else:
             propensities = self._propensities[start:end].astype(np.float64)
+        outcomes = only_at(places, self.encoder.encode_reward(rewards), members.shape[1])
         visits = Visits(
             start=start,
             contexts=dense(self._context, start, end),
@@ -124,7 +125,7 @@ class Log:
             pools=np.searchsorted(offered, members),  # which turns the padding into 0
             pool_sizes=sizes,
             pool_of=pool_of,
-            outcomes=only_at(places, self.encoder.encode_reward(rewards), members.shape[1]),
+            outcomes=outcomes[:, None],
             retired=retired,
         )
         return Events(visits, places, propensities, (rewards - low) / (high - low))

@@ -29,8 +29,11 @@ class Fit(NamedTuple):
     b: Floats
     ridge: float
     views: float
+    """How often it was shown, at any position."""
     squares: float
-    """The sum of the squared rewards."""
+    """The sum of (q r)^2, where q is a view's examination and r its reward."""
+    weights: tuple[float, float]
+    """The sums of q^2, which is a view's weight in V, and of q^4."""
     gain: float
     """How far ln det V has risen. For hybrid, V is that of all articles' one regression."""
     articles: int = 1
@@ -56,12 +59,12 @@ class Defaults:
         """Under the rule `own`, writes each article's probability of being chosen."""
 
     def learn_in_pool(
-        self: Any, slot: int, x: Floats, reward: float, pool_mean: Floats, odds: float
+        self: Any, slot: int, x: Floats, reward: float, q: float, pool_mean: Floats, odds: float
     ) -> None:
         """Learns, knowing the mean features of the pool that the article was chosen from, and
         `odds`: its probability times the pool's size. Without a decision they are its own, and 1.
         """
-        self.learn(slot, x, reward)
+        self.learn(slot, x, reward, q)
 
 
 class Model(Protocol):
@@ -90,7 +93,11 @@ class Model(Protocol):
     def score(self, x: Floats, slots: Ints, mean: Floats, width: Floats) -> None:
         """Writes the estimate and width of each of `slots` for reader `x`."""
 
-    def learn(self, slot: int, x: Floats, reward: float) -> None: ...
+    def learn(self, slot: int, x: Floats, reward: float, q: float) -> None:
+        """Learns from a view at a position whose examination is q, in (0, 1].
+
+        The reward's mean is q times the click probability, and `score` must estimate the latter.
+        """
 
     def admit(self, slot: int, article: str, features: Floats) -> None:
         """Sets `slot` up for a new article, whatever was in it before."""

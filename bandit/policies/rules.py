@@ -1,4 +1,4 @@
-"""Rules: how a model's estimates and widths become a choice."""
+"""Rules: how a model's estimates and widths become a page."""
 
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from bandit.visits import Floats, Ints
 
 GREEDY, OPTIMISM, SAMPLING, INVERSE_GAP, OWN = range(5)
 BROKEN = -1
-"""Stands for the choice when a score was not a number."""
+"""Stands for the result when a score was not a number."""
 
 
 class Rule(NamedTuple):
@@ -70,6 +70,20 @@ def best_of(scores: Floats) -> tuple[float, int, int]:
 
 
 @kernel
+def best_below(scores: Floats, ceiling: float) -> tuple[float, int, int]:
+    """`best_of` the scores under `ceiling`."""
+    best = -np.inf
+    for place in range(len(scores)):
+        score = scores[place] if scores[place] < ceiling else -np.inf
+        best = score if score > best else best
+    ties = places = 0
+    for place in range(len(scores)):
+        ties += scores[place] == best
+        places += place * (scores[place] == best)
+    return best, ties, places
+
+
+@kernel
 def favour_best(scores: Floats, epsilon: float, shares: Floats) -> None:
     """Shares `epsilon` among all, and the rest among the best."""
     best, ties, _ = best_of(scores)
@@ -93,8 +107,8 @@ def _share_by_gap(mean: Floats, gamma: float, shares: Floats) -> None:
 
 
 @kernel
-def _pick(shares: Floats, rng: np.random.Generator) -> int:
-    """One place, drawn with the probabilities in `shares`."""
+def _pick(shares: Floats, rng: np.random.Generator) -> tuple[int, float]:
+    """One place, drawn with the probabilities in `shares`, and how deep in its share it fell."""
     uniform = rng.random()
     chosen = 0
     for place in range(len(shares)):
@@ -103,11 +117,11 @@ def _pick(shares: Floats, rng: np.random.Generator) -> int:
             uniform -= shares[place]
             if uniform < 0:
                 break
-    return chosen
+    return chosen, -uniform
 
 
 @kernel
-def choose(
+def choose_lead(
     rule: Rule,
     model: Model,
     outcomes: int,
@@ -116,13 +130,14 @@ def choose(
     mean: Floats,
     width: Floats,
     rng: np.random.Generator,
+    scores: Floats,
     shares: Floats,
-) -> tuple[int, float]:
-    """A place, or BROKEN, and the probability that it had. Under 1, `shares` has every place's.
+) -> tuple[int, float, float]:
+    """The place for the first position, or BROKEN; its probability; and `_pick`'s depth.
 
-    Under sampling these are the probabilities given this visit's draws.
+    Under a probability of 1, `shares` has every place's. Under sampling these are the
+    probabilities given this visit's draws.
     """
-    scores = shares
     if rule.kind == SAMPLING:
         for place in range(len(slots)):
             spread = rule.strength * width[place]
@@ -132,16 +147,76 @@ def choose(
             scores[place] = mean[place] + bonus(rule, model, slots[place], width[place])
     _, ties, leader = best_of(scores)
     if not ties:
-        return BROKEN, 0.0
+        return BROKEN, 0.0, 0.0
     if rule.kind == OWN:
         share_out(model, x, slots, mean, width, shares)
     elif rule.kind == INVERSE_GAP:
         _share_by_gap(mean, rule.strength * np.sqrt(outcomes), shares)
-    elif rule.kind == GREEDY:
-        favour_best(scores, rule.strength, shares)
-    elif ties > 1:
-        favour_best(scores, 0.0, shares)
+    elif rule.kind == GREEDY or ties > 1:
+        favour_best(scores, rule.strength if rule.kind == GREEDY else 0.0, shares)
     else:
-        return leader, 1.0
-    chosen = _pick(shares, rng)
-    return chosen, shares[chosen]
+        return leader, 1.0, 0.0
+    chosen, depth = _pick(shares, rng)
+    return chosen, shares[chosen], depth
+
+
+@kernel
+def _is_among(place: int, places: Ints) -> bool:
+    found = False
+    for at in range(len(places)):
+        found |= places[at] == place
+    return found
+
+
+@kernel
+def fill_page(
+    scores: Floats,
+    depth: float,
+    rng: np.random.Generator,
+    page: Ints,
+    probability: Floats,
+    shares: Floats,
+) -> bool:
+    """Follows the lead in `page[0]` with distinct places. Returns whether the page explores.
+
+    The *favourites* are the likeliest leads. Each other lead a begins an exploring page, with its
+    whole probability e_a. So does a favourite, with the least probability that any lead has. An
+    exploring page goes on uniformly at random, and any other by score, with ties in random order.
+    With E for the sum of e, a's probability at each later position is therefore exactly
+
+        (E - e_a) / (K - 1) + (1 - E) [a's score ranks there] / the number with that score
+
+    which for epsilon-greedy is a wholly random page with probability epsilon. Wherever a
+    position's `probability` is under 1, its row of `shares` has every place's.
+    """
+    size, lead = len(scores), page[0]
+    leads, most, least, ties, exploring = shares[0][:size], 1.0, 0.0, 1, 0.0
+    if probability[0] == 1:
+        for place in range(size):
+            leads[place] = place == lead
+        scores[lead] = np.inf
+    else:
+        most, ties, _ = best_of(leads)
+        least = most * (ties < size)
+        for place in range(size):
+            least = min(least, leads[place])
+        for place in range(size):
+            exploring += least if leads[place] == most else leads[place]
+            scores[place] = np.inf if leads[place] == most else scores[place]
+    explores = leads[lead] < most or 0 < depth <= least or 1 < ties == size
+    level, leader, ranked = np.inf, lead, ties
+    for position in range(1, len(page)):
+        if position == ranked:
+            level, ties, leader = best_below(scores, level)
+            ranked += ties
+        page[position], probability[position] = leader, 1.0
+        if exploring or ties > 1:
+            row = shares[position]
+            for place in range(size):
+                stray = exploring - (least if leads[place] == most else leads[place])
+                row[place] = stray / (size - 1) + (1 - exploring) * (scores[place] == level) / ties
+            place = lead if explores or ties > 1 else leader
+            while _is_among(place, page[:position]) or not (explores or scores[place] == level):
+                place = int(rng.random() * size)
+            page[position], probability[position] = place, row[place]
+    return explores

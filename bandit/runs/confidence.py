@@ -108,7 +108,7 @@ class Knowledge:
     def ranking(self, context: Floats) -> pd.DataFrame:
         """A row for each story, in the pool's order. `reach` is half its interval, or NaN."""
         moment = self.moment
-        scored = moment.scores(self.policy, context)
+        scored = moment.scores(self.policy, context, positions=moment.scenario.positions)
         if self.spec.policy.has_ellipsoid:
             reach = np.array([shape.reach(context) for shape in self.ellipsoids])
         else:
@@ -124,7 +124,7 @@ class Knowledge:
                 "score": scored.mean + scored.bonus,
                 "reach": np.where(np.isfinite(reach), reach, np.nan),
                 "truth": moment.environment.true_ctr(context),
-                "chosen": np.arange(len(moment.pool)) == scored.chosen,
+                "chosen": np.isin(range(len(moment.pool)), [pick.place for pick in scored.page]),
             }
         )
         return table.assign(missed=(table["truth"] - table["mean"]).abs() > table["reach"])

@@ -39,7 +39,7 @@ def recent_schedule(scenario: Scenario, most: int) -> Schedule:
 
 
 class RunningTotals:
-    """Running sums, over the whole run, for the baselines and for each policy."""
+    """Running sums of clicks, over the whole run, for the baselines and for each policy."""
 
     schedule = Schedule(400)
 
@@ -54,13 +54,16 @@ class RunningTotals:
     def add(self, block: Block, choices: Sequence[Choices]) -> None:
         visits = block.visits
         terms = np.empty((len(self._now), 1 + len(visits)))
+        by_position = (
+            *(made.reward for made in choices),
+            *(at_places(visits.page_truth, made.chosen) for made in choices),
+            *(made.deployed for made in choices),
+        )
         terms[:, 0] = self._now
         terms[:, 1:] = [
             np.ones(len(visits)),
-            *block.baselines,
-            *(at_places(visits.outcomes, made.chosen) for made in choices),
-            *(at_places(visits.truth, made.chosen) for made in choices),
-            *(made.deployed for made in choices),
+            *block.baselines * visits.positions,
+            *(sum(table.T[1:], table.T[0]) for table in by_position),
         ]
         # Adding in order makes even the last bits independent of where a call ended.
         self._now = terms.cumsum(axis=1)[:, -1].copy()
@@ -123,7 +126,7 @@ class Trails:
 
     def add(self, visits: Visits, choices: Sequence[Choices]) -> None:
         for p, made in enumerate(choices):
-            counts = np.bincount(visits.articles_at(made.chosen))
+            counts = np.bincount(visits.articles_at(made.chosen).ravel())
             for at in np.flatnonzero(counts).tolist():
                 self._views[visits.articles[at]][p] += int(counts[at])
 

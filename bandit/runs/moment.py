@@ -68,10 +68,14 @@ class Moment:
         return self.environment.pool
 
     def scores(
-        self, policy: int, context: Floats, stories: Sequence[Article] | None = None
+        self,
+        policy: int,
+        context: Floats,
+        stories: Sequence[Article] | None = None,
+        positions: int = 1,
     ) -> Scores:
         """How a policy sees `stories`, or the pool, for this reader. Looking changes nothing."""
-        return self.learners[policy].peek(context, *self.environment.offer(stories))
+        return self.learners[policy].peek(context, *self.environment.offer(stories), positions)
 
     def fits(self, policy: int) -> list[Fit]:
         """A policy's regression for each story in the pool."""

@@ -53,7 +53,8 @@ def offer_round(run: Run) -> Round:
     scores = {policy: run.scores(policy, context, pool) for policy in run.play_state.setup.featured}
     cards: dict[int, Card] = {}
     for policy, scored in scores.items():
-        card = cards.setdefault(scored.chosen, Card(story=pool[scored.chosen], policies=[]))
+        lead = scored.page[0].place
+        card = cards.setdefault(lead, Card(story=pool[lead], policies=[]))
         card.policies.append(policy)
     return Round(run.play_state.turns, context, pool, list(cards.values()), scores)
 
@@ -145,9 +146,9 @@ def _learn(run: Run, policy: int, context: Floats, story: Article, opened: bool)
     move.tastes_before = tastes(run, policy, context)
     learner, pool = run.learners[policy], run.environment.pool_for_person(run.play_state.turns)
     # The round was only a look ahead. Choosing for real moves the policy's generator on.
-    choice = learner.choose(context, *run.environment.offer(pool))
+    choice = learner.choose(context, *run.environment.offer(pool)).page[0]
     if any(present.id == story.id for present in run.pool):
-        decision_context = choice.decision_context if pool[choice.chosen].id == story.id else None
+        decision_context = choice.decision_context if pool[choice.place].id == story.id else None
         before = run.scores(policy, context, [story])
         move.ellipses = _outline(run, policy, context, story)
         learner.learn(context, story.id, np.array(story.features), float(opened), decision_context)

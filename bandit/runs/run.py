@@ -28,7 +28,7 @@ _COPIES = 7  # of those bytes, in memory while a run is loaded and saved
 class LatestVisit(BaseModel):
     context: list[float]
     headlines: list[str]
-    """What each policy showed."""
+    """Of each policy's page: the first story that was clicked, or else the lead."""
     clicked: list[bool]
 
 
@@ -134,12 +134,15 @@ class Run(Moment):
             self.trails.keep_arrivals(self.trail_now()[new])
 
     def _note_latest(self, visits: Visits, choices: Sequence[Choices]) -> None:
-        places = [made.chosen[-1] for made in choices]
-        shown = [visits.articles[at] for at in visits.pools[visits.pool_of[-1], places]]
+        positions = [made.reward[-1].argmax() for made in choices]
+        shown = [
+            visits.articles[visits.articles_at(made.chosen)[-1, position]]
+            for made, position in zip(choices, positions, strict=True)
+        ]
         self.latest = LatestVisit(
             context=visits.contexts[-1].tolist(),
             headlines=[self.trails.titles[self.trails.key(article)][1] for article in shown],
-            clicked=[bool(visits.outcomes[-1, place]) for place in places],
+            clicked=[bool(made.reward[-1].any()) for made in choices],
         )
 
 

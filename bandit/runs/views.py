@@ -33,7 +33,8 @@ def click_rates(run: Run, recent: bool, measure: str = "clicks") -> Rates:
     starts = np.maximum(ends - _window(run), 0) if recent else np.zeros_like(ends)
 
     def rate(sums: Floats) -> Floats:
-        return (sums[..., ends] - sums[..., starts]) / (visits[ends] - visits[starts])
+        shown = (visits[ends] - visits[starts]) * run.scenario.positions
+        return (sums[..., ends] - sums[..., starts]) / shown
 
     guides = {"oracle": totals.baseline("oracle"), "random": totals.baseline("random")}
     return Rates(
@@ -61,13 +62,13 @@ def marks(run: Run, edits: list[Entry]) -> list[tuple[int, str]]:
 
 def standings(run: Run) -> pd.DataFrame:
     """A row for each policy. Rates are NaN before the first visit."""
-    visits, totals = run.visits or np.nan, run.totals
+    shown, totals = run.visits * run.scenario.positions or np.nan, run.totals
     return pd.DataFrame(
         {
             "spec": run.names,
             "clicks": run.clicks,
-            "ctr": np.array(run.clicks) / visits,
-            "deployed_ctr": totals.measure("deployed")[:, -1] / visits,
+            "ctr": np.array(run.clicks) / shown,
+            "deployed_ctr": totals.measure("deployed")[:, -1] / shown,
             "lift": np.array(run.clicks) / (totals.baseline("random")[-1] or np.nan),
             "regret": regret(run)[:, -1],
         }
@@ -106,7 +107,7 @@ def traffic(run: Run) -> tuple[pd.DataFrame, Floats]:
             "chance": run.environment.true_ctr(audience.context(audience.shares)),
         }
     ).sort_values("chance", ascending=False, kind="stable")
-    return stories, shares[stories.index] / max(run.visits - since, 1)
+    return stories, shares[stories.index] / max((run.visits - since) * run.scenario.positions, 1)
 
 
 def curves_table(run: Run) -> pd.DataFrame:
@@ -115,7 +116,8 @@ def curves_table(run: Run) -> pd.DataFrame:
     visits = totals.visits[1:]
 
     def rate(sums: Floats) -> Floats:
-        return np.broadcast_to(sums[..., 1:] / visits, (count, len(visits))).ravel()
+        shown = visits * run.scenario.positions
+        return np.broadcast_to(sums[..., 1:] / shown, (count, len(visits))).ravel()
 
     return pd.DataFrame(
         {

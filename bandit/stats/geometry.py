@@ -119,12 +119,16 @@ def _mean_squared_error(fit: Fit) -> Floats:
     sizes, directions = np.linalg.eigh(gram)
     seen = sizes > 1e-9 * np.trace(fit.V)
     explained = (np.square(fit.b @ directions[:, seen]) / sizes[seen]).sum()
-    residuals, spare = max(fit.squares - explained, 0), max(fit.views - seen.sum(), 0)
+    # A view's noise counts by its weight in V, since well examined ones are also the noisier.
+    weight, squared_weights = fit.weights
+    typical = squared_weights / weight if min(fit.weights) > 1e-12 else 1.0
+    residuals = max(fit.squares / typical - explained, 0)
+    spare = max(weight / typical - seen.sum(), 0)
     noise = min((residuals + 2) / (spare + 4), 0.25)  # no reward in [0, 1] varies more
     sandwich = fit.covariance @ gram @ fit.covariance
     if fit.shared is None:
         # Ridge shrinks towards 0, which is off by as much as the CTRs, whatever its penalty.
-        squared_ctr = (explained + 1) / (fit.views + 4)
+        squared_ctr = (explained + 1) / (weight + 4)
         bias = squared_ctr * fit.ridge**2 * fit.covariance @ fit.covariance
     else:
         # Hybrid shrinks towards the shared effect, and the rest of its posterior covariance says

@@ -65,7 +65,7 @@ def compare(
         expected = simulate(experiment, candidates, range(seeds), executor, progress)
     baselines, learning, deployed = expected
     random, best_single, oracle = baselines.swapaxes(0, 1)
-    ctr, regret = learning / points, oracle[:, None] - learning
+    ctr, regret = learning / points, (oracle[:, None] - learning) * scenario.positions
     baseline = np.maximum(random[:, -1], np.finfo(float).tiny)
     results = [
         ComparedPolicy(

@@ -45,7 +45,7 @@ class Candidate(NamedTuple):
 
 
 class ExpectedClicks(NamedTuple):
-    """Sums of true click probabilities."""
+    """Sums over visits of a page's mean true click probability: clicks, for each position."""
 
     baselines: Floats
     """[replicate, baseline, point], up to each point of the curve."""
@@ -131,10 +131,10 @@ def _run_replicate(
         made = [one.run_block(visits, share) for one, share in zip(learners, shares, strict=True)]
         first, last = points.searchsorted([visits.start + 1, environment.now])
         cuts, bins = [0, *(points[first:last] - visits.start)], slice(first, last + 1)
-        shown = at_places(visits.truth, np.array([choices.chosen for choices in made]))
+        shown = at_places(visits.page_truth, np.array([choices.chosen for choices in made]))
         baselines[:, bins] += np.add.reduceat(true_baselines, cuts, axis=1)
-        learning[:, bins] += np.add.reduceat(shown, cuts, axis=1)
-        deployed += np.sum([choices.deployed for choices in made], axis=1)
+        learning[:, bins] += np.add.reduceat(shown, cuts, axis=1).mean(axis=2)
+        deployed += np.sum([choices.deployed for choices in made], axis=(1, 2)) / visits.positions
         offered |= named and named.intersection(visits.articles)
         report(environment.now / length)
     so_far = baselines.cumsum(axis=1)

@@ -29,7 +29,7 @@ def at_random(visits, rng):
         pools=np.arange(len(visits.articles))[:, None],
         pool_sizes=np.ones(len(visits.articles), np.int64),
         pool_of=visits.articles_at(places[:, 0]),
-        outcomes=np.take_along_axis(visits.outcomes, places, axis=1),
+        outcomes=np.take_along_axis(visits.outcomes, places[:, None], axis=2),
         true_ctr=np.take_along_axis(visits.truth, places, axis=1),
     )
 

@@ -75,7 +75,7 @@ def timed(peer, articles, features, seconds=0.5):
     while spent < seconds:
         for visits, _ in environment.blocks(environment.now + 100):
             started = time.process_time()
-            for reader, outcomes in zip(visits.contexts, visits.outcomes, strict=True):
+            for reader, outcomes in zip(visits.contexts, visits.outcomes[:, 0], strict=True):
                 serve(reader, outcomes)
             spent += time.process_time() - started
     return environment.now / spent

@@ -27,8 +27,8 @@ def test_a_delay_is_an_agent_that_is_taught_in_batches(spec):
                 visits.articles[a]: visits.features[a] for a in visits.pools[visits.pool_of[at]]
             }
             decision = agent.choose(x, pool)
-            assert decision.article == list(pool)[choices.chosen[at]]
-            waiting.append((x, decision, visits.outcomes[at, choices.chosen[at]]))
+            assert decision.article == list(pool)[choices.chosen[at, 0]]
+            waiting.append((x, decision, choices.reward[at, 0]))
             if len(waiting) == DELAY:
                 for context, made, reward in waiting:
                     agent.learn(context, made.article, reward, decision=made)

@@ -31,7 +31,7 @@ def test_the_loop_and_agent_make_the_same_choices(spec):
             agent.retire(article)
         pool = dict(zip(visits.articles, visits.features, strict=True))
         for x, outcomes, place in zip(
-            visits.contexts, visits.outcomes, choices.chosen, strict=True
+            visits.contexts, visits.outcomes[:, 0], choices.chosen[:, 0], strict=True
         ):
             decision = agent.choose(x, pool)
             assert decision.article == visits.articles[place]
@@ -50,13 +50,13 @@ def test_deployed_worth_is_that_of_the_best_estimate_with_ties_averaged():
     lengths, (visits, *_) = simulated(40)
     choices = Learner(parse_spec("egreedy:epsilon=1"), *lengths).run_block(visits)
     clicks, views = np.zeros((2, len(visits.articles)))
-    for visit, place in enumerate(choices.chosen):
+    for visit, place in enumerate(choices.chosen[:, 0]):
         means = clicks / np.maximum(views, 1)
-        assert choices.deployed[visit] == pytest.approx(
+        assert choices.deployed[visit, 0] == pytest.approx(
             visits.truth[visit][means == means.max()].mean()
         )
-        assert choices.expected[visit] == pytest.approx(visits.truth[visit].mean())
-        clicks[place] += visits.outcomes[visit, place]
+        assert choices.expected[visit, 0] == pytest.approx(visits.truth[visit].mean())
+        clicks[place] += visits.outcomes[visit, 0, place]
         views[place] += 1
 
 
@@ -93,9 +93,9 @@ def test_a_visit_that_stands_for_several_is_a_weighted_one(delay):
     lengths, (visits, *_) = simulated(100)
     copies = np.arange(len(visits)) % 7
     learner = Learner(parse_spec("linucb"), *lengths)
-    chosen = learner.run_block(replace(visits, copies=copies, delay=delay)).chosen
+    chosen = learner.run_block(replace(visits, copies=copies[:, None], delay=delay)).chosen[:, 0]
     for place, fit in enumerate(learner.fits(visits.articles, visits.features)):
         x, weights = visits.contexts, copies * (chosen == place)
         gram = np.eye(x.shape[1]) + (x.T * weights) @ x
-        theta = np.linalg.solve(gram, (x.T * weights) @ visits.outcomes[:, place])
+        theta = np.linalg.solve(gram, (x.T * weights) @ visits.outcomes[:, 0, place])
         assert fit.theta == pytest.approx(theta)

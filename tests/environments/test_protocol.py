@@ -33,7 +33,7 @@ class TwoHeadlines(Environment):
         while self.now < until:
             rng = self.streams.of(Stream.VISITS, self.now)
             reader, first = self.audience.draw(rng, 1), np.zeros(1, np.int64)
-            pools, outcomes = np.array([[0, 1]]), 1.0 * (rng.random((1, 1)) < CTR)
+            pools, outcomes = np.array([[0, 1]]), 1.0 * (rng.random((1, 1, 1)) < CTR)
             visits = Visits(
                 self.now, reader, *self.offer(), pools, first + 2, first, outcomes, CTR[None]
             )

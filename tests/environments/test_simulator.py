@@ -128,7 +128,7 @@ def test_the_pool_is_never_empty():
     breaking = environment.newsroom.publish(0, "Sport")
     for article in "12345678":
         environment.newsroom.pull(article)
-    with pytest.raises(BanditError, match="only story"):
+    with pytest.raises(BanditError, match="too few stories"):
         environment.newsroom.pull(breaking.id)
     assert all(stretch.visits.articles for stretch in environment.blocks(20_000))
 

@@ -52,9 +52,9 @@ def read():
                 [visits.articles[at] for at in pool[:size]]
                 for pool, size in zip(visits.pools, visits.pool_sizes, strict=True)
             ]
-            rows, places = np.nonzero(~np.isnan(visits.outcomes))
+            rows, places = np.nonzero(~np.isnan(visits.outcomes[:, 0]))
             assert rows.tolist() == list(range(len(visits)))
-            assert visits.outcomes[rows, places].tolist() == block.rewards.tolist()
+            assert visits.outcomes[rows, 0, places].tolist() == block.rewards.tolist()
             events["pools"] += [pools[at] for at in visits.pool_of]
             events["shown"] += [pools[at][p] for at, p in zip(visits.pool_of, places, strict=True)]
             events["rewards"] += block.rewards.tolist()

@@ -94,8 +94,8 @@ class Newsroom:
         """Retires the stories whose time is up at `visit`."""
         for story in [story for story in self._seats.values() if story.leaves <= visit]:
             self.succeed(story, visit)
-        if not self.pool:  # the editor had pulled all but a breaking story
-            for story in list(self._seats.values()):
+        if len(self.pool) < self._scenario.positions:  # a breaking story stood in for pulled ones
+            for story in [story for story in self._seats.values() if story.pulled]:
                 self.succeed(story, visit)
 
     def succeed(self, story: Story, visit: int, topic: str | None = None) -> Story | None:
@@ -134,8 +134,10 @@ class Newsroom:
         story = self.find(article)
         if story is None:
             raise BanditError(f"Story {article} has already left the pool.")
-        if len(self.pool) == 1:
-            raise BanditError("That is the only story left. Publish another before pulling it.")
+        if len(self.pool) <= self._scenario.positions:
+            raise BanditError(
+                "That would leave too few stories for a page. Publish another before pulling it."
+            )
         self.changes += 1
         self._retired.append(story.id)
         if story.breaking:

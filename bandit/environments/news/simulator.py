@@ -54,6 +54,8 @@ class Simulator(Environment, Editable):
         self._shifts: int = saved["shifts"] if saved else 0
         # For each segment, the one whose first tastes it has now.
         self._taste_of: Ints = np.array(saved["heirs"]) if saved else np.arange(scenario.segments)
+        self._examination = np.array(scenario.examination_by_position)
+        self._prominence = -np.sort(-self._examination)
         self._batch: tuple[int, _Batch] | None = None
         self._layout: tuple[tuple[int, int], _Layout] | None = None
         self._rows: dict[str, Floats] = {}
@@ -104,7 +106,8 @@ class Simulator(Environment, Editable):
         return self.newsroom.take_retired()
 
     def true_ctr(self, context: Floats) -> Floats:
-        return self._serve(_Batch(context[None], np.zeros(1), np.zeros((1, 0)))).visits.truth[0]
+        reader = _Batch(context[None], np.zeros((1, self.scenario.positions)), np.zeros((1, 0)))
+        return self._serve(reader).visits.truth[0]
 
     def shift_tastes(self) -> None:
         """Every segment takes over another's tastes."""
@@ -133,11 +136,10 @@ class Simulator(Environment, Editable):
     def _readers(self, number: int) -> _Batch:
         if self._batch is None or self._batch[0] != number:
             rng = self.streams.of(Stream.VISITS, number)
-            contexts, uniforms = self.audience.draw(rng, _BATCH), rng.random(_BATCH)
-            self._batch = (
-                number,
-                _Batch(contexts, uniforms, rng.random((_BATCH, self.scenario.offered))),
-            )
+            contexts = self.audience.draw(rng, _BATCH)
+            clicks = rng.random((_BATCH, self.scenario.positions))
+            offers = rng.random((_BATCH, self.scenario.offered))
+            self._batch = number, _Batch(contexts, clicks, offers)
         return self._batch[1]
 
     def _offers(self, uniforms: Floats) -> Ints:
@@ -175,13 +177,16 @@ class Simulator(Environment, Editable):
     def _serve(self, batch: _Batch, retired: tuple[str, ...] = ()) -> Block:
         (articles, features, appeal), count = self._laid_out(), len(batch.contexts)
         pools = self._offers(batch.offer_uniforms)
-        true_ctr, outcomes = np.empty((2, count, pools.shape[1]))
+        true_ctr = np.empty((count, pools.shape[1]))
+        outcomes = np.empty((count, self.scenario.positions, pools.shape[1]))
         baselines = np.empty((len(BASELINES), count))
         click_probabilities(
             batch.contexts,
             self.now,
             appeal,
             pools,
+            self._examination,
+            self._prominence,
             batch.click_uniforms,
             true_ctr,
             outcomes,
@@ -199,5 +204,6 @@ class Simulator(Environment, Editable):
             true_ctr=true_ctr,
             retired=retired,
             delay=self.scenario.delay,
+            examination=self._examination,
         )
         return Block(visits, baselines)

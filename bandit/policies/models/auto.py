@@ -23,7 +23,8 @@ _SAVED = ("tallies", "retired", "retired_spread", "spreads", "alpha")
 class Auto(NamedTuple):
     """Hybrid LinUCB as a Bayesian regression, whose priors are estimated from the clicks so far.
 
-    With m the click rate, a click's variance is s^2 = m (1 - m), and:
+    With c the clicks per view, a click's variance is s^2 = c (1 - c). With m the clicks per
+    examined view:
 
     - the shared effect starts at whatever predicts m for everyone, not at 0;
     - a penalty is s^2 / t^2, where t^2 is the variance of those weights. That is estimated by
@@ -36,8 +37,9 @@ class Auto(NamedTuple):
     """
 
     base: Hybrid
-    x_sums: Floats
+    x_sums: Floats  # what b would be if every click probability were 1
     tallies: Floats
+    examined: Floats  # the sum of q
     retired: Floats  # the shared effect's normal equations: a matrix, then for rewards and for ones
     retired_spread: Floats  # the squares of retired articles' own weights, and their count
     spreads: Floats  # t^2 for own and shared weights, as multiples of the first guess
@@ -48,16 +50,18 @@ class Auto(NamedTuple):
         base = Hybrid.create(shape, _FIRST_RIDGE, _FIRST_RIDGE)
         retired = np.zeros((len(base.beta), len(base.beta) + 2))
         x_sums = np.zeros((shape.slots, shape.context))
-        return cls(base, x_sums, np.zeros(4), retired, np.zeros(2), np.ones(2), np.zeros(1))
+        counts = np.zeros(4), np.zeros(1)
+        return cls(base, x_sums, *counts, retired, np.zeros(2), np.ones(2), np.zeros(1))
 
     def score(self, x: Floats, slots: Ints, mean: Floats, width: Floats) -> None:
         self.base.score(x, slots, mean, width)
 
-    def learn(self, slot: int, x: Floats, reward: float) -> None:
-        self.base.learn(slot, x, reward)
-        add_scaled(self.x_sums[slot], 1.0, x)
+    def learn(self, slot: int, x: Floats, reward: float, q: float) -> None:
+        self.base.learn(slot, x, reward, q)
+        add_scaled(self.x_sums[slot], q**2, x)
         v, square = self.base.features[slot], dot(x, x)
         self.tallies[_OUTCOMES] += 1
+        self.examined[0] += q
         self.tallies[_CLICKS] += reward
         self.tallies[_CONTEXT_SQUARES] += square
         self.tallies[_PRODUCT_SQUARES] += square * dot(v, v)
@@ -78,8 +82,9 @@ class Auto(NamedTuple):
     def refit(self, slots: Ints, rng: np.random.Generator) -> None:
         base, shown = self.base, slots[self.base.own.sums[slots, 0] > 0]
         outcomes, clicks, *squares = self.tallies
-        rate = (clicks + 1) / (outcomes + 10)
-        noise, identity = rate * (1 - rate), np.eye(len(base.beta))
+        rate = (min(clicks, self.examined[0]) + 1) / (self.examined[0] + 10)
+        ctr = (clicks + 1) / (outcomes + 10)
+        noise, identity = ctr * (1 - ctr), np.eye(len(base.beta))
         # Dividing by a typical |x|^2 or |z|^2 turns a click probability's variance into a weight's.
         sizes = np.array([total / outcomes if total else 1.0 for total in squares])
         guesses = (np.array([_OWN_SPREAD, _SHARED_SPREAD]) * min(rate, 1 - rate)) ** 2 / sizes
@@ -137,7 +142,7 @@ class Auto(NamedTuple):
 
     def snapshot(self, slots: Ints) -> Arrays:
         shared = {name: getattr(self, name).copy() for name in _SAVED}
-        shared["ridge"] = self.base.own.ridge.copy()
+        shared |= {"ridge": self.base.own.ridge.copy(), "examined": self.examined.copy()}
         return self.base.snapshot(slots) | {"x_sums": self.x_sums[slots]} | shared
 
     def restore(self, slots: Ints, arrays: Arrays) -> None:
@@ -145,3 +150,4 @@ class Auto(NamedTuple):
         self.x_sums[slots], self.base.own.ridge[:] = arrays["x_sums"], arrays["ridge"]
         for name in _SAVED:
             getattr(self, name)[:] = arrays[name]
+        self.examined[:] = arrays.get("examined", self.tallies[_OUTCOMES])

@@ -11,9 +11,9 @@ from bandit.visits import Floats, Ints
 class Counts(NamedTuple):
     """mean = clicks / n and width = 1 / sqrt(n), as in Li, Chu, Langford and Schapire 2010.
 
-    An unseen article has mean 0 and an infinite width. With `growing`, the radius is
-    sqrt(2 ln t) after t outcomes, which is UCB1 (Auer, Cesa-Bianchi and Fischer 2002).
-    Draws come from Beta(1 + clicks, 1 + skips).
+    A view adds its examination q to n. An unseen article has mean 0 and an infinite width.
+    With `growing`, the radius is sqrt(2 ln t) after t outcomes, which is UCB1 (Auer, Cesa-Bianchi
+    and Fischer 2002). Draws come from Beta(1 + clicks, 1 + n - clicks).
     """
 
     clicks: Floats
@@ -29,12 +29,12 @@ class Counts(NamedTuple):
     def score(self, x: Floats, slots: Ints, mean: Floats, width: Floats) -> None:
         for place in range(len(slots)):
             views = self.views[slots[place]]
-            mean[place] = self.clicks[slots[place]] / max(views, 1.0)
+            mean[place] = self.clicks[slots[place]] / views if views else 0.0
             width[place] = 1 / np.sqrt(views) if views else np.inf
 
-    def learn(self, slot: int, x: Floats, reward: float) -> None:
+    def learn(self, slot: int, x: Floats, reward: float, q: float) -> None:
         self.clicks[slot] += reward
-        self.views[slot] += 1
+        self.views[slot] += q
         self.outcomes[0] += 1
         if self.growing:
             self.confidence[0] = np.sqrt(2 * np.log(self.outcomes[0]))
@@ -45,7 +45,8 @@ class Counts(NamedTuple):
     def draw(self, slot: int, mean: float, spread: float, rng: np.random.Generator) -> float:
         if np.isnan(mean):  # the sampler would never return
             return mean
-        return rng.beta(1 + self.clicks[slot], 1 + self.views[slot] - self.clicks[slot])
+        clicks = self.clicks[slot]  # which can pass n, where q < 1
+        return rng.beta(1 + clicks, 1 + max(self.views[slot], clicks) - clicks)
 
     def admit(self, slot: int, article: str, features: Floats) -> None:
         self.clicks[slot] = self.views[slot] = 0

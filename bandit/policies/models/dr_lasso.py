@@ -49,7 +49,8 @@ class DoublyRobustLasso(NamedTuple):
 
     with the penalty lambda2 sqrt((ln t + ln d) / t). So it can only tell articles apart if the pool
     changes between visits. Departures: p counts both ways of being chosen, and a pseudo-reward is
-    clipped to +/- `clip`. There is no width.
+    clipped to +/- `clip`. There is no width. A view whose examination is q is learned as the
+    context q x.
     """
 
     features: Floats
@@ -86,22 +87,22 @@ class DoublyRobustLasso(NamedTuple):
         favour_best(mean, _epsilon(self), out)
 
     def learn_in_pool(
-        self, slot: int, x: Floats, reward: float, pool_mean: Floats, odds: float
+        self, slot: int, x: Floats, reward: float, q: float, pool_mean: Floats, odds: float
     ) -> None:
         _weigh(self, x)
-        surprise = reward - dot(self.features[slot], self.tastes)
-        pseudo = min(max(dot(pool_mean, self.tastes) + surprise / odds, -self.clip), self.clip)
+        surprise = reward - q * dot(self.features[slot], self.tastes)
+        pseudo = min(max(q * dot(pool_mean, self.tastes) + surprise / odds, -self.clip), self.clip)
         outer(x, pool_mean, self.z)
-        add_outer(self.gram, 1.0, self.z, self.z)
-        add_scaled(self.b, pseudo, self.z)
+        add_outer(self.gram, q**2, self.z, self.z)
+        add_scaled(self.b, q * pseudo, self.z)
         self.outcomes[0] += 1
         t = self.outcomes[0]
         if due(t, self.fitted[0]):
             self.fitted[0] = t
             descend(self.gram, self.b, t * self.lambda2 * rate(t, len(self.z)), self.beta, self.z)
 
-    def learn(self, slot: int, x: Floats, reward: float) -> None:
-        self.learn_in_pool(slot, x, reward, self.features[slot], 1.0)
+    def learn(self, slot: int, x: Floats, reward: float, q: float) -> None:
+        self.learn_in_pool(slot, x, reward, q, self.features[slot], 1.0)
 
     def remark(self, x: Floats, slots: Ints) -> str:
         return (

@@ -53,10 +53,10 @@ class Hybrid(NamedTuple):
 
     It is one ridge regression, with penalty `shared_ridge` on beta and `ridge` on each theta_a.
     The answers are the paper's, but the form is a Kalman filter's. With S for beta's covariance,
-    and q and P for an article's disjoint estimate and V^-1, its total weights have mean m and
+    and t and P for an article's disjoint estimate and V^-1, its total weights have mean m and
     covariance C:
 
-        m = q + H beta     C = P + H S H'     H = ridge P (I kron v')
+        m = t + H beta     C = P + H S H'     H = ridge P (I kron v')
         mean = x'm         width = sqrt(x'Cx)
 
     Keeping m and C up to date makes scoring as cheap as for the disjoint model, but learning then
@@ -91,7 +91,7 @@ class Hybrid(NamedTuple):
             on_demand=np.zeros(1, np.bool_),
             totals=np.zeros(2),
             shared_ridge=shared_ridge,
-            short=np.zeros((3, d)),
+            short=np.zeros((4, d)),
             long=np.zeros((2, k)),
         )
 
@@ -106,11 +106,12 @@ class Hybrid(NamedTuple):
             mean[place] = dot(x, self.own.theta[slots[place]]) + dot(h, self.beta)
             width[place] = np.sqrt(dot(x, u) + dot(h, g))
 
-    def learn(self, slot: int, x: Floats, reward: float) -> None:
-        u, w, h, g = self.short[0], self.short[1], self.long[0], self.long[1]
-        _reach(self, slot, x)
-        s = 1 + dot(x, u) + dot(h, g)
-        error = reward - dot(x, self.own.theta[slot]) - dot(h, self.beta)
+    def learn(self, slot: int, x: Floats, reward: float, q: float) -> None:
+        u, w, qx, h, g = self.short[0], self.short[1], self.short[3], self.long[0], self.long[1]
+        copy_scaled(qx, q, x)
+        _reach(self, slot, qx)
+        s = 1 + dot(qx, u) + dot(h, g)
+        error = reward - dot(qx, self.own.theta[slot]) - dot(h, self.beta)
         for other in range(0 if self.on_demand[0] else len(self.held)):
             if self.held[other]:
                 _moved_by(self, other, g, w)
@@ -122,7 +123,7 @@ class Hybrid(NamedTuple):
         rank_one_update(self.S, -1 / s, g)
         self.totals[0] += np.log(s)
         self.totals[1] += self.own.sums[slot, 0] == 0
-        self.own.learn(slot, x, reward)
+        self.own.learn(slot, x, reward, q)
 
     def expect(self, held: int, offered: int) -> None:
         self.on_demand[0] |= held > _CATALOGUE_POOLS * max(offered, 8)

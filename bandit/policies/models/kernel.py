@@ -81,7 +81,7 @@ class KernelRidge(NamedTuple):
         for place in range(len(slots)):
             width[place] = np.sqrt(width[place] ** 2 + unseen)
 
-    def learn(self, slot: int, x: Floats, reward: float) -> None:
+    def learn(self, slot: int, x: Floats, reward: float, q: float) -> None:
         missed, at = _embed(self, x), self.used[0]
         if at < len(self.z) and missed > _NOVELTY * _similarity(self, x, x):
             self.z[at] = np.sqrt(missed)
@@ -90,7 +90,7 @@ class KernelRidge(NamedTuple):
             row[at] = 1 / self.z[at]
             copy_scaled(self.points[at], 1.0, x)
             self.used[0] += 1
-        self.base.learn(slot, self.z, reward)
+        self.base.learn(slot, self.z, reward, q)
 
     def admit(self, slot: int, article: str, features: Floats) -> None:
         self.base.admit(slot, article, features)

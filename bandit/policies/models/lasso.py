@@ -12,15 +12,27 @@ from bandit.policies.rules import favour_best
 from bandit.visits import Floats, Ints
 
 FORCED, ALL = range(2)
-_BY_SLOT = ("gram", "b", "centre", "beta", "mean", "intercept", "rows", "fitted", "born", "turn")
+_BY_SLOT = (
+    "gram",
+    "b",
+    "centre",
+    "beta",
+    "mean",
+    "intercept",
+    "rows",
+    "weight",
+    "fitted",
+    "born",
+    "turn",
+)
 
 
 @kernel
 def _owed(model: "Lasso", slot: int) -> bool:
     """Whether the article is behind on its forced rounds."""
-    blocks = int(model.rows[slot, FORCED] / model.q)
+    blocks = int(model.rows[slot, FORCED] / model.block)
     age = model.outcomes[0] - model.born[slot]
-    return age >= ((1 << blocks) - 1) * model.held[0] * model.q
+    return age >= ((1 << blocks) - 1) * model.held[0] * model.block
 
 
 @kernel
@@ -29,21 +41,26 @@ def _estimate(model: "Lasso", slot: int, fit: int, x: Floats) -> float:
 
 
 @kernel
-def _add_row(model: "Lasso", slot: int, fit: int, x: Floats, reward: float, penalty: float) -> None:
-    """Sums are taken about their means, which leaves the intercept out of the penalty."""
+def _add_row(
+    model: "Lasso", slot: int, fit: int, x: Floats, reward: float, q: float, penalty: float
+) -> None:
+    """Adds reward / q with the weight q^2. Sums are taken about their means, which leaves the
+    intercept out of the penalty."""
     gram, b, beta = model.gram[slot, fit], model.b[slot, fit], model.beta[slot, fit]
     centre, gap = model.centre[slot, fit], model.scratch
     model.rows[slot, fit] += 1
-    rows, surprise = model.rows[slot, fit], reward - model.mean[slot, fit]
+    model.weight[slot, fit] += q**2
+    rows, weight = model.rows[slot, fit], model.weight[slot, fit]
+    surprise, share = reward / q - model.mean[slot, fit], q**2 / weight
     for i in range(len(x)):
         gap[i] = x[i] - centre[i]
-    add_outer(gram, 1 - 1 / rows, gap, gap)
-    add_scaled(b, (1 - 1 / rows) * surprise, gap)
-    add_scaled(centre, 1 / rows, gap)
-    model.mean[slot, fit] += surprise / rows
+    add_outer(gram, q**2 * (1 - share), gap, gap)
+    add_scaled(b, q**2 * (1 - share) * surprise, gap)
+    add_scaled(centre, share, gap)
+    model.mean[slot, fit] += q**2 * surprise / weight
     if due(rows, model.fitted[slot, fit]):
         model.fitted[slot, fit] = rows
-        descend(gram, b, rows * penalty, beta, model.scratch)
+        descend(gram, b, weight * penalty, beta, model.scratch)
     model.intercept[slot, fit] = model.mean[slot, fit] - dot(centre, beta)
 
 
@@ -82,19 +99,20 @@ class Lasso(NamedTuple):
     block is drawn by the first, and each fit has an unpenalised intercept. There is no width.
     """
 
-    gram: Floats  # [slot, fit, ...], as are the next seven
+    gram: Floats  # [slot, fit, ...], as are the next eight
     b: Floats
     centre: Floats
     beta: Floats
     mean: Floats
     intercept: Floats
     rows: Floats
+    weight: Floats
     fitted: Floats
     born: Floats
     turn: Floats  # when its first forced round was
     outcomes: Floats
     held: Ints
-    q: float
+    block: float  # the paper's q, a name that here means examination
     h: float
     lambda1: float
     lambda2: float
@@ -104,9 +122,9 @@ class Lasso(NamedTuple):
     def create(cls, shape: Shape, lambda2: float, lambda1: float, q: float, h: float) -> Self:
         n, d = shape.slots, shape.context
         b, centre, beta = np.zeros((3, n, 2, d))
-        mean, intercept, rows, fitted = np.zeros((4, n, 2))
+        mean, intercept, rows, weight, fitted = np.zeros((5, n, 2))
         born, turn = np.zeros((2, n))
-        sums = np.zeros((n, 2, d, d)), b, centre, beta, mean, intercept, rows, fitted
+        sums = np.zeros((n, 2, d, d)), b, centre, beta, mean, intercept, rows, weight, fitted
         counts = np.zeros(1), np.zeros(1, np.int64)
         return cls(*sums, born, turn, *counts, q, h, lambda1, lambda2, np.zeros(d))
 
@@ -119,13 +137,13 @@ class Lasso(NamedTuple):
             _screen(self, x, slots, mean, out)
         favour_best(out, 0.0, out)
 
-    def learn(self, slot: int, x: Floats, reward: float) -> None:
+    def learn(self, slot: int, x: Floats, reward: float, q: float) -> None:
         first = FORCED if _owed(self, slot) else ALL
         self.outcomes[0] += 1
         self.turn[slot] = min(self.turn[slot], self.outcomes[0])
         shrunk = self.lambda2 * rate(self.outcomes[0] - self.born[slot], len(x))
         for fit in range(first, ALL + 1):
-            _add_row(self, slot, fit, x, reward, self.lambda1 if fit == FORCED else shrunk)
+            _add_row(self, slot, fit, x, reward, q, self.lambda1 if fit == FORCED else shrunk)
 
     def remark(self, x: Floats, slots: Ints) -> str:
         scores = np.zeros(len(slots))
@@ -154,6 +172,7 @@ class Lasso(NamedTuple):
         return {"outcomes": self.outcomes.copy(), **rows}
 
     def restore(self, slots: Ints, arrays: Arrays) -> None:
+        arrays = {"weight": arrays["rows"]} | arrays
         for name in _BY_SLOT:
             getattr(self, name)[slots] = arrays[name]
         self.outcomes[:], self.held[0] = arrays["outcomes"], len(slots)

@@ -30,16 +30,24 @@ def _sigmoid(logit: float) -> float:
 
 
 @kernel
-def _error_at_mode(logit: float, variance: float, reward: float) -> float:
-    """Solves e = reward - sigmoid(logit + variance e): Newton's steps, kept inside a bracket."""
+def overlooked(p: float, q: float) -> float:
+    """The probability that a skipped article would have been clicked, had it been examined."""
+    return (1 - q) * p / (1 - q * p)
+
+
+@kernel
+def _error_at_mode(logit: float, variance: float, reward: float, q: float) -> float:
+    """Solves e = reward + (1 - reward) overlooked(p, q) - p, the log-likelihood's slope, where
+    p = sigmoid(logit + variance e): Newton's steps, kept inside a bracket."""
     low, high, error = -1.0, 1.0, 0.0
     for _ in range(100):
         p = _sigmoid(logit + variance * error)
-        excess = error - reward + p
+        h = overlooked(p, q)
+        excess = error - reward + p - (1 - reward) * h
         if not abs(excess) > 1e-13:
             break
         low, high = (low, error) if excess > 0 else (error, high)
-        error -= excess / (1 + variance * p * (1 - p))
+        error -= excess / (1 + variance * p * (1 - p) - variance * (1 - reward) * h * (1 - h))
         if not low < error < high:
             error = (low + high) / 2
     return error
@@ -49,7 +57,8 @@ class Logistic(NamedTuple):
     """Chapelle and Li 2011, Algorithm 3: probability = 1 / (1 + exp(-z'w)), with z = (x, 1).
 
     The posterior of w is taken as N(m, C). Each outcome moves m to the new posterior's mode and
-    adds the curvature there to C^-1 (Laplace's approximation). Draws are made of the logit.
+    adds the Fisher information there to C^-1 (Laplace's approximation). A click's likelihood is
+    q times the probability. Draws are made of the logit.
 
     Departures: C is a full matrix, a batch is one outcome, and the intercept starts at the logit of
     `base`. The width is the logit's, times the curve's slope.
@@ -80,15 +89,15 @@ class Logistic(NamedTuple):
     def draw(self, slot: int, mean: float, spread: float, rng: np.random.Generator) -> float:
         return np.log(mean / (1 - mean)) + spread / (mean * (1 - mean)) * rng.standard_normal()
 
-    def learn(self, slot: int, x: Floats, reward: float) -> None:
+    def learn(self, slot: int, x: Floats, reward: float, q: float) -> None:
         copy_scaled(self.z, 1.0, x)
         symmetric_times(self.C[slot], self.z, self.u)
         logit, variance = dot(self.z, self.m[slot]), dot(self.z, self.u)
-        error = _error_at_mode(logit, variance, reward)
+        error = _error_at_mode(logit, variance, reward, q)
         p = _sigmoid(logit + variance * error)
-        slope = p * (1 - p)
+        information = p * (1 - p) * q * (1 - overlooked(p, q))
         add_scaled(self.m[slot], error, self.u)
-        rank_one_update(self.C[slot], -slope / (1 + slope * variance), self.u)
+        rank_one_update(self.C[slot], -information / (1 + information * variance), self.u)
 
     def admit(self, slot: int, article: str, features: Floats) -> None:
         self.m[slot] = 0

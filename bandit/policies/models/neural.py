@@ -61,10 +61,10 @@ class Neural(NamedTuple):
         _embed(self, x)
         self.base.score(self.z, slots, mean, width)
 
-    def learn(self, slot: int, x: Floats, reward: float) -> None:
+    def learn(self, slot: int, x: Floats, reward: float, q: float) -> None:
         _embed(self, x)
-        self.base.learn(slot, self.z, reward)
-        remember(self.past, slot, x, reward)
+        self.base.learn(slot, self.z, reward, q)
+        remember(self.past, slot, x, reward, q)
 
     def admit(self, slot: int, article: str, features: Floats) -> None:
         self.base.admit(slot, article, features)
@@ -82,7 +82,7 @@ class Neural(NamedTuple):
             return
         shown = past.places(slots)
         kept = np.flatnonzero(shown != NOBODY)
-        rows = past.contexts[kept], shown[kept], past.rewards[kept]
+        rows = past.contexts[kept], shown[kept], past.rewards[kept], past.examination[kept]
         steps = min(len(kept) // 8, _MOST_STEPS)
         network.train(layers, self.base.theta[slots], rows, steps, rng)
         z = network.activations(layers, past.contexts[: len(shown)])[-1]
@@ -90,7 +90,7 @@ class Neural(NamedTuple):
         self.second[:] /= length
         z[:, :-1] /= length
         for slot, own in zip(slots, past.rows_of(slots), strict=True):
-            self.base.relearn(slot, z[own], past.rewards[own])
+            self.base.relearn(slot, z[own], past.rewards[own], past.examination[own])
 
     def largest_context(self, features: Floats) -> float:
         return LARGEST_PRIOR_WIDTH * self.base.ridge[0] ** 0.5

@@ -24,7 +24,7 @@ class Null(NamedTuple):
             mean[place] = self.preference[slots[place]]
             width[place] = 0.0
 
-    def learn(self, slot: int, x: Floats, reward: float) -> None:
+    def learn(self, slot: int, x: Floats, reward: float, q: float) -> None:
         pass
 
     def admit(self, slot: int, article: str, features: Floats) -> None:

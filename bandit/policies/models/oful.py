@@ -42,10 +42,10 @@ class Oful(NamedTuple):
     def score(self, x: Floats, slots: Ints, mean: Floats, width: Floats) -> None:
         self.base.score(x, slots, mean, width)
 
-    def learn(self, slot: int, x: Floats, reward: float) -> None:
-        self.base.learn(slot, x, reward)
-        # Learning leaves the old V^-1 x in u, and ln det V rises by ln(1 + width^2).
-        self.gain[slot] += np.log1p(dot(x, self.base.u))
+    def learn(self, slot: int, x: Floats, reward: float, q: float) -> None:
+        self.base.learn(slot, x, reward, q)
+        # Learning leaves the old V^-1 q x in u, and ln det V rises by ln(1 + (q width)^2).
+        self.gain[slot] += np.log1p(q * dot(x, self.base.u))
         self.radii[slot] = proven_radius(
             self.gain[slot], self.base.ridge[0], self.delta, self.noise, self.norm
         )

@@ -1,5 +1,6 @@
 """The model that wraps a user's plain Python class, and blames that class for its errors."""
 
+import inspect
 import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,7 +10,10 @@ import numpy as np
 
 from bandit.errors import BanditError
 from bandit.policies.contract import Arrays, Shape
+from bandit.policies.models.logistic import overlooked
 from bandit.visits import Floats, Ints
+
+_SUREST = 0.9  # a policy that expected a click for certain would never hear of a skip
 
 
 class Origin(NamedTuple):
@@ -61,6 +65,8 @@ class PluginModel:
         self._shape, self._policy, self._name, self._file = shape, policy, name, file
         self._articles: list[Any] = [None] * shape.slots
         self._reader = np.zeros(shape.context)
+        self._takes_examination = "examination" in inspect.signature(policy.learn).parameters
+        self._owed = np.zeros(shape.slots)  # the part of a view that is yet to be passed on
 
     @classmethod
     def create(cls, shape: Shape, /, _origin: Origin, **values: float) -> Self:
@@ -106,12 +112,31 @@ class PluginModel:
     def remark(self, x: Floats, slots: Ints) -> str:
         return "Its own rule turns these estimates into a chance for each story."
 
-    def learn(self, slot: int, x: Floats, reward: float) -> None:
+    def learn(self, slot: int, x: Floats, reward: float, q: float) -> None:
+        told = {"examination": float(q)} if self._takes_examination else {}
+        if q < 1 and not told:
+            examined = self._examined(slot, x, reward, q)
+            self._owed[slot] += examined
+            if self._owed[slot] < 0.5:
+                return
+            self._owed[slot] -= 1
+            reward /= examined
         with self._blame("learn"):
-            self._policy.learn(self._articles[slot], _locked(x), float(reward))
+            self._policy.learn(self._articles[slot], _locked(x), float(reward), **told)
+
+    def _examined(self, slot: int, x: Floats, reward: float, q: float) -> float:
+        """The probability that the reader looked, given the reward and the policy's own estimate.
+
+        A policy that knows nothing of examination hears of that share of its views: every click,
+        and some skips. Passing it reward / q would break one that counts on rewards up to 1.
+        """
+        mean, width = np.empty((2, 1))
+        self.score(x, np.array([slot]), mean, width)
+        p = min(max(mean[0], 0.0), _SUREST)
+        return reward + (1 - reward) * q * (1 - overlooked(p, q))
 
     def admit(self, slot: int, article: str, features: Floats) -> None:
-        self._articles[slot] = self._new_article(features)
+        self._articles[slot], self._owed[slot] = self._new_article(features), 0.0
 
     def snapshot(self, slots: Ints) -> Arrays:
         with self._blame("learn"):
@@ -121,13 +146,14 @@ class PluginModel:
                 if len({np.shape(a[key]) if key in a else None for a in articles}) > 1:
                     raise ValueError(f"{key!r} must have one shape, for every article")
                 arrays[f"article {key}"] = np.stack([article[key] for article in articles])
-        return arrays
+        return arrays | {"owed": self._owed[slots]}
 
     def restore(self, slots: Ints, arrays: Arrays) -> None:
         def part(prefix: str) -> Arrays:
             return {k.removeprefix(prefix): v for k, v in arrays.items() if k.startswith(prefix)}
 
         vars(self._policy)["shared"], rows = _arrays(part("shared ")), part("article ")
+        self._owed[slots] = arrays.get("owed", 0.0)
         for place, slot in enumerate(slots):
             self._articles[slot] = {key: np.array(table[place]) for key, table in rows.items()}
 

@@ -4,11 +4,13 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from bandit.policies.compiled import kernel
 from bandit.policies.contract import Arrays, Fit, Shape
 from bandit.policies.numerics.algebra import (
     LARGEST_PRIOR_WIDTH,
     add_scaled,
     aligned_zeros,
+    copy_scaled,
     dot,
     dot_rows,
     pack,
@@ -21,14 +23,35 @@ from bandit.policies.numerics.algebra import (
 from bandit.visits import Floats, Ints
 
 _VIEWS_WORTH_SOLVING = 1000
-_SAVED, _PACKED = ("V", "b", "inverse", "theta", "sums"), ("V", "inverse")
+_SAVED, _PACKED = ("V", "b", "inverse", "theta"), ("V", "inverse")
+
+
+@kernel
+def tally(sums: Floats, views: float, reward: float, q: float) -> None:
+    """Adds to the sums from which the noise follows: a `Fit`'s views, squares and weights."""
+    sums[0] += views
+    sums[1] += views * (q * reward) ** 2
+    sums[2] += views * q**2
+    sums[3] += views * q**4
+
+
+def saved_tallies(sums: Floats) -> Arrays:
+    return {"sums": sums[:, :2], "weights": sums[:, 2:]}
+
+
+def restored_tallies(arrays: Arrays) -> Floats:
+    """Without weights, every view had q = 1."""
+    return np.hstack([arrays["sums"], arrays.get("weights", arrays["sums"][:, [0, 0]])])
 
 
 class Ridge(NamedTuple):
     """The disjoint model of Li, Chu, Langford and Schapire 2010, Algorithm 1.
 
-        V = ridge I + sum x x'     b = sum r x     theta = V^-1 b
-        mean = x'theta             width = sqrt(x' V^-1 x)
+        V = ridge I + sum q^2 x x'     b = sum q r x     theta = V^-1 b
+        mean = x'theta                 width = sqrt(x' V^-1 x)
+
+    A view whose examination is q is learned as the context q x (Ermis, Ernst, Stein and Zappella
+    2020).
 
     The paper has ridge = 1 and inverts V at each visit; here Sherman-Morrison updates the inverse.
     Draws are independent between articles, from N(mean, (sigma width)^2): linear Thompson sampling
@@ -39,7 +62,7 @@ class Ridge(NamedTuple):
     b: Floats
     inverse: Floats
     theta: Floats
-    sums: Floats  # views and squared rewards, from which the residuals follow
+    sums: Floats  # see `tally`
     ridge: Floats  # one number, which `Auto` changes
     u: Floats  # scratch
     pairs: Floats  # scratch
@@ -49,7 +72,7 @@ class Ridge(NamedTuple):
         d, triangle = shape.context, packed_length(shape.context)
         V, inverse = aligned_zeros(2, shape.slots, triangle)
         b, theta = np.zeros((2, shape.slots, d))
-        sums = np.zeros((shape.slots, 2))
+        sums = np.zeros((shape.slots, 4))
         return cls(
             V, b, inverse, theta, sums, np.full(1, ridge), np.zeros(d), aligned_zeros(triangle)
         )
@@ -58,16 +81,16 @@ class Ridge(NamedTuple):
         dot_rows(self.theta, slots, x, mean)
         widths(self.inverse, slots, x, self.pairs, width)
 
-    def learn(self, slot: int, x: Floats, reward: float) -> None:
-        u = self.u
-        symmetric_times(self.inverse[slot], x, u)
-        s = 1 + dot(x, u)
-        add_scaled(self.theta[slot], (reward - dot(x, self.theta[slot])) / s, u)
+    def learn(self, slot: int, x: Floats, reward: float, q: float) -> None:
+        u, qx = self.u, self.pairs[: len(x)]
+        copy_scaled(qx, q, x)
+        symmetric_times(self.inverse[slot], qx, u)
+        s = 1 + dot(qx, u)
+        add_scaled(self.theta[slot], (reward - dot(qx, self.theta[slot])) / s, u)
         rank_one_update(self.inverse[slot], -1 / s, u)
-        rank_one_update(self.V[slot], 1.0, x)
-        add_scaled(self.b[slot], reward, x)
-        self.sums[slot, 0] += 1
-        self.sums[slot, 1] += reward * reward
+        rank_one_update(self.V[slot], 1.0, qx)
+        add_scaled(self.b[slot], reward, qx)
+        tally(self.sums[slot], 1.0, reward, q)
 
     def admit(self, slot: int, article: str, features: Floats) -> None:
         identity = pack(np.eye(len(self.u)))
@@ -76,20 +99,22 @@ class Ridge(NamedTuple):
         self.b[slot] = self.theta[slot] = self.sums[slot] = 0
 
     def fit(self, slot: int) -> Fit:
-        V, (views, squares) = unpack(self.V[slot]), self.sums[slot]
+        V, inverse = unpack(self.V[slot]), unpack(self.inverse[slot])
+        views, squares, q2, q4 = self.sums[slot]
         gain = max(float(np.linalg.slogdet(V / self.ridge[0])[1]), 0.0)
         theta, b = self.theta[slot].copy(), self.b[slot].copy()
-        return Fit(theta, unpack(self.inverse[slot]), V, b, self.ridge[0], views, squares, gain)
+        return Fit(theta, inverse, V, b, self.ridge[0], views, squares, (q2, q4), gain)
 
     def refit(self, slots: Ints, rng: np.random.Generator) -> None:
         """So that rounding errors do not pile up."""
         self.solve(slots[self.sums[slots, 0] >= _VIEWS_WORTH_SOLVING])
 
-    def relearn(self, slot: int, contexts: Floats, rewards: Floats) -> None:
+    def relearn(self, slot: int, contexts: Floats, rewards: Floats, q: Floats) -> None:
         """Makes these rows all that an article knows."""
-        self.V[slot] = pack(self.ridge[0] * np.eye(len(self.u)) + contexts.T @ contexts)
-        self.b[slot] = rewards @ contexts
-        self.sums[slot] = len(rewards), rewards @ rewards
+        qx, qr = q[:, None] * contexts, q * rewards
+        self.V[slot] = pack(self.ridge[0] * np.eye(len(self.u)) + qx.T @ qx)
+        self.b[slot] = rewards @ qx
+        self.sums[slot] = len(rewards), qr @ qr, q @ q, q**2 @ q**2
         self.solve(np.array([slot]))
 
     def solve(self, slots: Ints) -> None:
@@ -104,8 +129,10 @@ class Ridge(NamedTuple):
 
     def snapshot(self, slots: Ints) -> Arrays:
         rows = {name: getattr(self, name)[slots] for name in _SAVED}
+        rows |= saved_tallies(self.sums[slots])
         return rows | {name: unpack(rows[name]) for name in _PACKED}
 
     def restore(self, slots: Ints, arrays: Arrays) -> None:
         for name in _SAVED:
             getattr(self, name)[slots] = pack(arrays[name]) if name in _PACKED else arrays[name]
+        self.sums[slots] = restored_tallies(arrays)

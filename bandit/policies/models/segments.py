@@ -38,13 +38,13 @@ class SegmentCounts(NamedTuple):
         segment = strongest(x)
         for place in range(len(slots)):
             views = self.views[slots[place], segment]
-            mean[place] = self.clicks[slots[place], segment] / max(views, 1.0)
+            mean[place] = self.clicks[slots[place], segment] / views if views else 0.0
             width[place] = 1 / np.sqrt(views) if views else np.inf
 
-    def learn(self, slot: int, x: Floats, reward: float) -> None:
+    def learn(self, slot: int, x: Floats, reward: float, q: float) -> None:
         segment = strongest(x)
         self.clicks[slot, segment] += reward
-        self.views[slot, segment] += 1
+        self.views[slot, segment] += q
 
     def admit(self, slot: int, article: str, features: Floats) -> None:
         self.clicks[slot] = self.views[slot] = 0

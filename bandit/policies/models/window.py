@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from bandit.policies.contract import Arrays, Fit, Shape
-from bandit.policies.models.ridge import Ridge
+from bandit.policies.models.ridge import Ridge, tally
 from bandit.policies.numerics.algebra import add_scaled, invert, rank_one_update, symmetric_times
 from bandit.policies.numerics.experience import NOBODY, Experience, oldest, remember
 from bandit.visits import Floats, Ints
@@ -28,18 +28,18 @@ class Window(NamedTuple):
     def score(self, x: Floats, slots: Ints, mean: Floats, width: Floats) -> None:
         self.base.score(x, slots, mean, width)
 
-    def learn(self, slot: int, x: Floats, reward: float) -> None:
+    def learn(self, slot: int, x: Floats, reward: float, q: float) -> None:
         base, past, row = self.base, self.past, oldest(self.past)
         owner, old_x, old_reward = past.owners[row], past.contexts[row], past.rewards[row]
         if owner != NOBODY:
-            rank_one_update(base.V[owner], -1.0, old_x)
-            add_scaled(base.b[owner], -old_reward, old_x)
-            base.sums[owner, 0] -= 1
-            base.sums[owner, 1] -= old_reward * old_reward
+            old_q = past.examination[row]
+            rank_one_update(base.V[owner], -(old_q**2), old_x)
+            add_scaled(base.b[owner], -old_q * old_reward, old_x)
+            tally(base.sums[owner], -1.0, old_reward, old_q)
             invert(base.V[owner], base.pairs, base.u, base.inverse[owner])
             symmetric_times(base.inverse[owner], base.b[owner], base.theta[owner])
-        base.learn(slot, x, reward)
-        remember(past, slot, x, reward)
+        base.learn(slot, x, reward, q)
+        remember(past, slot, x, reward, q)
 
     def admit(self, slot: int, article: str, features: Floats) -> None:
         self.base.admit(slot, article, features)
@@ -53,8 +53,9 @@ class Window(NamedTuple):
 
     def refit(self, slots: Ints, rng: np.random.Generator) -> None:
         """Adding and taking away leaves rounding errors in V."""
-        for slot, rows in zip(slots, self.past.rows_of(slots), strict=True):
-            self.base.relearn(slot, self.past.contexts[rows], self.past.rewards[rows])
+        past = self.past
+        for slot, rows in zip(slots, past.rows_of(slots), strict=True):
+            self.base.relearn(slot, past.contexts[rows], past.rewards[rows], past.examination[rows])
 
     def largest_context(self, features: Floats) -> float:
         return self.base.largest_context(features)

@@ -17,6 +17,7 @@ class Experience(NamedTuple):
 
     contexts: Floats
     rewards: Floats
+    examination: Floats
     owners: Ints
     """Each row's slot, or NOBODY while it is empty or once its article has retired."""
     outcomes: Ints
@@ -24,7 +25,8 @@ class Experience(NamedTuple):
     @classmethod
     def create(cls, rows: int, context: int) -> Self:
         owners = np.full(rows, NOBODY, np.int64)
-        return cls(np.zeros((rows, context)), np.zeros(rows), owners, np.zeros(1, np.int64))
+        views = np.zeros((rows, context)), np.zeros(rows), np.ones(rows)
+        return cls(*views, owners, np.zeros(1, np.int64))
 
     def disown(self, slot: int) -> None:
         self.owners[self.owners == slot] = NOBODY
@@ -45,6 +47,7 @@ class Experience(NamedTuple):
         return {
             "past_contexts": self.contexts[used].copy(),
             "past_rewards": self.rewards[used].copy(),
+            "past_examination": self.examination[used].copy(),
             "past_owners": self.places(slots),
             "past_outcomes": self.outcomes.copy(),
         }
@@ -55,6 +58,7 @@ class Experience(NamedTuple):
             used = slice(self.outcomes[0])
             self.contexts[used] = arrays["past_contexts"]
             self.rewards[used] = arrays["past_rewards"]
+            self.examination[used] = arrays.get("past_examination", 1.0)
             self.owners[used] = np.append(slots, NOBODY)[arrays["past_owners"]]
 
 
@@ -65,8 +69,8 @@ def oldest(past: Experience) -> int:
 
 
 @kernel
-def remember(past: Experience, slot: int, x: Floats, reward: float) -> None:
+def remember(past: Experience, slot: int, x: Floats, reward: float, q: float) -> None:
     row = oldest(past)
     copy_scaled(past.contexts[row], 1.0, x)
-    past.rewards[row], past.owners[row] = reward, slot
+    past.rewards[row], past.examination[row], past.owners[row] = reward, q, slot
     past.outcomes[0] += 1

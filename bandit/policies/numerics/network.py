@@ -28,11 +28,16 @@ def activations(layers: Sequence[Floats], contexts: Floats) -> list[Floats]:
 
 
 def gradients(
-    layers: Sequence[Floats], heads: Floats, contexts: Floats, shown: Ints, rewards: Floats
+    layers: Sequence[Floats],
+    heads: Floats,
+    contexts: Floats,
+    shown: Ints,
+    rewards: Floats,
+    q: Floats,
 ) -> list[Floats]:
-    """Of half the mean squared error of the shown articles' outputs: each layer's, then heads'."""
+    """Of half the mean of (q output - reward)^2, for those shown: by layer, then heads."""
     *inputs, last = activations(layers, contexts)
-    errors = ((last * heads[shown]).sum(axis=1) - rewards)[:, None] / len(rewards)
+    errors = (q * (q * (last * heads[shown]).sum(axis=1) - rewards))[:, None] / len(rewards)
     found = [np.zeros_like(heads)]
     np.add.at(found[0], shown, errors * last)
     back = errors * heads[shown]
@@ -46,7 +51,7 @@ def gradients(
 def train(
     layers: Sequence[Floats],
     heads: Floats,
-    rows: tuple[Floats, Ints, Floats],
+    rows: tuple[Floats, Ints, Floats, Floats],
     steps: int,
     rng: np.random.Generator,
 ) -> None:
@@ -55,7 +60,7 @@ def train(
     means, squares = ([np.zeros_like(w) for w in weights] for _ in range(2))
     for step, batch in enumerate(rng.integers(len(rows[0]), size=(steps, _BATCH)), 1):
         size = _STEP_SIZE * (1 - (step - 1) / steps) * (1 - 0.999**step) ** 0.5 / (1 - 0.9**step)
-        slopes = gradients(layers, heads, rows[0][batch], rows[1][batch], rows[2][batch])
+        slopes = gradients(layers, heads, *(column[batch] for column in rows))
         for w, mean, square, slope in zip(weights, means, squares, slopes, strict=True):
             mean += 0.1 * (slope - mean)
             square += 0.001 * (slope**2 - square)

@@ -36,7 +36,9 @@ def race(scenario: str, mender: str, visits: int) -> Breakdown:
     clicks, bonuses = np.zeros((3, _POINTS)), np.zeros((2, _POINTS))
     for point in range(_POINTS):
         for block, baselines in environment.blocks((point + 1) * step):
-            expected = [at_places(block.truth, one.run_block(block).chosen) for one in learners]
+            expected = [
+                at_places(block.truth, one.run_block(block).chosen[:, 0]) for one in learners
+            ]
             clicks[:, point] += np.sum([*expected, baselines[-1]], axis=1)
         looks = [[one.peek(x, *environment.offer()).bonus for x in readers] for one in learners]
         bonuses[:, point] = np.mean(looks, axis=(1, 2))

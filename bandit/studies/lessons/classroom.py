@@ -35,7 +35,7 @@ def draw_visits(run: int, count: int, weights: Floats, forced: int = 0) -> Visit
         pools=pools,
         pool_sizes=np.array([stories] + [1] * stories),
         pool_of=pool_of,
-        outcomes=(uniforms[:, None] < chances).astype(float),
+        outcomes=(uniforms[:, None] < chances).astype(float)[:, None],
         true_ctr=chances,
     )
 
@@ -47,5 +47,5 @@ def serve(spec: str, visits: Visits, run: int) -> tuple[Learner, Choices]:
 
 def views_of(story: int, visits: Visits, choices: Choices) -> tuple[Floats, Floats]:
     """The readers who were shown a story, and whether each clicked."""
-    shown = visits.pools[visits.pool_of, choices.chosen] == story
-    return visits.contexts[shown], visits.outcomes[shown, choices.chosen[shown]]
+    shown = visits.articles_at(choices.chosen[:, 0]) == story
+    return visits.contexts[shown], choices.reward[shown, 0]

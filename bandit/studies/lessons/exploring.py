@@ -53,7 +53,7 @@ def race(spec: str, readers_differ: bool) -> Race:
     favourites = np.zeros(len(STORIES))
     for run in range(RACES):
         visits = draw_visits(run, RACE_VISITS, weights)
-        chosen = serve(spec, visits, run)[1].chosen
+        chosen = serve(spec, visits, run)[1].chosen[:, 0]
         earned += at_places(visits.truth, chosen)
         best += np.maximum.reduce(list(visits.truth.T))
         favourites[np.bincount(chosen[-200:]).argmax()] += 1
@@ -67,7 +67,7 @@ def stuck_seed(readers_differ: bool) -> int:
         environment = make_environment(site(readers_differ), seed)
         greedy = Learner(parse_spec(GREEDY), *environment.lengths, seed)
         *_, last = (greedy.run_block(visits) for visits, _ in environment.blocks(RACE_VISITS))
-        if last.chosen[-1] != np.argmax(SAME_FOR_ALL):
+        if last.chosen[-1, 0] != np.argmax(SAME_FOR_ALL):
             break
     return seed
 
@@ -96,7 +96,7 @@ def alpha_sweep(click_rate: float) -> Floats:
         ]
         for visits, baselines in environment.blocks(SWEEP_VISITS):
             earned += [
-                at_places(visits.truth, one.run_block(visits).chosen).sum() for one in learners
+                at_places(visits.page_truth, one.run_block(visits).chosen).sum() for one in learners
             ]
             random += baselines[0].sum()
     return earned / random
@@ -127,7 +127,7 @@ def regret(spec: str) -> Floats:
     for run in range(LONG_RUNS):
         visits = draw_visits(run, LONG_VISITS, true_weights())
         best = np.maximum.reduce(list(visits.truth.T))
-        lost += best - at_places(visits.truth, serve(spec, visits, run)[1].chosen)
+        lost += best - at_places(visits.truth, serve(spec, visits, run)[1].chosen[:, 0])
     return lost.cumsum() / LONG_RUNS
 
 

@@ -32,7 +32,7 @@ def small_replay() -> list[Step]:
     """LinUCB's path through a short uniform log."""
     visits, agent, steps = draw_visits(1, SMALL_LOG, true_weights()), Agent("linucb:alpha=1"), []
     logged = np.random.default_rng(0).integers(len(STORIES), size=SMALL_LOG)
-    for x, outcomes, place in zip(visits.contexts, visits.outcomes, logged, strict=True):
+    for x, outcomes, place in zip(visits.contexts, visits.outcomes[:, 0], logged, strict=True):
         step = Step(
             x[0], STORIES[place], bool(outcomes[place]), str(agent.choose(x, STORIES).article)
         )
@@ -56,5 +56,5 @@ def biased_replay(bias: float) -> Biased:
     sums = SnipsSums.zeros(2, 1)
     equal = matched / matched.mean()  # weights that average less than 1 would stand for a gap
     weights = np.array([[equal], [matched / propensity]])
-    sums.add(snips(WeightedEvents(weights, visits.outcomes[:, 0] * matched)))
+    sums.add(snips(WeightedEvents(weights, visits.outcomes[:, 0, 0] * matched)))
     return Biased(float(visits.truth[:, 0].mean()), *map(Intervals(sums).snips, (0, 1)))

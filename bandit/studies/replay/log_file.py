@@ -28,7 +28,8 @@ def write_log(
     overwrite: bool = True,
 ) -> int:
     """Writes the log, and its articles' topic mixes if asked. Returns how many clicks it has."""
-    if clash := _COLUMNS.intersection(name.lower() for name in log.features):
+    page_columns = ("page", "position") if log.scenario.positions > 1 else ()
+    if clash := {*_COLUMNS, *page_columns} & {name.lower() for name in log.features}:
         raise BanditError(f"A log has a column {clash.pop()!r}, so no segment can have that name.")
     if articles and articles.resolve() == path.resolve():
         raise BanditError("The log and its articles need a file each.")
@@ -37,24 +38,26 @@ def write_log(
     with ExitStack() as files:
         add_events = files.enter_context(_table_file(path, overwrite))
         add_articles = files.enter_context(_table_file(articles, overwrite)) if articles else None
-        for events in log.blocks():
-            visits = events.visits
+        for visits, choices in log.served():
             ids = np.array(visits.articles)
             pools = pa.array(["|".join(row) for row in ids[visits.pools].tolist()])
+            visit, position = np.divmod(np.arange(choices.chosen.size), visits.positions)
+            numbers = visits.start + visit + 1, position + 1
             add_events(
                 {
-                    "article": ids[visits.articles_at(events.logged)],
-                    "click": events.rewards.astype(np.int8),
-                    "propensity": events.propensities,
-                    "pool": pools.take(visits.pool_of),
-                    **dict(zip(log.features, visits.contexts.T, strict=True)),
+                    **dict(zip(page_columns, numbers, strict=False)),
+                    "article": ids[visits.articles_at(choices.chosen).ravel()],
+                    "click": choices.reward.ravel().astype(np.int8),
+                    "propensity": choices.probability.ravel(),
+                    "pool": pools.take(visits.pool_of[visit]),
+                    **dict(zip(log.features, visits.contexts[visit].T, strict=True)),
                 }
             )
             if add_articles and (new := ~np.isin(ids, pool)).any():
                 mixes = zip(log.scenario.topics, visits.features[new].T, strict=False)
                 add_articles({"article": ids[new], **dict(mixes)})
             pool = visits.articles
-            clicks += int(events.rewards.sum())
+            clicks += int(choices.reward.sum())
             progress((visits.start + len(visits)) / log.events)
     return clicks
 

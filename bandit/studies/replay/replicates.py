@@ -16,7 +16,7 @@ from bandit.execution.executor import Executor
 from bandit.execution.threads import Progress
 from bandit.policies.spec import Spec
 from bandit.text import counted
-from bandit.visits import Events, Flags, Floats, Ints, Visits, at_places
+from bandit.visits import Events, Flags, Floats, Ints, Visits
 
 MOST_BYTES = 2**33
 """For the models of all replicates together."""
@@ -129,9 +129,9 @@ def _run_batch(
             visits.outcomes[hidden] = np.nan
         missed = missed[len(visits) :]
         choices = learner.run_block(visits, share, events.inverse_propensities)
-        known = ~np.isnan(at_places(visits.outcomes, choices.chosen))
+        known = ~np.isnan(choices.reward[:, 0])
         learned = learning_visits(visits, share) & known & learner.spec.policy.learns
-        found.append((choices.chosen, choices.expected, choices.deployed, learned))
+        found.append((choices.chosen.T, choices.expected.T, choices.deployed.T, learned))
         report(done / len(blocks))
     return learner, found
 

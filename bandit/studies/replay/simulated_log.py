@@ -5,13 +5,14 @@ from dataclasses import replace
 
 from bandit.engine.learner import Learner
 from bandit.engine.line_up import line_up_for
+from bandit.engine.loop import Choices
 from bandit.environments.factory import make_environment
 from bandit.environments.protocol import Environment
 from bandit.environments.scenario import MOST_VISITS, Scenario
 from bandit.errors import BanditError, check_whole_number
 from bandit.logs.features.encoding import FeatureEncoder, unchanged
 from bandit.policies.rules import SAMPLING
-from bandit.visits import Events, at_places, only_at
+from bandit.visits import Events, Visits, only_at
 
 # A policy's generator is keyed by its repeat. A replay must never share the logging policy's, or
 # the same spec would make the logged choice at every event.
@@ -49,13 +50,17 @@ class SimulatedLog:
     def environment(self) -> Environment:
         return make_environment(self.scenario, self._seed)
 
-    def blocks(self) -> Iterator[Events]:
+    def served(self) -> Iterator[tuple[Visits, Choices]]:
+        """Each block of visits, knowing only the outcomes of what was shown, and its pages."""
         environment = self.environment()
         learner = Learner(self._logging_spec, *environment.lengths, self._seed, _LOGGING_REPEAT)
         for visits, _ in environment.blocks(self.events):
             choices = learner.run_block(visits)
-            rewards = at_places(visits.outcomes, choices.chosen)
-            known = replace(
-                visits, outcomes=only_at(choices.chosen, rewards, visits.pools.shape[1])
-            )
-            yield Events(known, choices.chosen, choices.probability, rewards)
+            known = only_at(choices.chosen, choices.reward, visits.pools.shape[1])
+            yield replace(visits, outcomes=known), choices
+
+    def blocks(self) -> Iterator[Events]:
+        if self.scenario.positions > 1:
+            raise BanditError("Replay takes a scenario with one position.")
+        for visits, made in self.served():
+            yield Events(visits, made.chosen[:, 0], made.probability[:, 0], made.reward[:, 0])

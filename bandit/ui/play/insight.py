@@ -132,11 +132,11 @@ def why(run: Run, shown: Round) -> None:
             st.caption(f"{spec.policy.summary} It has no estimates to show.")
             return
         card = next(card for card in shown.cards if policy in card.policies)
-        if shown.pool[scored.chosen].id != card.story.id:
+        if shown.pool[scored.page[0].place].id != card.story.id:
             st.caption("Readers have come since this round began. These are its scores now.")
         headlines = [story.headline for story in shown.pool]
         colour = pens(run.names)[policy].colour
-        figure = score_chart(headlines, scored.mean, scored.bonus, scored.chosen, colour)
+        figure = score_chart(headlines, scored.mean, scored.bonus, scored.page[0].place, colour)
         chart(figure, "why", _reason(run, shown, policy), subject=(policy, shown.turn))
 
 
@@ -147,7 +147,7 @@ def _reason(run: Run, shown: Round, policy: int) -> str:
     if kind == INVERSE_GAP:
         return (
             "It adds no bonus. Any story may be drawn, and the nearer its estimate is to the best, "
-            f"the likelier. This one had a chance of {scored.probability:.0%}."
+            f"the likelier. This one had a chance of {scored.page[0].probability:.0%}."
         )
     scores = scored.mean + scored.bonus
     ties = int((scores == scores.max()).sum())
@@ -162,6 +162,6 @@ def _reason(run: Run, shown: Round, policy: int) -> str:
             "It adds no bonus. It draws a plausible click chance around each estimate and shows "
             "the highest draw, so a story that it knows little about can win."
         )
-    if scores[scored.chosen] < scores.max():
+    if scores[scored.page[0].place] < scores.max():
         return "It usually shows the highest estimate, but this time it explored at random."
     return f"It adds no bonus: it shows the highest estimate, except when it explores.{drawn}"

@@ -97,12 +97,13 @@ def test_the_networks_gradients_match_finite_differences():
     rng = np.random.default_rng(0)
     weights = [network.random_layer(rng, shape) for shape in ((6, 4), (5, 7), (2, 6))]
     contexts, shown, rewards = history(0, 40, 2, 3)
+    q = rng.random(40)
 
     def loss():
         outputs = network.activations(weights[:2], contexts)[-1] * weights[2][shown]
-        return np.mean((outputs.sum(axis=1) - rewards) ** 2) / 2
+        return np.mean((q * outputs.sum(axis=1) - rewards) ** 2) / 2
 
-    slopes = network.gradients(weights[:2], weights[2], contexts, shown, rewards)
+    slopes = network.gradients(weights[:2], weights[2], contexts, shown, rewards, q)
     for array, slope in zip(weights, slopes, strict=True):
         step, before = 1e-7 * rng.normal(size=array.shape), loss()
         array += step
