@@ -78,6 +78,15 @@ class Events:
     """[visit]: the probability with which the logging policy showed it."""
     rewards: Floats
     """[visit]: the logged reward, in [0, 1]."""
+    readers: Ints | None = None
+    """[visit]: the reader's number, from the busiest down. None if nobody is known to return."""
+    sample_weights: Floats | None = None
+    """[visit]: how many visits it stands for, on a scale where a typical click stands for one."""
+
+    @cached_property
+    def traffic(self) -> Floats:
+        """`sample_weights`, which are all 1 in a log that was not sampled."""
+        return np.ones(len(self.visits)) if self.sample_weights is None else self.sample_weights
 
     @cached_property
     def inverse_propensities(self) -> Floats:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,7 +15,17 @@ from bandit.logs import cells, formats
 from bandit.logs.formats.chunk import Format, ReadOptions
 from bandit.logs.ingest_report import IngestReport
 from bandit.logs.pools.reader import PoolReader
-from bandit.logs.roles import NO_OPTIONS, USUAL, LogOptions, Roles, assign, find, is_log_header
+from bandit.logs.roles import (
+    NO_OPTIONS,
+    OPTIONAL,
+    USUAL,
+    LogOptions,
+    Roles,
+    assign,
+    find,
+    is_log_header,
+)
+from bandit.logs.sampling.readers import with_reader_columns
 from bandit.logs.sources import LogSource, sources_of
 from bandit.logs.table.sparse import MOST_COLUMNS
 from bandit.logs.table.table import LogTable
@@ -68,18 +78,17 @@ def opening_words(source: LogSource, options: LogOptions) -> list[str]:
 def ingest(
     sources: list[formats.Source], options: LogOptions, progress: Callable[[float], None]
 ) -> IngestedLog:
-    chunks = formats.read(sources, _read_options(options), progress)
+    read = formats.read(sources, _read_options(options), progress)
+    chunks = map(partial(with_reader_columns, options.reader), read)
     first = next(chunks)
-    kind, early_options = first.format, options
-    if kind.ragged:  # more columns may turn up, so a name that is not here yet is no mistake
-        here = tuple(name for name in options.ignore if find([name], first.names))
-        early_options = replace(options, time=None, features=None, ignore=here)
+    kind = first.format
+    early_options = _so_far(options, first.names) if kind.ragged else options
     try:
         early = assign(first.names, early_options, first.source)
     except BanditError as error:  # which a wrong guess at the encoding or separator may cause
         raise BanditError(f"{error} {first.guesses}".strip()) from None
     ids = [name for name in (early.article, early.pool) if name]
-    table = LogTable(first, ids, skip=() if kind.ragged else early.left_out)
+    table = LogTable(first, ids, () if kind.ragged else early.unread, early.is_id)
     pool_reader = PoolReader(table, early.article, early.pool)
     by_id: dict[str, Mapping[str, float]] = {}
     report, remarks, skipped, first_skipped = IngestReport(), list[str](), 0, ""
@@ -112,6 +121,16 @@ def ingest(
         if name := getattr(roles, role):
             report.use(name, role)
     return IngestedLog(kind, report, roles, table, pool_reader, by_id)
+
+
+def _so_far(options: LogOptions, names: list[str]) -> LogOptions:
+    """More columns may turn up, so a name that is not here yet is no mistake."""
+    given = {role: getattr(options, role) or "" for role in OPTIONAL}
+    later: dict[str, Any] = {
+        role: None for role, name in given.items() if not (find([name], names) or name.isdecimal())
+    }
+    here = tuple(name for name in options.ignore if find([name], names))
+    return replace(options, features=None, categories=None, ignore=here, **later)
 
 
 def _read_options(options: LogOptions) -> ReadOptions:

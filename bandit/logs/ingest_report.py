@@ -6,7 +6,7 @@ from typing import NamedTuple
 from bandit.logs.wording import listed, quoted
 
 CONTEXT, ARTICLE_FEATURES, LEFT_OUT = "context", "article features", "left out"
-SELDOM_REPEATS = "text that seldom repeats"
+SELDOM_REPEATS, IDS = "text that seldom repeats", "ids or row numbers"
 
 
 class Use(NamedTuple):
@@ -22,6 +22,9 @@ class IngestReport:
     def __init__(self) -> None:
         self.remarks: list[str] = []
         self._uses: dict[tuple[str, str], list[str]] = {}
+
+    def __contains__(self, name: str) -> bool:
+        return any(name in names for names in self._uses.values())
 
     def use(self, name: str, role: str, how: str = "") -> None:
         self._uses.setdefault((role, how), []).append(name)
@@ -43,7 +46,7 @@ class IngestReport:
             if role.startswith(LEFT_OUT):
                 treated.append(f"{role[0].upper()}{role[1:]}, as {how}: {listed(columns)}.")
             elif role not in (CONTEXT, ARTICLE_FEATURES):
-                roles.append(f"{quoted(columns[0])} is the {role}")
+                roles.append(f"{' or '.join(map(quoted, columns))} is the {role}")
             elif how:
                 treated.append(f"In the {role}, {how}: {listed(columns)}.")
         return [f"Columns: {', '.join(roles)}.", *self.remarks, *treated]

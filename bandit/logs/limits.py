@@ -1,6 +1,7 @@
 """How large a log may be. Features past a limit are cut; anything else is refused."""
 
 EVENTS = 100_000_000
+IMPRESSIONS = 20_000_000  # in a table of counts
 LINE_LENGTH = 1_000_000
 EMPTY_LINES = 2**20  # as many as a spreadsheet has rows, besides 3 for each other line
 COLUMNS = 2_000

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from bandit.logs.features.fitting import CONSTANT, StoredFeature, dense
 from bandit.logs.ingest_report import Use
 from bandit.logs.pools.history import PoolHistory
 from bandit.logs.pools.pools import Pools
+from bandit.logs.sampling.readers import Readers
+from bandit.logs.sampling.weights import copies
 from bandit.logs.table.columns import Numbers
 from bandit.logs.wording import listed
 from bandit.visits import Events, Floats, Visits, only_at
@@ -60,6 +63,19 @@ class Log:
     _rewards: Numbers = field(repr=False)
     _propensities: Numbers | None = field(repr=False)
     """None stands for a uniform probability over each pool."""
+    _readers: Readers | None = field(repr=False)
+    _weights: Numbers | None = field(repr=False)
+
+    @property
+    def readers(self) -> int | None:
+        """How many there are, or None if no column names them."""
+        return self.readers_among(0, self.events)
+
+    def readers_among(self, start: int, end: int) -> int | None:
+        if self._readers is None or end - start == self.events:
+            return self._readers and self._readers.total
+        numbers = self._readers.numbers
+        return int(np.count_nonzero(np.bincount(numbers[start:end]))) if numbers else end - start
 
     @property
     def articles(self) -> tuple[str, ...]:
@@ -95,6 +111,10 @@ class Log:
         numbers = len(self.features) + 3 * int(self._pools.sizes.max())
         return min(BLOCK_EVENTS, BLOCK_NUMBERS // numbers)
 
+    @cached_property
+    def _mean_weight(self) -> float:
+        return 1.0 if self._weights is None else float(self._weights.mean(dtype=float))
+
     def _blocks(self) -> Iterator[Events]:
         pools, size = self._pools, self._block_size
         last_block = pools.last_offered // size
@@ -116,6 +136,9 @@ class Log:
             propensities = 1 / sizes[pool_of]
         else:
             propensities = self._propensities[start:end].astype(np.float64)
+        numbers = self._readers and self._readers.numbers
+        readers = numbers[start:end].astype(np.int64) if numbers else None
+        weights = None if self._weights is None else self._weights[start:end].astype(np.float64)
         visits = Visits(
             start=start,
             contexts=dense(self._context, start, end),
@@ -126,5 +149,8 @@ class Log:
             pool_of=pool_of,
             outcomes=only_at(places, self.encoder.encode_reward(rewards), members.shape[1]),
             retired=retired,
+            copies=None if weights is None else copies(weights, start, self._mean_weight),
         )
-        return Events(visits, places, propensities, (rewards - low) / (high - low))
+        return Events(
+            visits, places, propensities, (rewards - low) / (high - low), readers, weights
+        )

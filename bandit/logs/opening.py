@@ -6,9 +6,12 @@ import numpy as np
 
 from bandit.logs import formats, limits
 from bandit.logs.checks import logging_policy, outcomes
+from bandit.logs.checks.columns import usable_columns
 from bandit.logs.checks.diagnostics import Diagnostics
 from bandit.logs.checks.duplicates import check_duplicates
-from bandit.logs.checks.leaks import LeakCheck, usable_columns
+from bandit.logs.checks.leaks import LeakCheck
+from bandit.logs.checks.pages import check_pages
+from bandit.logs.checks.randomisation import RandomisationCheck
 from bandit.logs.features import articles
 from bandit.logs.features.encoding import FeatureEncoder
 from bandit.logs.features.fitting import dense, fit
@@ -17,6 +20,9 @@ from bandit.logs.ingest_report import CONTEXT
 from bandit.logs.log import Inspection, Log
 from bandit.logs.pools.history import pool_history
 from bandit.logs.roles import NO_OPTIONS, LogOptions
+from bandit.logs.sampling import counts
+from bandit.logs.sampling.readers import read_readers
+from bandit.logs.sampling.weights import read_weights
 from bandit.logs.sources import LogSource, as_path, sources_of
 from bandit.logs.table import times
 from bandit.logs.table.columns import Column
@@ -43,6 +49,9 @@ def open_log(
 
     timeline = times.put_in_order(table, roles, report)
     rewards = outcomes.read_rewards(table, roles.click)
+    if counted_in := counts.find_impressions(table, roles, rewards):
+        rewards, timeline = counts.unfold(table, counted_in, roles.click, rewards, timeline, report)
+    readers = read_readers(table, roles, report)
     learning_range = outcomes.learning_range(rewards, table, roles.click, report, diagnostics)
     propensities = outcomes.read_propensities(table, roles.propensity) if roles.propensity else None
     pools = pool_reader.pools(propensities)
@@ -50,6 +59,9 @@ def open_log(
         propensities = outcomes.unrounded(propensities, pools, report)
 
     leaks, of_articles = LeakCheck(pools.shown, rewards, propensities), dict[str, Column]()
+    weights = read_weights(table, roles, rewards, propensities, leaks, report)
+    returning = readers.numbers if readers else None
+    randomisation = RandomisationCheck(pools, propensities, weights, returning, len(roles.features))
 
     def of_readers() -> Iterator[tuple[str, Column]]:
         usable = usable_columns(table, roles, timeline.column, leaks, report, diagnostics)
@@ -58,6 +70,7 @@ def open_log(
             if of_article:
                 of_articles[title] = articles.from_column(column, pools)
             else:
+                randomisation.add(title, column)
                 yield title, column
 
     context = fit(of_readers(), limits.CONTEXT, CONTEXT, report)
@@ -77,23 +90,31 @@ def open_log(
         )
     article_features = articles.fitted(of_articles, len(context) + 1, report)
 
-    logging_policy.check_pools(pools, propensities, roles.pool is None, diagnostics)
+    logging_policy.check_pools(pools, propensities, weights, roles.pool is None, diagnostics)
     declared = options.uniform
     if propensities is not None:
         uniform = logging_policy.is_uniform(pools, propensities, roles, declared, diagnostics)
     elif uniform := format.uniform:
         diagnostics.grounds.append(f"As {format.name}, it was served uniformly at random.")
     elif uniform := declared:
-        logging_policy.check_uniform(pools, context, diagnostics)
+        diagnostics.grounds.append("It was declared uniformly random.")
     else:
         diagnostics.refusal = logging_policy.no_propensities(name, pools, rewards)
     if not diagnostics.refusal and not timeline.column and outcomes.sorted_by_reward(rewards):
         diagnostics.refusal = (
             f"{name} is sorted by {quoted(roles.click)}. Sort it by time, or add a timestamp."
         )
-    if not diagnostics.refusal and timeline.ties is not None:
-        check_duplicates(timeline.ties, pools, rewards, propensities, context, diagnostics)
-    diagnostics.conclude(pools, rewards, propensities)
+    if not diagnostics.refusal and not counted_in:
+        check_duplicates(
+            table, roles, timeline.ties, pools, rewards, propensities, context, diagnostics
+        )
+    if not diagnostics.refusal:
+        check_pages(table, roles, pools, diagnostics)
+    if not diagnostics.refusal:
+        randomisation.conclude(rewards, timeline.ties, roles, diagnostics)
+    if diagnostics.refusal and counted_in:
+        diagnostics.refusal += counts.WAY_OUT
+    diagnostics.conclude(pools, rewards, propensities, weights)
 
     history = pool_history(pools, timeline.moments)
     clicks = int(np.count_nonzero(rewards > 0))
@@ -118,4 +139,6 @@ def open_log(
         pools,
         rewards,
         propensities,
+        readers,
+        weights,
     )

@@ -4,11 +4,12 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
 from bandit.errors import BanditError
+from bandit.logs.ingest_report import IDS
 from bandit.logs.wording import listed, quoted
 
 Names = str | Iterable[str | int] | None
@@ -18,8 +19,9 @@ Names = str | Iterable[str | int] | None
 class LogOptions:
     """What the user says about a log. What is left unsaid is guessed.
 
-    `article`, `click`, `propensity`, `pool` and `time` each give the column with that role, and
-    `features` the only ones to make features of. A column is a name, or a position from 1.
+    `article`, `click`, `propensity`, `pool`, `time`, `reader`, `weight` and `impressions` each
+    give the column with that role, and `features` the only ones to make features of. A column is
+    a name, or a position from 1.
     """
 
     article: str | None = None
@@ -38,15 +40,22 @@ class LogOptions:
     """Of the log's text, by any name that Python knows, such as `cp1251`."""
     separator: str | None = None
     """Between the cells of the log's delimited text: one character, `\\t` or `tab`."""
+    reader: str | None = None
+    weight: str | None = None
+    impressions: str | None = None
+    categories: tuple[str, ...] | None = None
+    """The only columns of numbers to read as categories."""
 
     @classmethod
-    def typed(cls, features: Names = None, ignore: Names = None, **options: Any) -> "LogOptions":
+    def typed(
+        cls, features: Names = None, ignore: Names = None, categories: Names = None, **options: Any
+    ) -> "LogOptions":
         """From what people type: positions as numbers, a Path, or features joined by commas."""
         if unknown := sorted(set(options) - {field.name for field in fields(cls)}):
             raise BanditError(f"A log has no option {listed(unknown)}.")
         options |= {k: str(v) for k, v in options.items() if v is not None and k != "uniform"}
-        chosen = None if features is None else _names(features)
-        return cls(features=chosen, ignore=_names(ignore), **options)
+        chosen, coded = (None if one is None else _names(one) for one in (features, categories))
+        return cls(features=chosen, ignore=_names(ignore), categories=coded, **options)
 
 
 NO_OPTIONS = LogOptions()
@@ -76,12 +85,32 @@ USUAL = {
     ],
     "pool": ["pool", "candidates"],
 }
+OPTIONAL = ["time", "reader", "weight", "impressions"]
+"""The roles that a column gets by its values too, unless it is named for one."""
 EVENT_TIME = ["timestamp", "datetime", "event_time", "event_timestamp", "shown_at", "served_at"]
 EVENT_TIME += ["logged_at", "ts", "date", "time"]
-POSITION = ["position", "slot"]
+POSITION = ["position", "slot", "rank"]
+WEIGHT = ["sample_weight", "sampling_weight", "event_weight", "row_weight", "sample_rate"]
+WEIGHT += ["sampling_rate", "sampling_probability", "weight"]
 
 # These are matched against a name's words, joined by underscores.
-ID = r"(.*_)?(id|uuid|guid)|(user|session|request|event)id|row(_number)?|index(_level.*)?|unnamed.*"
+ROW_NUMBER = r"row(_number)?|index(_level.*)?|unnamed.*"
+_KEY = r"_?(id|uuid|guid|hash|key|token)"
+_PERSON = r"(user|reader|visitor|customer|member|subscriber|person|viewer)"
+_ANY = r"(?!(.*_)?(author|editor|creator|writer|owner|seller|article|item|story)_)(.*_)?"
+READER_ID = rf"{_ANY}{_PERSON}(_pseudo)?{_KEY}|uid"
+# These may also be kinds of reader, if they have few values. The likeliest come first.
+READER = [
+    READER_ID,
+    rf"(hashed_)?{_PERSON}(_?(name|no|number))?|email",
+    rf"{_ANY}(account|profile|distinct|anon|anonymous|client|cookie|browser|device){_KEY}|cookie",
+    rf"{_ANY}session{_KEY}|session",
+]
+PAGE_ID = rf"(page(_?view)?|impression|request|slate|ranking){_KEY}"
+EVENT_ID = rf"(event|impression|request|decision|record|row|log)?{_KEY}"
+ID = rf"(.*_)?(id|uuid|guid)|(session|request|event)id|{READER_ID}|{ROW_NUMBER}"
+IMPRESSIONS = r"((n|num|total)_)?(impressions|imps|impression_count)"
+COUNT = rf"{IMPRESSIONS}|((n|num|total)_)?(views|displays|shows|trials|events)|count|n|freq(uency)?"
 AFTERWARDS = (
     r"(?!(.*_)?(past|previous|prior|last|avg|average|mean|user|reader)_)(.*_)?"
     r"(dwell|conversions?|converted|purchased|revenue|bounced?|scroll_depth"
@@ -96,16 +125,37 @@ class Roles:
     click: str
     propensity: str | None
     pool: str | None
+    given: Collection[str]
+    """The roles for which the user named a column."""
+    times: list[str]
+    """The columns named like an event's time, likeliest first. So for the next three, whose
+    values decide."""
+    readers: list[str]
+    weights: list[str]
+    impressions: list[str]
+    ids: list[str]
+    """The columns that may name an event, a page or a category."""
     features: list[str]
     """The columns that may become features."""
-    chosen: bool
-    """Whether the user named those."""
-    times: list[str]
-    """The columns named like an event's time, likeliest first."""
-    time_given: bool
-    """Whether the user named the first of those."""
+    chosen: list[str]
+    """Those that the user named."""
+    categories: list[str] | None
     left_out: dict[str, str]
     """Why, for each column whose name rules it out."""
+
+    @property
+    def time_given(self) -> bool:
+        return "time" in self.given
+
+    @property
+    def unread(self) -> set[str]:
+        return set(self.left_out) - {*self.readers, *self.weights, *self.impressions, *self.ids}
+
+    def is_id(self, name: str) -> bool:
+        """Whether its cells are to be kept as they were written, and not read as numbers."""
+        named = _is_named(ID, name) or ("reader" in self.given and name in self.readers)
+        measures = [self.click, self.propensity, *self.times, *self.weights, *self.impressions]
+        return named and name not in measures
 
 
 def words(name: str) -> str:
@@ -135,19 +185,25 @@ def is_log_header(options: LogOptions, cells: Sequence[str]) -> bool:
 
 
 def assign(names: list[str], options: LogOptions, source: str) -> Roles:
-    columns = {
-        role: _resolve(given, names, source)
-        for role in [*USUAL, "time"]
-        if (given := getattr(options, role)) is not None
+    given = {
+        role: _resolve(name, names, source)
+        for role in [*USUAL, *OPTIONAL]
+        if (name := getattr(options, role)) is not None
     }
     ignored = _resolve_all(options.ignore, names, source)
     chosen = _resolve_all(options.features or (), names, source)
     chosen = [name for name in chosen if name not in ignored]
-    taken = [*columns.values(), *chosen, *ignored]
-    if twice := [name for name in columns.values() if taken.count(name) > 1]:
+    coded = _resolve_all(options.categories or (), names, source)
+    # The busiest readers' ids may also be features, if asked for.
+    features = [name for name in [*chosen, *coded] if name != given.get("reader")]
+    taken = [*given.values(), *features, *ignored]
+    if twice := [name for name in given.values() if taken.count(name) > 1]:
         raise BanditError(f"The column {quoted(twice[0])} is given two parts. Give it one.")
+    columns, free = dict(given), [name for name in names if name not in taken]
+    counts = "impressions" in given or any(named_like(IMPRESSIONS, name) for name in free)
     for role, usual in USUAL.items():
-        if role not in columns and (found := find(usual, [n for n in names if n not in taken])):
+        plural = ["clicks"] if counts and role == "click" else []
+        if role not in columns and (found := find(usual + plural, free)):
             columns[role] = found[0]
     for role in "article", "click":
         if role not in columns and (found := find(USUAL[role], taken)):
@@ -162,24 +218,41 @@ def assign(names: list[str], options: LogOptions, source: str) -> Roles:
                 f"The columns are {listed(names, 12)}."
             )
     rest = [name for name in names if name not in columns.values() and name not in ignored]
-    times = find(EVENT_TIME, [name for name in rest if name not in chosen])
+    spare = [name for name in rest if name not in chosen + coded]
+    times = find(EVENT_TIME, spare)
+    ids = [name for name in spare if _is_named(ID, name) and not named_like(ROW_NUMBER, name)]
     if options.features is None:
-        left_out = {name: why for name in rest if (why := _ruled_out(name))}
+        left_out = {n: why for n in spare if (why := _ruled_out(n)) and n not in ids}
         features = [name for name in rest if name not in left_out and name not in times]
     else:
         left_out = {n: "not among the features given" for n in rest if n not in chosen + times}
         features = chosen
+
+    def candidates(role: str, found: Iterable[str]) -> list[str]:
+        return [given[role]] if role in given else list(dict.fromkeys(found))
+
+    by_length = sorted(rest, key=len)
     return Roles(
         columns["article"],
         columns["click"],
         columns.get("propensity"),
         columns.get("pool"),
+        given.keys(),
+        [given["time"], *times] if "time" in given else times,
+        candidates("reader", (n for kind in READER for n in by_length if _is_named(kind, n))),
+        candidates("weight", find(WEIGHT, spare)),
+        candidates("impressions", (name for name in spare if _is_named(COUNT, name))),
+        ids,
         features,
-        options.features is not None,
-        [columns["time"], *times] if "time" in columns else times,
-        "time" in columns,
+        chosen,
+        None if options.categories is None else coded,
         left_out | dict.fromkeys(ignored, "asked"),
     )
+
+
+def _is_named(pattern: str, name: str) -> bool:
+    """Of a whole column, and not of one value's flag such as `user=Tom`."""
+    return "=" not in name and named_like(pattern, name)
 
 
 def _resolve_all(wanted: Sequence[str], names: list[str], source: str) -> list[str]:
@@ -204,7 +277,7 @@ def _resolve(given: str, names: list[str], source: str) -> str:
 
 def _ruled_out(name: str) -> str | None:
     if named_like(ID, name):
-        return "ids or row numbers"
+        return IDS
     if named_like(AFTERWARDS, name) or find(USUAL["click"], [name]):
         return "known only after the article was shown"
     if find(USUAL["propensity"] + USUAL["pool"], [name]):

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 
-def quoted(value: object) -> str:
+def quoted(value: object, longest: int = 40) -> str:
     text = str(value)
-    return repr(text if len(text) <= 40 else text[:37] + "...")
+    return repr(text if len(text) <= longest else text[: longest - 3] + "...")
 
 
 def listed(names: Sequence[str], most: int = 6) -> str:

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from bandit.reporting.sentences import in_a_row, share_clause, why_undecided
+from bandit.reporting.sentences import in_a_row, share_clause, traffic_share, why_undecided
 from bandit.results.common import Call, Pair, rivals
-from bandit.results.replay import AbTest, Caution, ReplayData, ReplayedPolicy, Stay
+from bandit.results.replay import AbTest, Arm, Caution, ReplayData, ReplayedPolicy, Stay
 from bandit.stats.estimates import SIGNIFICANCE
 from bandit.stats.sample_size import POWER
 from bandit.text import counted, rate_style
@@ -27,8 +27,9 @@ _CAUTIONS = {
     "the logger seldom or never made. Log some traffic at random to judge it.",
     "part_support": "About {amount:.0%} of the traffic of {spec} goes where the logger never did. "
     "Its estimate is for the rest, and its interval allows any reward there.",
-    "heavy_weights": "The weights of {spec} average {amount:.2f} and should average 1, so the "
-    "propensities look too small. That inflates ips most.",
+    "heavy_weights": "This log cannot judge {spec}, whose weights average {amount:.2f} and should "
+    "average 1. The propensities are too small, or features give the logged choice away: correct "
+    "the first, or leave out any column that was computed after the choice.",
     "starved": "{spec} learned from {events}, and its estimate rests on few clicks.",
     "few_clicks": "The estimate of {spec} rests on few clicks.",
 }
@@ -41,8 +42,10 @@ def warning(spec: str, caution: Caution) -> str:
 
 def summary(result: ReplayData) -> str:
     served = "uniformly at random" if result.uniform else "with unequal chances"
+    by = "" if result.readers is None else f" by {counted(result.readers, 'reader')}"
     return (
-        f"{result.log}: {counted(result.events, 'event')}, {counted(result.clicks, 'click')} and "
+        f"{result.log}: {counted(result.events, 'event')}{by}, "
+        f"{counted(result.clicks, 'click')} and "
         f"{counted(result.articles, 'article')}, served {served}. The log itself earned "
         f"{result.logged_ctr:{rate_style(result.in_clicks)}}. Learners were replayed "
         f"{counted(result.repeats, 'time')}{share_clause(result.learn_share)}."
@@ -86,6 +89,15 @@ def against_rivals(policies: Sequence[ReplayedPolicy], pairs: Sequence[Pair], be
     return f" It beats every other policy{judged}." if met else ""
 
 
+def scope(policies: Sequence[ReplayedPolicy], best: int, events: int) -> str:
+    """What the best policy's figure is for or, if that learns nothing, the best learner's."""
+    learners = {p: one.ctr.value for p, one in enumerate(policies) if one.ctr and one.learned_from}
+    if not learners:
+        return ""
+    one = policies[best if best in learners else max(learners, key=learners.__getitem__)]
+    return traffic_share(f"The figure for {one.spec}", one.learned_from, events)
+
+
 def advice_to_stay(plan: Stay, events: int) -> list[str]:
     advice = ["Keep what the site runs today: this log gives no reason to change it."]
     if plan.few_clicks:
@@ -103,6 +115,10 @@ def advice_to_test(plan: AbTest, events: int, in_clicks: bool) -> list[str]:
     def amount(gain: float) -> str:
         return f"{100 * gain:.2g} points" if in_clicks else f"{gain:.3g}"
 
+    def size(arm: Arm) -> str:
+        visits = f"{arm.visits:,} visits"
+        return f"{arm.readers:,} readers (about {visits})" if arm.readers else visits
+
     best = plan.policy
     opening = f"Try {best.spec} in an A/B test against what the site runs today."
     if not best.beats_log:
@@ -113,17 +129,19 @@ def advice_to_test(plan: AbTest, events: int, in_clicks: bool) -> list[str]:
     aim = f"find a gain of {amount(plan.gain)}, with {POWER:.0%} power"
     aim += f" at the {SIGNIFICANCE:.0%} level"
     why = f"to {aim}."
-    if plan.visits > plan.visits_for_power:
+    if plan.arm.visits > plan.arm_for_power.visits:
         why = f"as the policy took {counted(round(best.learned_from), 'event')} to learn here."
-        why += f" After that, {plan.visits_for_power:,} would {aim}."
-    elif plan.visits_at_low_end and best.gain and best.gain.low:
+        why += f" After that, {size(plan.arm_for_power)} would {aim}."
+    elif plan.arm_at_low_end and best.gain and best.gain.low:
         why += f" For {amount(best.gain.low)}, the low end of its interval,"
-        why += f" it takes {plan.visits_at_low_end:,}."
-    advice = [opening, f"Give each arm {plan.visits:,} visits, {why}"]
+        why += f" it takes {size(plan.arm_at_low_end)}."
+    advice = [opening, f"Give each arm {size(plan.arm)}, {why}"]
+    if plan.arm.readers:
+        advice.append("Keep each reader in one arm, and run it for about as long as this log ran.")
     if best.learned_from:
         advice.append(
-            f"It learned from {best.learned_from / events:.1%} of the log. On a smaller share of "
-            "the traffic it will learn more slowly, and earn less."
+            f"It learned from {best.learned_from / events:.1%} of the log. On a larger share of "
+            "the traffic it will learn faster and may earn much more; on a smaller one, less."
         )
     if not plan.replayable:
         advice.append(

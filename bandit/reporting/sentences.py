@@ -14,6 +14,7 @@ _OBSTACLES = {
     "one_repeat": "One walk cannot tell a gap from luck: use more repeats.",
     "unseen_traffic": "Only a log that tries every article on every reader can settle it.",
     "few_clicks": "Too few clicks stand behind it.",
+    "few_readers": "It rests on a few busy readers: more readers would settle it, not more visits.",
     "multiplicity": "Among this many comparisons, chance could make such a gap.",
 }
 _SOURCE = "Table 1 of Li, Chu, Langford and Schapire 2010, measured on Yahoo's real traffic"
@@ -51,6 +52,17 @@ def in_a_row(names: Sequence[str]) -> str:
 
 def share_clause(share: float) -> str:
     return "" if share == 1 else f", learning from {100 * share:g}% of the outcomes"
+
+
+def traffic_share(subject: str, learned_from: float, events: int) -> str:
+    """What a learner's figure from a replay is for. Empty for a policy that learned nothing."""
+    if not (share := learned_from / events):
+        return ""
+    part = f"1/{1 / share:,.0f}" if share < 0.55 else f"{share:.0%}"
+    return (
+        f" {subject} is for a site with {part} of this traffic, since it learned from "
+        f"{counted(round(learned_from), 'event')}. With more to learn from, it may earn more."
+    )
 
 
 def compare_verdict(policies: Sequence[ComparedPolicy], pairs: Sequence[Pair]) -> str:

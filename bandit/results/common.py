@@ -11,7 +11,9 @@ from bandit.stats.estimates import Estimate, pairs_of
 if TYPE_CHECKING:
     import pandas as pd
 
-Obstacle = Literal["one_seed", "one_repeat", "unseen_traffic", "few_clicks", "multiplicity"]
+Obstacle = Literal[
+    "one_seed", "one_repeat", "unseen_traffic", "few_clicks", "few_readers", "multiplicity"
+]
 
 
 class Call(NamedTuple):

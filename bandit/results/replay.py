@@ -61,14 +61,21 @@ class Stay(NamedTuple):
     slowest_learner: ReplayedPolicy | None
 
 
+class Arm(NamedTuple):
+    """The size of one side of an A/B test."""
+
+    visits: int
+    readers: int | None = None
+
+
 class AbTest(NamedTuple):
     policy: ReplayedPolicy
     gain: float
-    visits: int
-    """For each arm: `visits_for_power`, or more if the policy needs longer to learn."""
-    visits_for_power: int
+    arm: Arm
+    """`arm_for_power`, or more if the policy needs longer to learn."""
+    arm_for_power: Arm
     replayable: bool
-    visits_at_low_end: int | None = None
+    arm_at_low_end: Arm | None = None
 
 
 class NextStep(BaseModel):
@@ -76,6 +83,7 @@ class NextStep(BaseModel):
     spec: str | None = None
     """The policy that is worth an A/B test, if any is."""
     visits_per_arm: int | None = None
+    readers_per_arm: int | None = None
     code: str | None = None
 
 
@@ -97,6 +105,8 @@ class ReplayData(LineUpResult[ReplayedPolicy]):
     events: int
     clicks: int
     articles: int
+    readers: int | None = None
+    """None if no column names them."""
     features: list[str]
     uniform: bool
     notes: list[str]

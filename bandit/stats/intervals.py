@@ -2,20 +2,23 @@
 
 A learner's path is random, so it has several replicates. Its estimate pools them. Its variance is
 the sampling variance of that pooled estimate, plus the variance between the replicates, plus an
-allowance for the logger's randomness. The interval is Clopper-Pearson on an effective sample size.
+allowance for the logger's randomness, plus what returning readers add. The interval is
+Clopper-Pearson on an effective sample size.
 """
 
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 from scipy import special
 
+from bandit.stats import clusters
 from bandit.stats.estimates import SIGNIFICANCE, Estimate
 from bandit.stats.sums import MeanSums, SnipsSums
 from bandit.visits import Floats
 
-# Weights average 1 when the logger went everywhere that the policy goes.
-_LEAST_MEAN_WEIGHT = 0.8
+# Weights average 1 when the propensities are right, and the logger went everywhere that the
+# policy goes.
+_LEAST_MEAN_WEIGHT, _MOST_MEAN_WEIGHT = 0.8, 1.1
 _PRIOR_EVENTS = 4
 
 
@@ -25,23 +28,25 @@ class Intervals:
     def __init__(
         self, sums: SnipsSums, caps: Floats | None = None, unevenness: Floats | None = None
     ) -> None:
-        self.sums, self._events = sums, sums.events
+        self.sums, self._traffic, self._visits = sums, sums.traffic, sums.by_reader[0, -1]
         self._caps = np.full(len(sums.totals), np.inf) if caps is None else caps
         self._unevenness = np.zeros(len(sums.totals)) if unevenness is None else unevenness
 
     def effective_clicks(self, p: int) -> float:
-        return self._mean(p) * self._size(p)
+        """Going by the weights and the policy's path, whoever the readers were."""
+        return self._mean(p) * self._size(p, None)
 
     def mean_weight(self, p: int) -> tuple[float, float]:
         """With its standard error."""
-        mean = self.sums.weights[p].mean() / self._events
-        variance = max(self.sums.moments[0, p, p] / self._events - mean**2, 0)
-        return float(mean), float(variance / self._events) ** 0.5
+        mean, moments = self.sums.weights[p].mean() / self._traffic, self.sums.moments[0]
+        variances = self._of_terms(mean, moments[p, -1], moments[p, p], self.sums.by_reader[0, p])
+        return float(mean), sum(variances) ** 0.5
 
     def can_judge(self, p: int) -> bool:
-        """False when the weights show that the policy often goes where the logger never did."""
+        """False when the weights show that the policy often goes where the logger never did, or
+        that it foresees the logged choice."""
         mean, error = self.mean_weight(p)
-        return mean + 1.96 * error >= _LEAST_MEAN_WEIGHT
+        return mean + 1.96 * error >= _LEAST_MEAN_WEIGHT and mean - 4 * error <= _MOST_MEAN_WEIGHT
 
     def unseen_share(self, p: int) -> float:
         """How much of the policy's traffic the log has no events for, if that is surely any."""
@@ -50,60 +55,111 @@ class Intervals:
 
     def dispersion(self, variance: float | None = None) -> float:
         """The rewards' variance, or another, over that of clicks with the rewards' mean."""
-        _, mean, square = self.sums.rewards / self._events
+        mean, square = self.sums.rewards[1:] / self._traffic
         if not 0 < mean < 1:
             return 1.0
         variance = square - mean**2 if variance is None else variance
-        measured = variance / (mean * (1 - mean))
+        measured, events = variance / (mean * (1 - mean)), self.sums.events
         # A few rewards that happen to be alike prove little, so some clicks are counted with them.
-        return float(max(1 + (measured - 1) * self._events / (self._events + _PRIOR_EVENTS), 0.01))
+        return float(max(1 + (measured - 1) * events / (events + _PRIOR_EVENTS), 0.01))
 
     def snips(self, p: int) -> Estimate:
-        mean = self._mean(p)
-        return self._around(p, mean, *_clopper_pearson(mean, self._size(p), SIGNIFICANCE))
+        return self._around(p, self._mean(p), *self._limits(p, SIGNIFICANCE))
 
     def ips(self, p: int) -> Estimate:
         """Its terms are SNIPS's numerator, and so are summed already."""
-        return self._of_mean(p, self.sums.totals[p], self.sums.moments[2, p, p], self.dispersion())
+        sums = self.sums
+        moments = sums.moments[1, p, -1], sums.moments[2, p, p]
+        return self._of_mean(p, sums.totals[p], moments, sums.by_reader[1, p], self.dispersion())
 
     def mean_of(self, p: int, terms: MeanSums) -> Estimate:
-        dispersion = self.dispersion(terms.residuals[1] / self._events)
-        return self._of_mean(p, terms.totals[p], terms.squares[p], dispersion)
+        dispersion = self.dispersion(terms.residuals[1] / self._traffic)
+        moments = terms.moments[0, p], terms.moments[1, p]
+        return self._of_mean(p, terms.totals[p], moments, terms.by_reader[p], dispersion)
 
     def difference(self, a: int, b: int, level: float = SIGNIFICANCE) -> Estimate:
         """a's SNIPS less b's, paired by event, from each one's own limits (Newcombe's method)."""
         mean_a, mean_b = self._mean(a), self._mean(b)
-        down_a, up_a = _clopper_pearson(mean_a, self._size(a), level)
-        down_b, up_b = _clopper_pearson(mean_b, self._size(b), level)
+        (down_a, up_a), (down_b, up_b) = self._limits(a, level), self._limits(b, level)
         unseen_a, unseen_b = self.unseen_share(a), self.unseen_share(b)
-        reach = partial(_combined, self._correlation(a, b))
+        reach = partial(_combined, self._correlation(a, b, level))
         return Estimate(
             value=mean_a - mean_b,
             low=mean_a - mean_b - reach(down_a, up_b) - unseen_a * mean_a - unseen_b,
             high=mean_a - mean_b + reach(up_a, down_b) + unseen_a + unseen_b * mean_b,
         )
 
-    def difference_error(self, a: int, b: int) -> float:
-        """The standard error, which unlike the limits shrinks with the root of the log's length."""
-        errors = ((self._mean(p) * (1 - self._mean(p)) / self._size(p)) ** 0.5 for p in (a, b))
-        return _combined(self._correlation(a, b), *errors)
+    def difference_error(self, a: int, b: int, level: float | None = SIGNIFICANCE) -> float:
+        """The standard error, which unlike the limits shrinks with the root of the log's length.
 
-    def _of_mean(self, p: int, totals: Floats, squares: float, dispersion: float) -> Estimate:
+        With no `level`, readers are taken never to return.
+        """
+        variances = (self._mean(p) * (1 - self._mean(p)) / self._size(p, level) for p in (a, b))
+        return _combined(self._correlation(a, b, level), *(v**0.5 for v in variances))
+
+    def between_readers(self, a: int, b: int | None = None) -> float:
+        """What returning readers add to the variance of a's SNIPS, or of a's less b's."""
+        if not len(self._visits):
+            return 0.0
+        moves, independent = self._jackknife[a], self._covariance(a, a)
+        if b is not None:
+            moves = moves - self._jackknife[b]
+            independent += self._covariance(b, b) - 2 * self._covariance(a, b)
+        return _excess(moves, independent)
+
+    @cached_property
+    def _jackknife(self) -> list[Floats]:
+        weights, totals = self.sums.by_reader
+        return list(map(clusters.jackknife, totals, weights))
+
+    @cached_property
+    def _degrees_of_freedom(self) -> float:
+        return clusters.degrees_of_freedom(self._visits)
+
+    def _inflation(self, level: float | None) -> float:
+        """Only the readers' part of a variance rests on few clusters, so only it gets Student's
+        quantile (Banerjee's method). With no `level`, that part is left out."""
+        if level is None or not len(self._visits):
+            return 0.0
+        return clusters.inflation(self._degrees_of_freedom, level)
+
+    def _of_terms(
+        self, mean: float, once: float, twice: float, by_reader: Floats
+    ) -> tuple[float, float]:
+        """The variance of a weighted mean of terms y, from the sums of s^2 y and s^2 y^2, and what
+        returning readers add to it."""
+        squares = twice - 2 * mean * once + mean**2 * self.sums.moments[0, -1, -1]
+        variance = float(max(squares, 0) / self._traffic**2)
+        moves = clusters.jackknife(by_reader, self._visits)
+        return variance, self._inflation(SIGNIFICANCE) * _excess(moves, variance)
+
+    def _of_mean(
+        self,
+        p: int,
+        totals: Floats,
+        moments: tuple[float, float],
+        by_reader: Floats,
+        dispersion: float,
+    ) -> Estimate:
         """Unlike SNIPS, a mean of terms can leave [0, 1]."""
-        means = totals / self._events
+        means = totals / self._traffic
         value = float(means.mean())
-        variance = max(squares / self._events - value**2, 0) / self._events + _between(means)
-        variance += self._inherited(p)
+        variance, of_readers = self._of_terms(value, *moments, by_reader)
+        variance += _between(means) + self._inherited(p)
         rate = min(max(value, 0.0), 1.0)
-        size = self._size_for(p, rate, variance, dispersion)
+        size = self._size_for(p, rate, variance, of_readers, dispersion)
         down, up = _clopper_pearson(rate, size, SIGNIFICANCE)
         if rate != value:
-            down = up = max(down, up, 1.96 * variance**0.5) + abs(rate - value)
+            down = up = max(down, up, 1.96 * (variance + of_readers) ** 0.5) + abs(rate - value)
         return self._around(p, value, down, up)
 
-    def _correlation(self, a: int, b: int) -> float:
-        spreads = (self._variance(a) * self._variance(b)) ** 0.5
-        return float(np.clip(self._covariance(a, b) / spreads, -1, 1)) if spreads else 0.0
+    def _correlation(self, a: int, b: int, level: float | None) -> float:
+        inflation = self._inflation(level)
+        of_a, of_b = (inflation * self.between_readers(p) for p in (a, b))
+        shared = (of_a + of_b - inflation * self.between_readers(a, b)) / 2
+        spreads = ((self._variance(a) + of_a) * (self._variance(b) + of_b)) ** 0.5
+        covariance = self._covariance(a, b) + shared
+        return float(np.clip(covariance / spreads, -1, 1)) if spreads else 0.0
 
     def _around(self, p: int, value: float, down: float, up: float) -> Estimate:
         """Traffic that the log never saw may have had any reward, which widens the interval."""
@@ -114,8 +170,11 @@ class Intervals:
     def _mean(self, p: int) -> float:
         return min(self.sums.rate(p) or 0.0, 1.0)
 
+    def _limits(self, p: int, level: float) -> tuple[float, float]:
+        return _clopper_pearson(self._mean(p), self._size(p, level), level)
+
     def _covariance(self, a: int, b: int) -> float:
-        """Of two pooled SNIPS estimates, over logs, by the delta method."""
+        """Of two pooled SNIPS estimates, over logs of independent events, by the delta method."""
         mean_a, mean_b = self._mean(a), self._mean(b)
         plain, once, twice = self.sums.moments[:, a, b]
         products = twice - (mean_a + mean_b) * once + mean_a * mean_b * plain
@@ -131,20 +190,29 @@ class Intervals:
         is random but common to all replicates, so their spread misses it. It is allowed for as the
         variance that the log's unevenness adds to the rate of an average article."""
         mean = self._mean(p)
-        return float(self._unevenness[p] * self.dispersion() * mean * (1 - mean) / self._events)
+        return float(self._unevenness[p] * self.dispersion() * mean * (1 - mean) / self._traffic)
 
-    def _size(self, p: int) -> float:
-        return self._size_for(p, self._mean(p), self._variance(p), self.dispersion())
+    def _size(self, p: int, level: float | None) -> float:
+        of_readers = self._inflation(level) * self.between_readers(p)
+        return self._size_for(p, self._mean(p), self._variance(p), of_readers, self.dispersion())
 
-    def _size_for(self, p: int, mean: float, variance: float, dispersion: float) -> float:
-        """The effective sample size: that of a binomial sample with this variance.
+    def _size_for(
+        self, p: int, mean: float, variance: float, of_readers: float, dispersion: float
+    ) -> float:
+        """The effective sample size: that of a binomial sample with both variances.
 
         Never more than Kish's, from the weights, since a few heavy events that happened not to
         click make the measured variance look small.
         """
-        by_weights = dispersion * self.sums.moments[0, p, p] / self.sums.weights[p].mean() ** 2
-        measured = variance / (mean * (1 - mean)) if 0 < mean < 1 else 0.0
-        return float(min(1 / max(measured, by_weights), self._caps[p]))
+        per_click = 1 / (mean * (1 - mean)) if 0 < mean < 1 else 0.0
+        by_weights = dispersion / self.sums.effective_traffic(p)
+        inverse = max(variance * per_click, by_weights, 1 / self._caps[p])
+        return float(1 / (inverse + of_readers * per_click))
+
+
+def _excess(moves: Floats, independent: float) -> float:
+    """How far the jackknife's variance passes that of independent events."""
+    return max(float(np.square(moves).sum()) - independent, 0.0)
 
 
 def _combined(correlation: float, one: float, other: float) -> float:

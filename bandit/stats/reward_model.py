@@ -1,15 +1,18 @@
 """The doubly robust estimator's model of the reward."""
 
+from typing import Any
+
 import numpy as np
 from scipy import sparse
 from sklearn.linear_model import SGDRegressor
 
 from bandit.engine.snapshot import Snapshot
-from bandit.visits import Floats, Ints, Visits
+from bandit.visits import Events, Floats, Ints
 
 _SHORTEST_GAP, _LONGEST_GAP = 64, 16_384
 """Between two updates, in events."""
 _NUMBERS_IN_AN_UPDATE = 2**17
+_EXAMPLE = "rows", "x", "rewards", "sample_weights"
 _MOST_WEIGHTS = 2**20
 _WEIGHTS_IN_A_FIT = 9000
 """A longer vector wakes BLAS's threads, whose idling would cost more than the fit."""
@@ -27,30 +30,31 @@ class RewardModel:
         self._weights = np.zeros((max(_MOST_WEIGHTS // self._width, 1), self._width))
         self._examples = np.zeros(len(self._weights))
         self._rows: dict[str, int] = {}
-        self._waiting: list[tuple[Ints, Floats, Floats]] = []
+        self._waiting: list[tuple[Any, ...]] = []
         self._seen, self._next_update, self._stride = 0, _SHORTEST_GAP, 1
-        self._total = self._mean = 0.0
+        self._total = self._traffic = self._mean = 0.0
 
     def snapshot(self) -> Snapshot:
         counts = self._seen, self._next_update, self._stride
-        facts = {"rows": self._rows, "counts": counts, "rewards": (self._total, self._mean)}
+        rewards = self._total, self._traffic, self._mean
+        facts = {"rows": self._rows, "counts": counts, "rewards": rewards}
         waiting = {
-            str(at): Snapshot({}, {"rows": rows, "x": x, "rewards": rewards})
-            for at, (rows, x, rewards) in enumerate(self._waiting)
+            str(at): Snapshot({}, dict(zip(_EXAMPLE, arrays, strict=True)))
+            for at, arrays in enumerate(self._waiting)
         }
         return Snapshot(facts, {"weights": self._weights, "examples": self._examples}, waiting)
 
     def restore(self, saved: Snapshot) -> None:
-        self._rows, (self._total, self._mean) = saved.facts["rows"], saved.facts["rewards"]
+        self._rows = saved.facts["rows"]
+        self._total, self._traffic, self._mean = saved.facts["rewards"]
         self._seen, self._next_update, self._stride = saved.facts["counts"]
         self._weights, self._examples = saved.arrays["weights"], saved.arrays["examples"]
         waiting = (part.arrays for part in saved.parts.values())
-        self._waiting = [(part["rows"], part["x"], part["rewards"]) for part in waiting]
+        self._waiting = [tuple(part[name] for name in _EXAMPLE) for part in waiting]
 
-    def predict_then_learn(
-        self, visits: Visits, logged: Ints, rewards: Floats, chosen: Ints
-    ) -> tuple[Floats, Floats]:
-        """Its predictions at the places `chosen`, whose last axis is the visit, and at `logged`."""
+    def predict_then_learn(self, events: Events, chosen: Ints) -> tuple[Floats, Floats]:
+        """Its predictions at the places `chosen`, whose last axis is the visit, and the logged."""
+        visits, logged, rewards, s = events.visits, events.logged, events.rewards, events.traffic
         # Past its room, a new article takes over the weights of the oldest.
         rows = np.array([self._rows.setdefault(id, len(self._rows)) for id in visits.articles])
         pools = (rows % len(self._weights))[visits.pools]
@@ -68,8 +72,11 @@ class RewardModel:
                 weights = self._weights.take(row[part], axis=0)
                 prediction[part] = self._mean + np.einsum("vf,vf->v", weights, x[part])
             sample = np.arange(first + -self._seen % self._stride, last, self._stride)
-            self._waiting.append((asked[-1, sample], x.take(sample, axis=0), rewards[sample]))
-            self._total += rewards[part].sum()
+            self._waiting.append(
+                (asked[-1, sample], x.take(sample, axis=0), rewards[sample], s[sample])
+            )
+            self._total += (s * rewards)[part].sum()
+            self._traffic += s[part].sum()
             self._seen += last - first
             if self._seen == self._next_update:
                 self._learn()
@@ -78,19 +85,20 @@ class RewardModel:
         return predictions[:-1].reshape(chosen.shape), predictions[-1]
 
     def _learn(self) -> None:
-        rows, x, rewards = map(np.concatenate, zip(*self._waiting, strict=True))
+        rows, x, rewards, s = map(np.concatenate, zip(*self._waiting, strict=True))
         self._waiting.clear()
         gap = min(max(self._seen // 4, _SHORTEST_GAP), _LONGEST_GAP)
         self._next_update += gap
         self._stride = -(-gap * self._width // _NUMBERS_IN_AN_UPDATE)
-        self._mean = self._total / self._seen
+        self._mean = self._total / self._traffic
+        s /= s.mean()
         articles = np.unique(rows, return_inverse=True)[1]
         groups = articles // max(_WEIGHTS_IN_A_FIT // self._width, 1)
         for group in range(groups.max() + 1):
             members = np.flatnonzero(groups == group)
-            self._fit(rows[members], x.take(members, axis=0), rewards[members])
+            self._fit(rows[members], x.take(members, axis=0), rewards[members], s[members])
 
-    def _fit(self, rows: Ints, x: Floats, rewards: Floats) -> None:
+    def _fit(self, rows: Ints, x: Floats, rewards: Floats, s: Floats) -> None:
         """One pass of a sparse regression, with a block of columns for each article."""
         present, block, counts = np.unique(rows, return_inverse=True, return_counts=True)
         columns = (block[:, None] * self._width + np.arange(self._width)).astype(np.int32)
@@ -101,7 +109,7 @@ class RewardModel:
         # The share of its error that an event corrects starts at 5%, and falls as the article
         # becomes known. Dividing by the context's squared length keeps that so on any scale.
         self._examples[present] += counts
-        shares = 0.5 / np.sqrt(100 + self._examples[rows])
+        shares = np.minimum(0.5 * s / np.sqrt(100 + self._examples[rows]), 1)
         regression = SGDRegressor(
             penalty=None,
             fit_intercept=False,

@@ -7,12 +7,17 @@ from scipy import special
 from bandit.stats.estimates import SIGNIFICANCE
 
 POWER = 0.8
+SMALLEST_ARM = 100
+"""In visits or readers. Below it the normal approximation fails, however wide the gap."""
 
 
-def visits_per_arm(rate: float, other: float, dispersion: float = 1.0) -> float:
-    """For a two-sided test of two rates. Rewards have `dispersion` times the variance of clicks."""
-    variance = dispersion * (rate * (1 - rate) + other * (1 - other))
-    return float(_errors_needed(SIGNIFICANCE) ** 2 * variance / (other - rate) ** 2)
+def visits_per_arm(
+    rate: float, other: float, dispersion: float = 1.0, between_readers: float = 0.0
+) -> float:
+    """For a two-sided test of two rates. Rewards have `dispersion` times the variance of clicks,
+    and returning readers add `between_readers` to the two arms' variances for each visit."""
+    variance = dispersion * (rate * (1 - rate) + other * (1 - other)) + between_readers
+    return max(_errors_needed(SIGNIFICANCE) ** 2 * variance / (other - rate) ** 2, SMALLEST_ARM)
 
 
 def growth_to_settle(gap: float, error: float, level: float) -> float:

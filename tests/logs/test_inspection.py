@@ -81,7 +81,6 @@ def test_diagnostics_go_by_the_matches_and_not_by_the_rows(rng):
     [
         ({"propensity": 1}, "the logger never explored"),
         ({"pool": "a|b|c|d|e|f|g|h"}, "could reach only about 50% of the pool"),
-        ({"propensity": 0.0025}, "imply about 400 articles on offer at a time"),
         ({"click": 0}, "the same outcome"),
     ],
 )

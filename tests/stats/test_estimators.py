@@ -10,18 +10,12 @@ import bandit
 from bandit.environments.scenario import load_scenario
 from bandit.logs import open_log
 from bandit.stats import estimators
-from bandit.stats.intervals import Intervals
 from bandit.stats.reward_model import RewardModel
-from bandit.stats.sums import MeanSums, SnipsSums
+from bandit.stats.sums import Design, MeanSums
 from bandit.studies.replay.replicates import between
 from tests.benchmarks import intervals
+from tests.stats.summed import intervals_of
 from tests.studies.replay.small_logs import A, B, two_article_log
-
-
-def intervals_of(weights, rewards):
-    sums = SnipsSums.zeros(*weights.shape[:2])
-    sums.add(estimators.snips(estimators.WeightedEvents(weights, rewards)))
-    return Intervals(sums)
 
 
 def test_the_hand_case():
@@ -32,8 +26,8 @@ def test_the_hand_case():
         MeanSums.zeros(1, 1),
         MeanSums.zeros(1, 1),
     )
-    robust.add(estimators.doubly_robust(events))
-    plain.add(estimators.ips(events))
+    robust.add(estimators.doubly_robust(events), Design(np.ones(4)))
+    plain.add(estimators.ips(events), Design(np.ones(4)))
     assert found.snips(0).value == pytest.approx(1 / 3)
     assert found.ips(0).value == found.mean_of(0, plain).value == pytest.approx(0.5)
     assert found.mean_of(0, robust).value == pytest.approx(0.3)
@@ -75,10 +69,7 @@ def test_ips_and_ctr_agree_with_vw_estimators(shared_data, logger):
 def predictions_at_the_logged(blocks):
     model, predictions = RewardModel(2), []
     for events in blocks:
-        logged = events.logged
-        predictions.append(
-            model.predict_then_learn(events.visits, logged, events.rewards, logged)[1]
-        )
+        predictions.append(model.predict_then_learn(events, events.logged)[1])
     return np.concatenate(predictions)
 
 

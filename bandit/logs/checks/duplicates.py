@@ -4,7 +4,8 @@ They would count as independent evidence, and a policy would be tested on what i
 
 Events with one time and one context may well be different readers. But the logging policy drew
 for each, so another has this one's article only as often as its propensity says. If their
-propensities differ, that is so even less often on the whole. Any more are duplicates.
+propensities differ, that is so even less often on the whole. Any more are duplicates. The same
+holds for events with one id, which files that were numbered apart may share.
 """
 
 import numpy as np
@@ -13,8 +14,11 @@ import pandas as pd
 from bandit.logs.checks.diagnostics import Diagnostics
 from bandit.logs.features.fitting import StoredFeature
 from bandit.logs.pools.pools import Pools
+from bandit.logs.roles import EVENT_ID, Roles, named_like
 from bandit.logs.table.columns import Numbers
-from bandit.visits import Flags
+from bandit.logs.table.table import LogTable
+from bandit.logs.wording import quoted
+from bandit.visits import Flags, Ints
 
 SOME, TOO_MANY = 0.01, 0.05
 _WINDOWS, _WINDOW_EVENTS = 10, 20_000
@@ -22,7 +26,9 @@ _STANDARD_ERRORS = 5
 
 
 def check_duplicates(
-    ties: Flags,
+    table: LogTable,
+    roles: Roles,
+    ties: Flags | None,
     pools: Pools,
     rewards: Numbers,
     propensities: Numbers | None,
@@ -30,7 +36,18 @@ def check_duplicates(
     diagnostics: Diagnostics,
 ) -> None:
     """`ties` says which events have the time of the one before."""
-    if not ties.any():
+
+    def events(rows: slice | Ints, **keys: np.ndarray) -> pd.DataFrame:
+        even = 1 / pools.sizes[pools.pool_of[rows]]
+        chance = even if propensities is None else propensities[rows]
+        columns = {"article": pools.shown[rows], "reward": rewards[rows], "propensity": chance}
+        return pd.DataFrame(columns | keys)
+
+    for name in (name for name in roles.ids if named_like(EVENT_ID, name)):
+        rows, ids = events_by_id(table, name)
+        if _judge(events(rows, group=ids), quoted(name), "that column", diagnostics):
+            return
+    if ties is None or not ties.any():
         return
     weights = np.random.default_rng(0).random(len(context))  # which hash a context to one number
 
@@ -38,19 +55,25 @@ def check_duplicates(
         """Without the first and last time, whose events the window may have cut in two."""
         rows = slice(start, start + _WINDOW_EVENTS)
         times = start + np.cumsum(~ties[rows])
-        even = 1 / pools.sizes[pools.pool_of[rows]]
-        columns = {
-            "time": times,
-            "reader": sum(w * one.values(rows) for w, one in zip(weights, context, strict=True)),
-            "article": pools.shown[rows],
-            "reward": rewards[rows],
-            "propensity": even if propensities is None else propensities[rows],
-        }
-        return pd.DataFrame(columns)[(times != times[0]) & (times != times[-1])]
+        hashes = (w * one.values(rows) for w, one in zip(weights, context, strict=True))
+        found = events(rows, time=times, context=sum(hashes, np.zeros(len(times))))
+        return found[(times != times[0]) & (times != times[-1])]
 
     starts = range(0, len(ties), max(len(ties) // _WINDOWS, _WINDOW_EVENTS))
-    events = pd.concat(map(window, starts), ignore_index=True)
-    events["group"] = events.groupby(["time", "reader"]).ngroup()
+    found = pd.concat(map(window, starts), ignore_index=True)
+    found["group"] = found.groupby(["time", "context"]).ngroup()
+    _judge(found, "time, features", "the time column", diagnostics)
+
+
+def events_by_id(table: LogTable, name: str) -> tuple[Ints, np.ndarray]:
+    """A sample of the rows that keeps those of one id together, and their ids."""
+    ids = table.columns[name].hashes()[table.order]
+    rows = np.flatnonzero((ids != 0) & (ids % (1 + len(ids) // (_WINDOWS * _WINDOW_EVENTS)) == 0))
+    return rows, ids[rows]
+
+
+def _judge(events: pd.DataFrame, alike_in: str, column: str, diagnostics: Diagnostics) -> bool:
+    """Whether there are enough duplicates to speak of."""
     clicks = events["reward"] != 0
     of_events = _duplicate_share(events, ["article"], slice(None))
     of_clicks = _duplicate_share(events, ["article", "reward"], clicks)
@@ -58,16 +81,17 @@ def check_duplicates(
     worse = any(of_events < limit <= of_clicks for limit in (SOME, TOO_MANY))
     share, what = (of_clicks, "clicks") if worse else (of_events, "events")
     found = (
-        f"About {share:.0%} of the {what} repeat another in time, reader and article, beyond what "
+        f"About {share:.0%} of the {what} repeat another in {alike_in} and article, beyond what "
         "the logger's chances allow"
     )
     if share >= TOO_MANY:
         diagnostics.refusal = (
             f"{found}. Export the log again without the rows that a join or overlapping files "
-            "doubled. If they are separate events, --ignore the time column."
+            f"doubled. If they are separate events, --ignore {column}."
         )
     elif share >= SOME:
         diagnostics.doubts.append(f"{found}, so the intervals are a little too narrow.")
+    return share >= SOME
 
 
 def _duplicate_share(events: pd.DataFrame, alike_in: list[str], among: pd.Series | slice) -> float:

@@ -12,7 +12,7 @@ from bandit.errors import BanditError
 from bandit.logs import cells, formats, limits, roles
 from bandit.logs.features.fitting import StoredFeature, feature_column, fit, useless
 from bandit.logs.formats.chunk import ReadOptions
-from bandit.logs.ingest_report import ARTICLE_FEATURES, LEFT_OUT, SELDOM_REPEATS, IngestReport
+from bandit.logs.ingest_report import ARTICLE_FEATURES, IDS, LEFT_OUT, SELDOM_REPEATS, IngestReport
 from bandit.logs.pools.pools import Pools
 from bandit.logs.table import times
 from bandit.logs.table.columns import Codes, Column, Labels, Vocabulary
@@ -124,7 +124,7 @@ def _ruled_out(table: LogTable, name: str) -> str | None:
     if roles.named_like(f"{roles.AFTERWARDS}|clicks?|ctr", name):
         return "known only afterwards"
     if roles.named_like(roles.ID, name):
-        return "ids or row numbers"
+        return IDS
     return "times" if times.holds_times(table, name) else None
 
 

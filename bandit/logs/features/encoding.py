@@ -30,9 +30,14 @@ class MinMax:
     low: float = 0.0
     span: float = 1.0
     kind: Literal["min-max"] = "min-max"
+    limits: tuple[float, float] | None = None
+    """What numbers are winsorised to first."""
 
     def __call__(self, numbers: np.ndarray) -> Floats:
-        scaled = np.subtract(numbers, self.low, dtype=np.float64)
+        scaled = numbers.astype(np.float64)
+        if self.limits:
+            scaled.clip(*self.limits, out=scaled)
+        scaled -= self.low
         scaled /= self.span
         scaled[np.isnan(scaled)] = 0
         return scaled
@@ -48,7 +53,9 @@ class OneHot:
     kind: Literal["one-hot"] = "one-hot"
 
     def __call__(self, category: str) -> bool:
-        return (category in self.values) != self.negated
+        whole = category.removesuffix(".0")  # a code, as pandas may write it
+        found = category in self.values or (whole.isdecimal() and whole in self.values)
+        return found != self.negated
 
 
 @dataclass(frozen=True)

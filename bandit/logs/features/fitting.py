@@ -1,6 +1,8 @@
 """Fitting transforms to columns: min-max scaling, one-hot encoding and missing-value indicators."""
 
+import math
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +20,7 @@ from bandit.logs.wording import listed
 from bandit.visits import Floats
 
 CONSTANT = "constant"
+_FENCE, _MANY_STRAYS, _FEWEST_TO_JUDGE = 3, 0.01, 20
 
 
 class StoredFeature(NamedTuple):
@@ -43,17 +46,29 @@ def dense(features: list[StoredFeature], start: int, end: int) -> Floats:
     return matrix
 
 
-def feature_column(table: LogTable, name: str, advice: str) -> Column | None:
-    """None for text with too many different values to keep."""
-    if not table.columns[name].holds_numbers:
+def feature_column(table: LogTable, name: str, advice: str, coded: bool = False) -> Column | None:
+    """None for text with too many different values to keep. `coded` takes numbers as text."""
+    if coded or not table.columns[name].holds_numbers:
         labels = table.columns[name].labels()
         return labels and labels[table.order].normalised()
     numbers = table.numbers(name, advice)
-    if not (find(POSITION, [name]) or named_like(ID, name)):
-        return numbers
-    distinct = np.unique(numbers)  # such numbers name things, and don't measure them
-    codes = np.searchsorted(distinct, numbers).astype(np.int32)
-    return Labels(codes, cells.as_text(pa.array(distinct, from_pandas=True)).fill_null(""))
+    # Positions and ids name things, and don't measure them.
+    return as_categories(numbers) if find(POSITION, [name]) or named_like(ID, name) else numbers
+
+
+def small_codes(numbers: Numbers) -> bool:
+    """Whether it holds a few whole numbers, which may stand for categories in any order."""
+    for part in numbers[:1000], numbers:
+        distinct = np.unique(part[~np.isnan(part)])
+        if len(distinct) > min(limits.CATEGORIES, len(numbers) / 10) or (distinct % 1).any():
+            return False
+    return len(distinct) > 2 and np.abs(distinct).max() > 1
+
+
+def as_categories(numbers: Numbers) -> Labels:
+    distinct = np.unique(numbers)
+    texts = cells.as_text(pa.array(distinct.astype(np.float64), from_pandas=True))
+    return Labels(np.searchsorted(distinct, numbers).astype(np.int32), texts.fill_null(""))
 
 
 def useless(column: Column) -> str | None:
@@ -96,17 +111,51 @@ def fit(
 
 
 def _min_max(name: str, numbers: Numbers, spill: Spill) -> tuple[list[StoredFeature], list[str]]:
-    low, high = float(np.fmin.reduce(numbers)), float(np.fmax.reduce(numbers))
+    whole = float(np.fmin.reduce(numbers)), float(np.fmax.reduce(numbers))
+    low, high = near = _without_strays(numbers, *whole)
     transform, steps = MinMax(name), []
     if low < -1 or high > 1:
         transform = MinMax(name, low, high - low or 1.0)
         steps.append("numbers were scaled to [0, 1]")
-    features = [StoredFeature(name, transform, spill.keep(packed(numbers)))]
+    stored, marks = spill.keep(packed(numbers)), []
+    if near != whole:
+        transform = replace(transform, limits=near)
+        steps.append(f"numbers outside {low:g} to {high:g} count as the nearer of those")
+        # So many may be a code for "unknown", or a kind of reader: a step marks them.
+        for word, edge, far in ("low", low, numbers < low), ("high", high, numbers > high):
+            if far.mean() >= _MANY_STRAYS:
+                gap = float(min(np.unique(numbers[far]) - np.float64(edge), key=abs))
+                step = MinMax(
+                    name, edge, gap, limits=(min(edge, edge + gap), max(edge, edge + gap))
+                )
+                marks.append(StoredFeature(f"{name} very {word}", step, stored))
+    features = [StoredFeature(name, transform, stored), *marks]
     if (missing := np.isnan(numbers)).any():
         codes = spill.keep(missing.view(np.int8))
         features.append(StoredFeature(f"{name} missing", OneHot(name, ("",)), codes, ("any", "")))
         steps.append("empty cells count as 0 and are marked as missing")
     return features, steps
+
+
+def _without_strays(numbers: Numbers, low: float, high: float) -> tuple[float, float]:
+    """The range, less any values so far out that they would flatten the rest.
+
+    Fences are set by the distinct values, so that a code such as 9999 is far however common it is.
+    """
+    if (low >= -1 and high <= 1) or len(numbers) < _FEWEST_TO_JUDGE:
+        return low, high
+    sample = numbers[:: 1 + len(numbers) // 100_000]
+    distinct = np.unique(sample[~np.isnan(sample)]).astype(np.float64)
+    if len(distinct) < 4:
+        return low, high
+    outer = math.ceil(0.1 * (len(distinct) - 1))
+    first, last = distinct[[outer, -1 - outer]]
+    reach = _FENCE * (last - first)
+    if low >= first - reach and high <= last + reach:
+        return low, high
+    inside = numbers[(numbers >= first - reach) & (numbers <= last + reach)]
+    near = float(inside.min()), float(inside.max())
+    return near if high - low >= 2 * (near[1] - near[0]) else (low, high)
 
 
 def _one_hot(name: str, labels: Labels, spill: Spill) -> tuple[list[StoredFeature], list[str]]:

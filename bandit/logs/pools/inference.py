@@ -36,11 +36,12 @@ def _lifetimes(shown: Codes, propensities: Numbers | None) -> list[tuple[int, in
     """Each article with the start and end of each of its times in the pool."""
     events = len(shown)
     ends = np.cumsum(np.bincount(shown))
-    showings = np.split(np.argsort(shown, kind="stable"), ends[:-1])
-    spans = np.array([at[-1] - at[0] + 1 for at in showings])
-    overall_rate = events / spans.sum()
+    by_article = np.split(np.argsort(shown, kind="stable"), ends[:-1])
+    showings = {article: at for article, at in enumerate(by_article) if len(at)}
+    spans = {article: at[-1] - at[0] + 1 for article, at in showings.items()}
+    overall_rate = events / sum(spans.values())
     lifetimes = []
-    for article, at in enumerate(showings):
+    for article, at in showings.items():
         # A cautious guess at the article's probability of being shown, while it is on offer.
         rate = len(at) / spans[article]
         rate = min(rate, overall_rate if propensities is None else propensities[at].min())

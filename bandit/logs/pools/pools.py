@@ -8,7 +8,7 @@ import numpy as np
 
 from bandit.logs.table.columns import Codes
 from bandit.logs.table.spill import Stored
-from bandit.visits import Floats, Ints
+from bandit.visits import Ints
 
 STEP = 1_000_000  # events or ids at a time, where all at once would take much memory
 NEAR = 2048  # ids so close together in the file are fetched in one read
@@ -56,13 +56,6 @@ class Pools:
         members.sort(axis=1)
         members[padding] = -1
         return members
-
-    def summed(self, of_pool: np.ndarray) -> Floats:
-        """[article]: the sum of a value over the pools that hold it."""
-        sums = np.zeros(len(self.articles))
-        for members, values in self._spread(of_pool):
-            sums += np.bincount(members, values, len(sums))
-        return sums
 
     @cached_property
     def first_offered(self) -> Ints:

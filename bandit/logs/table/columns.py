@@ -1,10 +1,11 @@
 """A column held compactly: as numbers while every cell is one, and otherwise as coded text."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
@@ -15,6 +16,7 @@ from bandit.logs.table.spill import ArrowArrays, Spill, packed
 Numbers = NDArray[np.floating]
 """[row], NaN where empty. Single precision where that loses nothing."""
 Codes = NDArray[np.integer]
+NO_ID = ["", *cells.MISSING, "-", "-1", "anonymous", "anon", "guest", "unknown", "undefined"]
 
 
 @dataclass(frozen=True)
@@ -78,8 +80,9 @@ class Vocabulary:
 class ColumnBuilder:
     """Takes a column chunk by chunk."""
 
-    def __init__(self, spill: Spill) -> None:
-        self.arrays = ArrowArrays(spill)
+    def __init__(self, spill: Spill, verbatim: bool = False) -> None:
+        """`verbatim` keeps the cells as text, since a long id would not survive as a number."""
+        self.arrays, self.verbatim = ArrowArrays(spill), verbatim
         self.rows = 0
         self.first_word: tuple[int, str] | None = None
         """The row and text of the first cell that is not a number."""
@@ -88,6 +91,9 @@ class ColumnBuilder:
 
     def add(self, array: pa.Array, decimal_mark: str | None = None) -> None:
         start, self.rows = self.rows, self.rows + len(array)
+        if self.verbatim:
+            self.arrays.append(cells.as_text(array).fill_null("").dictionary_encode())
+            return
         numbers, words = cells.as_numbers(array, decimal_mark)
         self._number_lead += int(np.count_nonzero(~np.isnan(numbers)))
         if not words.any():
@@ -105,24 +111,42 @@ class ColumnBuilder:
 
     @property
     def holds_numbers(self) -> bool:
-        return self.first_word is None or self._number_lead > 0
+        return not self.verbatim and (self.first_word is None or self._number_lead > 0)
 
     def numbers(self) -> Numbers:
         arrays = (array.to_numpy(zero_copy_only=False) for array in self.arrays)
         return joined(arrays, self.rows, self._precision)
 
-    def labels(self) -> Labels | None:
-        """None if there are too many different texts to keep."""
-        vocabulary = Vocabulary(limits.DISTINCT_TEXTS)
+    def labels(self, most: int | None = None) -> Labels | None:
+        """None if there are over `most` different texts, or too many to keep."""
+        vocabulary = Vocabulary(limits.DISTINCT_TEXTS if most is None else most)
         codes, start = np.empty(self.rows, np.int32), 0
-        for array in self.arrays:
-            own = Labels.of(array if pa.types.is_dictionary(array.type) else array.cast("double"))
+        for own in self._labels():
             shared = vocabulary.codes(own.values.to_pylist())
             if shared.min() < 0:
                 return None
-            codes[start : start + len(array)] = shared[own.codes]
-            start += len(array)
+            codes[start : start + len(own.codes)] = shared[own.codes]
+            start += len(own.codes)
         return Labels(codes, pa.array(vocabulary.texts, cells.TEXT))
+
+    def hashes(self) -> NDArray[np.uint64]:
+        """For ids, of which there may be too many to keep. An empty one has 0."""
+
+        def hashed(labels: Labels) -> np.ndarray:
+            texts = labels.values
+            if pc.ends_with(texts, ".0").true_count:  # as in `Vocabulary`
+                texts = pc.replace_substring_regex(texts, r"^(-?\d+)\.0$", r"\1")
+            hashes = pd.util.hash_array(texts.to_numpy(zero_copy_only=False), categorize=False)
+            return np.where(cells.among(pc.utf8_lower(texts), NO_ID), 0, hashes)[labels.codes]
+
+        return joined(map(hashed, self._labels()), self.rows, np.uint64)
+
+    def _labels(self) -> Iterator[Labels]:
+        for array in self.arrays:
+            if pa.types.is_dictionary(array.type):
+                yield Labels(array.indices.to_numpy(), array.dictionary)
+            else:
+                yield Labels.of(array.cast("double"))
 
 
 def joined(arrays: Iterable[np.ndarray], rows: int, dtype: type) -> np.ndarray:

@@ -1,8 +1,8 @@
 """The rows of one or more sources, set aside as columns that remember where they came from."""
 
 from bisect import bisect_right
-from collections.abc import Collection
-from functools import reduce
+from collections.abc import Callable, Collection
+from functools import partial, reduce
 
 import numpy as np
 import pyarrow as pa
@@ -24,17 +24,23 @@ LARGEST = 1e150  # whose square is still finite
 class LogTable:
     """Columns are handed out one at a time, in `order`, and rows are numbered that way too."""
 
-    def __init__(self, first: Chunk, ids: Collection[str], skip: Collection[str] = ()) -> None:
-        """`ids` are columns of text that `add` hands back instead of keeping."""
+    def __init__(
+        self,
+        first: Chunk,
+        ids: Collection[str],
+        skip: Collection[str] = (),
+        verbatim: Callable[[str], bool] = lambda name: False,
+    ) -> None:
+        """`ids` are columns of text that `add` hands back instead of keeping. Those that are
+        `verbatim` are kept as text, and not read as numbers."""
         self.names = list(first.names)
         self.rows = 0
         self.order: Codes | slice = slice(None)
         self.seams: list[int] = []
         """The first row of each file after the first, in the order of reading."""
         self._spill, self._sparse = Spill(), SparseColumns()
-        self.columns = {
-            name: ColumnBuilder(self._spill) for name in self.names if name not in {*ids, *skip}
-        }
+        self._builder = partial(_builder, self._spill, verbatim)
+        self.columns = {n: self._builder(n) for n in self.names if n not in {*ids, *skip}}
         self._ids = ids
         self._ragged = first.format.ragged
         self._marks: dict[str, str | None] = {}  # each source's decimal mark, once it shows one
@@ -46,15 +52,16 @@ class LogTable:
         given = self._by_name(chunk)
         arrays = {name: cells.tidy(given[name]) for name in [*self._ids, *self.columns]}
         lines = chunk.lines
-        if all(array.null_count for array in arrays.values()):
-            filled = reduce(pc.or_, map(pc.is_valid, arrays.values()))
+        read = [name for name, column in self.columns.items() if not column.verbatim]
+        if all(arrays[name].null_count for name in [*self._ids, *read]):
+            filled = reduce(pc.or_, (arrays[name].is_valid() for name in [*self._ids, *read]))
             arrays = {name: array.filter(filled) for name, array in arrays.items()}
             lines = lines[filled.to_numpy(zero_copy_only=False)]
         if not len(lines):
             return {}
         if self.rows and chunk.source not in self._marks:
             self.seams.append(self.rows)
-        mark = self._marks.get(chunk.source) or cells.decimal_mark(map(arrays.get, self.columns))
+        mark = self._marks.get(chunk.source) or cells.decimal_mark(map(arrays.get, read))
         self._marks[chunk.source] = mark
         for name, column in self.columns.items():
             column.add(arrays[name], mark)
@@ -96,7 +103,7 @@ class LogTable:
         for name in names:
             if name not in known:
                 self.names.append(name)
-                self.columns[name] = ColumnBuilder(self._spill)
+                self.columns[name] = self._builder(name)
                 for _, lines in self._origins:
                     self.columns[name].add(pa.nulls(lines.length, cells.TEXT))
         empty = dict.fromkeys(self.names, pa.nulls(len(chunk.lines), cells.TEXT))
@@ -131,3 +138,7 @@ class LogTable:
             f"{origin} {lines[:][row - self._starts[chunk]]}, column {quoted(name)}: "
             f"{quoted(text) if text else 'a missing value'} {problem}"
         )
+
+
+def _builder(spill: Spill, verbatim: Callable[[str], bool], name: str) -> ColumnBuilder:
+    return ColumnBuilder(spill, verbatim(name))

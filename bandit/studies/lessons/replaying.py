@@ -9,7 +9,7 @@ from bandit.engine.agent import Agent
 from bandit.stats.estimates import Estimate
 from bandit.stats.estimators import WeightedEvents, snips
 from bandit.stats.intervals import Intervals
-from bandit.stats.sums import SnipsSums
+from bandit.stats.sums import Design, SnipsSums
 from bandit.studies.lessons.classroom import STORIES, draw_visits, true_weights
 
 SMALL_LOG, LARGE_LOG = 24, 30_000
@@ -53,8 +53,9 @@ def biased_replay(bias: float) -> Biased:
     visits = draw_visits(0, LARGE_LOG, true_weights())
     propensity = (1 - bias) / len(STORIES) + bias * (visits.truth.argmax(axis=1) == 0)
     matched = np.random.default_rng(1).random(LARGE_LOG) < propensity
-    sums = SnipsSums.zeros(2, 1)
+    sums = SnipsSums.zeros(3, 1)
     equal = matched / matched.mean()  # weights that average less than 1 would stand for a gap
-    weights = np.array([[equal], [matched / propensity]])
-    sums.add(snips(WeightedEvents(weights, visits.outcomes[:, 0] * matched)))
+    ones = np.ones(LARGE_LOG)
+    weights = np.array([[equal], [matched / propensity], [ones]])
+    sums.add(snips(WeightedEvents(weights, visits.outcomes[:, 0] * matched)), Design(ones))
     return Biased(float(visits.truth[:, 0].mean()), *map(Intervals(sums).snips, (0, 1)))

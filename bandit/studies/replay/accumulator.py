@@ -1,6 +1,7 @@
 """Everything that a replay adds up as it goes, and the estimates that follow, in the log's unit."""
 
 from collections.abc import Iterable
+from functools import partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -14,7 +15,7 @@ from bandit.stats.curves import Curve, curve_points
 from bandit.stats.estimates import SIGNIFICANCE, Estimate
 from bandit.stats.estimators import FURTHER_ESTIMATORS, WeightedEvents, snips
 from bandit.stats.intervals import Intervals
-from bandit.stats.sums import MeanSums, SnipsSums
+from bandit.stats.sums import Design, MeanSums, SnipsSums
 from bandit.studies.replay.reader_segments import Segmenter
 from bandit.studies.replay.replicates import Trajectories
 from bandit.visits import Events, Floats, at_places
@@ -51,6 +52,7 @@ class Accumulator:
         events: int,
         reward_range: tuple[float, float],
         segmenter: Segmenter | None,
+        clustered: bool,
     ) -> None:
         self.specs, self.reward_range, self.in_clicks = specs, reward_range, reward_range == (0, 1)
         self.logger = count = len(specs)
@@ -63,12 +65,13 @@ class Accumulator:
         self._points: list[_CurvePoint] = []
         sizes = np.zeros((count, len(WEIGHT_EDGES) + 1))
         self._counts = _PolicyCounts._make([*np.zeros((5, count)), sizes])
-        self._snips = SnipsSums.zeros(count + 1, repeats)
-        self._deployed, self._plain = (SnipsSums.zeros(count, repeats) for _ in range(2))
-        self._random = SnipsSums.zeros(1, 1)  # of a policy that shows any article
-        self._further = {name: MeanSums.zeros(count, repeats) for name in FURTHER_ESTIMATORS}
-        names = segmenter.names if segmenter else []
-        self._segments = [SnipsSums.zeros(count + 1, repeats) for _ in names]
+        zeros = partial(SnipsSums.zeros, count + 1, repeats, clustered)
+        self._snips, self._deployed, self._plain = zeros(), zeros(), zeros()
+        self._random = SnipsSums.zeros(2, 1, clustered)  # of a policy that shows any article
+        self._further = {
+            name: MeanSums.zeros(count, repeats, clustered) for name in FURTHER_ESTIMATORS
+        }
+        self._segments = [zeros() for _ in (segmenter.names if segmenter else [])]
 
     def _arrays(self) -> dict[str, Floats]:
         groups = [self._counts, self._snips, self._deployed, self._plain, self._random]
@@ -100,22 +103,23 @@ class Accumulator:
         ]:
             total += [np.count_nonzero(policy) / self._repeats for policy in flags]
         self._add_sizes(taken.weights)
+        design = Design(events.traffic, events.readers)
         for name, estimator in FURTHER_ESTIMATORS.items():
             if terms := estimator(WeightedEvents(taken.weights, rewards, predictions)):
-                self._further[name].add(terms)
+                self._further[name].add(terms, design)
 
         def add_snips(sums: SnipsSums, weights: Floats, part: Any = slice(None)) -> None:
-            sums.add(snips(WeightedEvents(weights, rewards[part])))
+            with_logger = np.concatenate([weights, np.ones_like(weights[:1])])
+            sums.add(snips(WeightedEvents(with_logger, rewards[part])), design.part(part))
 
         random = 1 / events.propensities / visits.pool_sizes[visits.pool_of]
         add_snips(self._random, random[None, None])
         add_snips(self._deployed, taken.deployed)
-        weights = np.concatenate([taken.weights, np.ones_like(taken.weights[:1])])
         if self._segmenter:
             segment_of = self._segmenter.assign(visits.contexts)
             for segment, sums in enumerate(self._segments):
                 members = np.flatnonzero(segment_of == segment)
-                add_snips(sums, weights.take(members, axis=2), members)
+                add_snips(sums, taken.weights.take(members, axis=2), members)
 
         # The block is cut at each point of the curves, to take the estimates so far.
         start = self.events
@@ -123,7 +127,7 @@ class Accumulator:
         truth = None if visits.true_ctr is None else at_places(visits.truth, taken.chosen)
         for first, last in pairwise([0, *cuts, len(rewards)]):
             part = slice(first, last)
-            add_snips(self._snips, weights[..., part], part)
+            add_snips(self._snips, taken.weights[..., part], part)
             if truth is not None:
                 self._counts.true_clicks[:] += truth[..., part].sum(axis=2).mean(axis=1)
                 add_snips(self._plain, matches[..., part].astype(np.float64), part)
@@ -169,7 +173,7 @@ class Accumulator:
         if sums.events < self.events:
             caps = caps * sums.events / self.events
         # The relative variance of a random policy's weights, which is 0 on a uniform log.
-        unevenness = max(self._random.events / self._random.effective_events(0) - 1, 0)
+        unevenness = max(self._random.traffic / self._random.effective_traffic(0) - 1, 0)
         return Intervals(sums, caps, unevenness * self._learns)
 
     def _in_unit(self, estimate: Estimate, *policies: int) -> Estimate:
@@ -203,6 +207,11 @@ class Accumulator:
         """The fields of `ReplayedPolicy` that need no verdict."""
         intervals, truth = self.intervals(), self._points[-1].truth
         judged = intervals.can_judge(p)
+        further = {
+            name: self._in_unit(intervals.mean_of(p, sums), p)
+            for name, sums in self._further.items()
+            if judged and sums.residuals[0]
+        }
         return {
             "ctr": self.estimate(intervals, p),
             "deployed_ctr": self.estimate(self.intervals(self._deployed), p) if judged else None,
@@ -214,10 +223,7 @@ class Accumulator:
             "mean_weight": intervals.mean_weight(p)[0],
             "largest_weight": self._counts.largest_weight[p],
             "true_ctr": truth[p] if truth else None,
-        } | {
-            name: self._in_unit(intervals.mean_of(p, sums), p) if judged and sums.events else None
-            for name, sums in self._further.items()
-        }
+        } | {name: further.get(name) for name in self._further}
 
     def segments(self) -> Segmentation | None:
         if self._segmenter is None:

@@ -5,12 +5,14 @@ from functools import partial
 
 from bandit.policies.rules import OPTIMISM, SAMPLING
 from bandit.results.common import Call
-from bandit.results.replay import AbTest, Caution, ReplayedPolicy, Stay
+from bandit.results.replay import AbTest, Arm, Caution, ReplayedPolicy, Stay
 from bandit.stats.estimates import SIGNIFICANCE, holm, inverted_p_value
 from bandit.stats.intervals import Intervals
-from bandit.stats.sample_size import growth_to_settle, rounded_up, visits_per_arm
+from bandit.stats.sample_size import SMALLEST_ARM, growth_to_settle, rounded_up, visits_per_arm
 from bandit.studies.replay.accumulator import FEWEST_CLICKS, Accumulator
 
+_MOSTLY_READERS = 1.5
+"""If returning readers widen a gap's error by more than this, their further visits won't help."""
 _LEAST_GROWTH = 2
 _MOST_GROWTH = 1000
 """A log that would have to grow more than this many times is not worth waiting for."""
@@ -41,6 +43,8 @@ def call_pairs(accumulator: Accumulator, pairs: Sequence[tuple[int, int]]) -> li
             return Call(gap, False, "unseen_traffic")
         low, high = accumulator.reward_range
         size, error = abs(gap.value) / (high - low), intervals.difference_error(a, b)
+        if error > _MOSTLY_READERS * intervals.difference_error(a, b, None):
+            return Call(gap, False, "few_readers")
         # At Holm's strictest level, so that the forecast holds whatever the other pairs do.
         growth = max(growth_to_settle(size, error, SIGNIFICANCE / tests), _LEAST_GROWTH)
         found = Call(gap, False, "multiplicity" if gap.low * gap.high > 0 else None)
@@ -58,20 +62,20 @@ def caution(intervals: Intervals, p: int, learned_from: float | None) -> Caution
     """`learned_from` is None for a policy that does not learn."""
     if intervals.sums.rate(p) is None:
         return Caution("no_match")
-    mean, error = intervals.mean_weight(p)
+    mean, _ = intervals.mean_weight(p)
     if not intervals.can_judge(p):
-        return Caution("no_support", 1 - mean)
+        return Caution("no_support", 1 - mean) if mean < 1 else Caution("heavy_weights", mean)
     if unseen := intervals.unseen_share(p):
         return Caution("part_support", unseen)
-    if mean - 4 * error > 1.1:
-        return Caution("heavy_weights", mean)
     if intervals.effective_clicks(p) >= FEWEST_CLICKS:
         return None
     return Caution("few_clicks") if learned_from is None else Caution("starved", learned_from)
 
 
-def plan(accumulator: Accumulator, policies: Sequence[ReplayedPolicy], at: int) -> AbTest | Stay:
-    """`at` is the place of the best policy."""
+def plan(
+    accumulator: Accumulator, policies: Sequence[ReplayedPolicy], at: int, readers: int | None
+) -> AbTest | Stay:
+    """`at` is the place of the best policy, and `readers` counts those of the events."""
     best, intervals, (low, high) = policies[at], accumulator.intervals(), accumulator.reward_range
     assert best.gain
     logged, gain = (accumulator.logged_ctr - low) / (high - low), best.gain.value / (high - low)
@@ -81,14 +85,23 @@ def plan(accumulator: Accumulator, policies: Sequence[ReplayedPolicy], at: int) 
         slow = (one for one in policies if one.ctr and 0 < one.learned_from < quarter)
         return Stay(clicks < FEWEST_CLICKS, min(slow, key=lambda p: p.learned_from, default=None))
 
-    def size(change: float) -> int:
-        return rounded_up(visits_per_arm(logged, logged + change, intervals.dispersion()))
+    traffic = intervals.sums.traffic
+    between = traffic * sum(map(intervals.between_readers, (at, accumulator.logger)))
+
+    def arm(visits: float) -> Arm:
+        if readers is None:
+            return Arm(rounded_up(visits))
+        people = max(visits * readers / traffic, SMALLEST_ARM)
+        return Arm(rounded_up(people * traffic / readers), rounded_up(people))
+
+    def size(change: float) -> Arm:
+        return arm(visits_per_arm(logged, logged + change, intervals.dispersion(), between))
 
     planned = gain if best.beats_log else min(gain, _MODEST_LIFT * logged)
     replayable = accumulator.specs[at].rule().kind not in (OPTIMISM, SAMPLING)
     test = AbTest(best, planned * (high - low), size(planned), size(planned), replayable)
-    if best.learned_from > test.visits:
-        return test._replace(visits=rounded_up(best.learned_from))
+    if (learning := best.learned_from * traffic / accumulator.events) > test.arm.visits:
+        return test._replace(arm=arm(learning))
     if best.beats_log and best.gain.low:
-        return test._replace(visits_at_low_end=size(best.gain.low / (high - low)))
+        return test._replace(arm_at_low_end=size(best.gain.low / (high - low)))
     return test

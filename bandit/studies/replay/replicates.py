@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -149,6 +149,9 @@ def between(blocks: Iterable[Events], first: int, last: int) -> Iterator[Events]
 
 
 def _part(events: Events, part: slice) -> Events:
+    def of(array: Any) -> Any:
+        return None if array is None else array[part]
+
     visits = events.visits
     cut = replace(
         visits,
@@ -156,6 +159,7 @@ def _part(events: Events, part: slice) -> Events:
         contexts=visits.contexts[part],
         pool_of=visits.pool_of[part],
         outcomes=visits.outcomes[part],
-        true_ctr=None if visits.true_ctr is None else visits.true_ctr[part],
+        true_ctr=of(visits.true_ctr),
+        copies=of(visits.copies),
     )
-    return Events(cut, events.logged[part], events.propensities[part], events.rewards[part])
+    return Events(cut, *(of(getattr(events, field.name)) for field in fields(Events)[1:]))

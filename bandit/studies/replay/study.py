@@ -91,7 +91,8 @@ def replay(
     articles = log.most_articles(first, last) if isinstance(log, Log) else log.scenario.articles
     replicates.check_memory(articles)
     segments = segmenter(sample, log.features)
-    accumulator = Accumulator(specs, repeats, count, log.reward_range, segments)
+    clustered = opening[0].readers is not None
+    accumulator = Accumulator(specs, repeats, count, log.reward_range, segments, clustered)
     state: dict[str, Resumable] = {"replicates": replicates, "accumulator": accumulator}
     model = None
     if dr:
@@ -107,20 +108,22 @@ def replay(
             end = accumulator.events + sum(len(events.visits) for events in batch)
             report = part_of(progress, accumulator.events / count, end / count)
             for events, taken in zip(batch, replicates.run(batch, executor, report), strict=True):
-                seen = events.visits, events.logged, events.rewards, taken.chosen
-                accumulator.add(events, taken, model.predict_then_learn(*seen) if model else None)
+                predictions = model.predict_then_learn(events, taken.chosen) if model else None
+                accumulator.add(events, taken, predictions)
             checkpoint.move_past(batch)
     notes = list(log.notes)
     if count == log.events:
         check_fixed(specs, accumulator.offered.__contains__, _NEVER_OFFERED)
     else:
         notes.append(f"Only events {first + 1:,} to {last:,} were replayed.")
-    conclusions = _conclude(accumulator, log)
+    readers = log.readers_among(first, last) if isinstance(log, Log) else None
+    conclusions = _conclude(accumulator, log, readers)
     return Replay(
         log=log.name,
         events=count,
         clicks=accumulator.clicks,
         articles=len(accumulator.offered),
+        readers=readers,
         features=list(log.features),
         uniform=log.uniform,
         notes=notes + [policy.warning for policy in conclusions["policies"] if policy.warning],
@@ -136,7 +139,9 @@ def replay(
     )
 
 
-def _conclude(accumulator: Accumulator, log: Log | SimulatedLog) -> dict[str, Any]:
+def _conclude(
+    accumulator: Accumulator, log: Log | SimulatedLog, readers: int | None
+) -> dict[str, Any]:
     """Draws the findings and has them worded, for a result's fields."""
     specs, intervals = accumulator.specs, accumulator.intervals()
     logged, in_clicks, events = accumulator.logged_ctr, accumulator.in_clicks, accumulator.events
@@ -156,18 +161,24 @@ def _conclude(accumulator: Accumulator, log: Log | SimulatedLog) -> dict[str, An
     if merits := {p: (one.beats_log, one.ctr.value) for p, one in enumerate(policies) if one.ctr}:
         best = max(merits, key=merits.__getitem__)
         verdict = replay_sentences.verdict(policies[best], against_log[best], logged, in_clicks)
+        scope = replay_sentences.scope(policies, best, events)
         if not intervals.sums.rate(accumulator.logger):
             verdict = replay_sentences.NO_CLICKS
         elif policies[best].beats_log:
-            verdict += replay_sentences.against_rivals(policies, pairs, best)
+            verdict += replay_sentences.against_rivals(policies, pairs, best) + scope
             verdict += replay_sentences.CAVEAT if log.doubts else ""
-        if isinstance(planned := plan(accumulator, policies, best), Stay):
+        else:
+            verdict = verdict.rstrip() + scope
+        if isinstance(planned := plan(accumulator, policies, best, readers), Stay):
             step = NextStep(advice=replay_sentences.advice_to_stay(planned, events))
         else:
-            spec = specs[best]
-            advice = replay_sentences.advice_to_test(planned, events, in_clicks)
-            code = agent_code(spec, log.encoder)
-            step = NextStep(advice=advice, spec=spec.text, visits_per_arm=planned.visits, code=code)
+            step = NextStep(
+                advice=replay_sentences.advice_to_test(planned, events, in_clicks),
+                spec=specs[best].text,
+                visits_per_arm=planned.arm.visits,
+                readers_per_arm=planned.arm.readers,
+                code=agent_code(specs[best], log.encoder),
+            )
     else:
         verdict = replay_sentences.no_estimate(logged, in_clicks)
         step = NextStep(advice=[replay_sentences.LOG_AT_RANDOM])

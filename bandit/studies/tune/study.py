@@ -46,6 +46,7 @@ class _Found(NamedTuple):
     logged: float | None = None
     """What the log itself got where the winner was confirmed."""
     doubts: tuple[str, ...] = ()
+    scope: str = ""
 
 
 def is_scenario(source: object) -> bool:
@@ -92,7 +93,8 @@ def tune(
     run = _on_scenario if simulated else _on_log
     found = run(source, search, **options)
     return Tuning(
-        verdict=sentences.tune_verdict(found.confirmed, found.logged, found.in_clicks),
+        verdict=sentences.tune_verdict(found.confirmed, found.logged, found.in_clicks)
+        + found.scope,
         subject=found.subject,
         summary=found.summary,
         policy=spec.policy.name,
@@ -173,9 +175,9 @@ def _on_log(source: Any, search: _Search, repeats: int = REPEATS, **options: Any
     check = run([texts[best]], _CONFIRM)
     points, confirmed = list(map(point, searched)), point(check.policies[0])
     summary = sentences.log_search(log.name, results[0].events, check.events)
-    return _Found(
-        points, best, confirmed, log.name, summary, check.in_clicks, check.logged_ctr, log.doubts
-    )
+    scope = sentences.traffic_share("That figure", check.policies[0].learned_from, check.events)
+    of_log = check.in_clicks, check.logged_ctr, log.doubts, scope if confirmed.ctr else ""
+    return _Found(points, best, confirmed, log.name, summary, *of_log)
 
 
 def _tied(gap: Estimate | None, ctr: Estimate | None) -> bool:

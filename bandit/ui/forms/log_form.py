@@ -25,12 +25,20 @@ _ROLES = {
     "propensity": "The chance that the shown article had.",
     "pool": "The ids on offer, joined by |.",
     "time": "When it happened, which puts the events in order.",
+    "reader": "The reader's id. Intervals allow for the same readers coming back.",
+    "weight": "In a sample, how many visits the row stands for.",
+    "impressions": "In a table of counts, how many impressions lie behind the row's clicks.",
 }
 _LISTS = {
     "features": (
         "Reader features",
         "Every column that describes the reader",
         "Only these make the context. Name columns that were known before the choice.",
+    ),
+    "categories": (
+        "Codes",
+        "Columns with a few whole numbers",
+        "Only these columns of numbers are read as categories.",
     ),
     "ignore": ("Leave out", "Nothing more", "These play no part, whatever their names."),
 }
@@ -100,7 +108,8 @@ def _corrections(fields: Fields, paths: list[str], earlier: LogOptions) -> dict[
         rows.dataframe(table.head(3), hide_index=True)
 
     options: dict[str, Any] = {}
-    for column, (role, about) in zip(st.columns(len(_ROLES)), _ROLES.items(), strict=True):
+    places = [*st.columns(len(_ROLES) // 2), *st.columns(len(_ROLES) // 2)]
+    for column, (role, about) in zip(places, _ROLES.items(), strict=True):
         given, now = getattr(earlier, role), st.session_state.get(f"{key}-{role}")
         names = list(dict.fromkeys(filter(None, [*columns, given, now])))
         options[role] = column.selectbox(
@@ -113,7 +122,7 @@ def _corrections(fields: Fields, paths: list[str], earlier: LogOptions) -> dict[
             **_starting_at(f"{key}-{role}", given),
         )
     blind = st.session_state.get(f"{key}-blind", earlier.features == ())
-    for place, (option, (label, unset, about)) in zip(st.columns(2), _LISTS.items(), strict=True):
+    for place, (option, (label, unset, about)) in zip(st.columns(3), _LISTS.items(), strict=True):
         given = list(getattr(earlier, option) or [])
         picked = place.multiselect(
             f"{label} (`--{option}`)",
@@ -138,6 +147,11 @@ def _corrections(fields: Fields, paths: list[str], earlier: LogOptions) -> dict[
         **_starting_at(f"{key}-blind", earlier.features == ()),
     ):
         options["features"] = []
+    if st.checkbox(
+        'No column of numbers holds codes (`--categories ""`)',
+        **_starting_at(f"{key}-uncoded", earlier.categories == ()),
+    ):
+        options["categories"] = []
     return options
 
 

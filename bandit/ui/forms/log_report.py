@@ -5,8 +5,10 @@ from typing import Any
 
 import streamlit as st
 
+from bandit.charts.log_balance import balance_chart
 from bandit.charts.log_pool import pool_chart
 from bandit.logs import LogOptions, open_log
+from bandit.logs.checks.diagnostics import BALANCE
 from bandit.logs.log import Inspection
 from bandit.logs.sources import stamps
 from bandit.text import plain_in_markdown
@@ -58,10 +60,14 @@ def _show(found: Inspection) -> None:
     findings = (*found.trust.doubts, *found.trust.grounds)
     points = "".join(f"\n- {plain_in_markdown(finding)}" for finding in findings)
     alert(f"**{found.trust.headline}**\n{points}", icon=icon)
-    left, right = st.columns([3, 2], gap="medium") if found.pool.changes else (st.container(), None)
+    balance, changes = found.trust.balance, found.pool.changes
+    left, right = st.columns(2, gap="medium") if balance or changes else (st.container(),) * 2
     with left:
         markup.word_table(*found.readable_uses())
-        markup.bullets(found.remarks if right else [found.pool.summary, *found.remarks])
-    if right:
-        with right:
+        markup.bullets(found.remarks if changes else [found.pool.summary, *found.remarks])
+    with right:
+        if balance:
+            reading = f"{BALANCE} Tiles darken with the evidence of an excess."
+            chart(balance_chart(*balance), "log-balance", reading, found.summary)
+        if changes:
             chart(pool_chart(found.pool.table), "log-pool", found.pool.summary, found.summary)

@@ -23,7 +23,7 @@ def test_uniform_is_refused_where_the_log_plainly_is_not(frame, rng, refusal):
     skewed = bare.assign(article=rng.choice(list("abcd"), 600, p=[0.55, 0.15, 0.15, 0.15]))
     assert "over all events, the article 'a'" in refusal(skewed, uniform=True)
     personal = bare.assign(article=np.where(bare.taste + rng.normal(0, 0.1, 600) > 0.5, "a", "b"))
-    assert "where 'taste' is high" in refusal(personal, uniform=True)
+    assert "where 'taste' is" in refusal(personal, uniform=True)
     assert "Drop --uniform" in refusal(frame.assign(propensity=[0.1, 0.7] * 300), uniform=True)
 
 

@@ -128,7 +128,7 @@ def test_rounded_propensities_are_the_exact_ones(served, rng, read):
     assert read(log.assign(propensity=0.17)).weights == pytest.approx([6] * ROWS)
     late = log.index >= 2000
     grown = log.assign(
-        article=log.article.where(late, log.article % 5),
+        article=log.article.where(late, rng.integers(5, size=ROWS)),
         pool=np.where(late, "0|1|2|3|4|5", "0|1|2|3|4"),
         propensity=np.where(late, 0.17, 0.2),
     )

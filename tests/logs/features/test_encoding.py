@@ -35,7 +35,8 @@ def test_an_encoder_from_json_gives_exactly_the_logs_features(mixed):
 
 def test_the_json_names_each_transform(frame):
     saved = json.loads(open_log(frame.assign(taste=[10, 30] * 300)).encoder.to_json())
-    assert saved["context"] == [{"column": "taste", "low": 10, "span": 20, "kind": "min-max"}]
+    scaling = {"column": "taste", "low": 10, "span": 20, "kind": "min-max", "limits": None}
+    assert saved["context"] == [scaling]
 
 
 def test_only_a_column_that_had_gaps_may_be_left_out(mixed):

@@ -132,3 +132,41 @@ def test_a_table_of_articles_is_joined_by_id(frame, read, refusal, write):
         "name,x\na,1\n": "no column of article ids",
     }.items():
         assert message in refusal(frame, articles=str(write(content, "articles.csv")))
+
+
+@pytest.mark.parametrize("stray", [9999, -999])
+def test_a_stray_value_does_not_flatten_a_column(stray, frame, rng, read):
+    frame["age"] = [18, 79, *rng.integers(18, 80, 598)]
+    clean = read(frame).columns
+    frame.loc[300, ["age", "taste"]] = stray
+    found = read(frame)
+    for name in "age", "taste":
+        assert np.delete(found.columns[name], 300) == pytest.approx(np.delete(clean[name], 300))
+    assert found.columns["age"][300] == (stray > 0)
+    assert found.log.encoder.encode_reader(frame.loc[300]) == found.contexts[300]
+    assert "numbers outside 18 to 79" in found.notes
+
+    frame.loc[frame.index % 5 == 4, "age"] = stray  # a code for "unknown"
+    found = read(frame)
+    assert found.columns["age"][:2] == [0, 1]
+    assert found.columns[f"age very {'high' if stray > 0 else 'low'}"] == list(frame.age == stray)
+
+
+@pytest.mark.parametrize("name", ["segment", "segment_id"])
+def test_small_codes_are_categories(name, frame, rng, read):
+    codes = rng.integers(1, 6, 600)
+    found = read(frame.assign(**{name: codes}))
+    assert found.contexts == read(frame.assign(segment=[f"s{code}" for code in codes])).contexts
+    assert found.log.encoder.encode_reader({"taste": 0, name: "2.0"}) == [0, 0, 1, 0, 0, 0, 1]
+
+
+def test_the_user_says_which_numbers_are_codes(frame, rng, read):
+    frame = frame.assign(stars=rng.integers(1, 6, 600), zip_id=rng.integers(100, 130, 600))
+    assert read(frame, categories=()).log.features == ("taste", "stars", "constant")
+    features = read(frame, categories=("zip_id",)).log.features
+    assert features[1] == "stars" and features[-2] == "zip_id other"
+
+
+def test_a_long_number_under_any_name_is_no_feature(frame, rng, read):
+    found = read(frame.assign(kunde=rng.integers(40_000_000, 50_000_000, 90)[frame.index % 90]))
+    assert found.log.features == ("taste", "constant")

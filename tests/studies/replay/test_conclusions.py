@@ -31,6 +31,13 @@ def test_the_verdict_leads_with_the_gain_over_the_log(clear):
     assert clear.verdict.startswith(f"{A} would gain {100 * gain.value:.2f} points (")
 
 
+def test_the_verdict_says_what_a_learners_figure_is_for(clear):
+    result = bandit.replay(two_article_log(4000), ["linucb"], dr=False)
+    assert "The figure for linucb is for a site with 1/2 of this traffic" in result.verdict
+    assert "may earn much more" in " ".join(result.next_step.advice)
+    assert "for a site with" not in clear.verdict
+
+
 def test_beating_a_rival_is_not_beating_the_site():
     result = bandit.replay(two_article_log(20_000, (0.9, 0.9)), [B, "random"])
     assert result.pairs[0].winner == "random"
@@ -90,6 +97,7 @@ def test_the_size_of_the_ab_test_gives_its_power(clear):
     one, other = (rng.binomial(visits, rate, 20_000) / visits for rate in (0.04, 0.05))
     errors = np.sqrt((one * (1 - one) + other * (1 - other)) / visits)
     assert np.mean((other - one) / errors > stats.norm.ppf(0.975)) == pytest.approx(0.8, abs=0.015)
+    assert visits_per_arm(0.1, 0.9) == 100
     assert clear.next_step.spec == A
     assert clear.next_step.visits_per_arm == pytest.approx(290, rel=0.15)  # for 20% against 30%
 
@@ -106,6 +114,7 @@ def test_the_agent_code_runs_and_learns(spec):
     encoder = FeatureEncoder(unchanged([odd, "age"]), unchanged([odd]), (0, 60))
     exec(agent_code(parse_spec(spec), encoder), code)
     reader, pool = {odd: 1, "age": 0.5}, {"a": {odd: 1}, "b": {odd: 0}}
+    code["learn"](reader, "a", 45, *([pool["a"]] if "hybrid" in spec else []))
     code["choose"](reader, pool)
     for _ in range(100):
         code["learn"](reader, "a", 45)

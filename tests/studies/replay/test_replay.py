@@ -92,10 +92,12 @@ def test_many_equal_policies_seldom_give_a_false_winner():
     assert gaps >= 4  # each of these would be a false winner, but for the correction
 
 
-def test_propensities_that_are_too_small_are_pointed_out():
+def test_a_policy_whose_weights_are_too_heavy_has_no_estimate(monkeypatch):
+    """The last defence, should a log get past the randomisation check."""
+    monkeypatch.setattr("bandit.logs.checks.balance.TOLERANCE", 100)
     log = two_article_log(4000, (0.6, 0.4)).assign(pool="a|b")
-    log["propensity"] /= 2
-    assert "propensities look too small" in bandit.replay(log, [A]).policies[0].warning
+    (policy,) = bandit.replay(log.assign(propensity=log.propensity / 2), [A]).policies
+    assert policy.ctr is None and "The propensities are too small" in policy.warning
 
 
 def test_a_policy_that_goes_where_the_logger_never_did_has_no_estimate():

@@ -1,0 +1,92 @@
+"""Which columns may be features, and of what."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+
+from bandit.errors import BanditError
+from bandit.logs import limits
+from bandit.logs.checks.diagnostics import Diagnostics
+from bandit.logs.checks.leaks import LeakCheck
+from bandit.logs.features.fitting import as_categories, feature_column, small_codes, useless
+from bandit.logs.ingest_report import IDS, SELDOM_REPEATS, IngestReport
+from bandit.logs.roles import OF_ARTICLE, Roles, named_like
+from bandit.logs.table import times
+from bandit.logs.table.columns import Column, Labels
+from bandit.logs.table.table import LogTable
+from bandit.logs.wording import quoted
+
+ADVICE = "Correct the cell, or name the other features with --features."
+_LONGEST_SERIES = 12  # more columns that are named alike are a vector of counts, and no codes
+
+
+def usable_columns(
+    table: LogTable,
+    roles: Roles,
+    time: str | None,
+    leaks: LeakCheck,
+    report: IngestReport,
+    diagnostics: Diagnostics,
+) -> Iterator[tuple[str, Column, bool]]:
+    """Each column that may be a feature, and whether it describes the article shown."""
+    left_out = roles.left_out | {name: "times" for name in roles.times if name != time}
+    series = Counter(map(_stem, roles.features))
+    for name in roles.features:
+        guessed = name not in roles.chosen
+        if guessed and name in report:
+            continue
+        column = _column(table, roles, name)
+        if isinstance(column, str):
+            left_out[name] = column
+        elif (late := leaks.follows_click(column)) and guessed:
+            if leaks.like_downsampling(column):
+                raise BanditError(
+                    f"{quoted(name)} is 1 for every click and larger for other events, as a "
+                    "sample weight is. If it is one, give --weight. Otherwise --ignore it."
+                )
+            left_out[name] = "known only after the article was shown"
+        else:
+            by_name = guessed and named_like(OF_ARTICLE, name)
+            of_article = by_name or leaks.describes_article(column)
+            if late and not of_article:
+                diagnostics.doubts.append(
+                    f"{quoted(name)} is in the context as asked, but it seems to be known only "
+                    "after the click. If it is, the estimates can't be trusted."
+                )
+            may_be_coded = roles.categories is None and series[_stem(name)] <= _LONGEST_SERIES
+            if may_be_coded and not isinstance(column, Labels) and small_codes(column):
+                column = column if of_article else as_categories(column)
+            yield name, column, of_article
+    report.leave_out({name: why for name, why in left_out.items() if name not in report})
+
+
+def _column(table: LogTable, roles: Roles, name: str) -> Column | str:
+    """Or why it is left out."""
+    coded = name in (roles.categories or ())
+    guessed = name not in roles.chosen and not coded
+    if guessed and name in roles.ids:  # such as `segment_id`, if it has few values
+        labels = table.columns[name].labels(most=min(limits.CATEGORIES, table.rows // 10))
+        column = labels and labels[table.order].normalised()
+        return IDS if column is None or useless(column) else column
+    if guessed and times.holds_times(table, name):
+        return "times"
+    if (found := feature_column(table, name, ADVICE, coded)) is None:
+        return SELDOM_REPEATS
+    return useless(found) or (IDS if guessed and _numbers_things(found) else found)
+
+
+def _stem(name: str) -> str:
+    return re.sub(r"\d+", "", name)
+
+
+def _numbers_things(column: Column) -> bool:
+    """Whether it holds whole numbers that only rise or only fall, as row numbers do, or many long
+    ones of one length, as ids do."""
+    if isinstance(column, Labels) or len(column) < 10 or (column[:100] % 1).any():
+        return False
+    if (column[1:] > column[:-1]).all() or (column[1:] < column[:-1]).all():
+        return True
+    digits = np.log10(np.maximum([column.min(), column.max()], 1)) // 1 + 1
+    return bool(digits[0] == digits[1] >= 7 and len(np.unique(column[:1000])) > limits.CATEGORIES)

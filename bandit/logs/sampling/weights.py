@@ -1,0 +1,72 @@
+"""Sample weights: how many visits each row stands for, where only some were kept."""
+
+import numpy as np
+
+from bandit.logs import limits
+from bandit.logs.checks.leaks import LeakCheck
+from bandit.logs.ingest_report import IngestReport
+from bandit.logs.roles import Roles, find, named_like
+from bandit.logs.table.columns import Numbers
+from bandit.logs.table.table import LogTable
+from bandit.logs.wording import quoted
+from bandit.visits import Floats, Ints
+
+_ADVICE = "Give the number of visits that the row stands for, above 0, or --ignore the column."
+_WIDEST_RATIO = 1e9
+_MOST_COPIES = 100  # for the average event
+_GOLDEN_RATIO = (5**0.5 - 1) / 2
+
+
+def read_weights(
+    table: LogTable,
+    roles: Roles,
+    rewards: Numbers,
+    propensities: Numbers | None,
+    leaks: LeakCheck,
+    report: IngestReport,
+) -> Numbers | None:
+    """Scaled so that a typical click has 1, since clicks are what a sample is made to keep."""
+    if not (name := next(iter(roles.weights), None)):
+        return None
+    if "weight" not in roles.given and find(["weight"], [name]):
+        if not table.columns[name].holds_numbers:
+            return None
+        values = table.numbers(name, _ADVICE)
+        if propensities is not None and np.allclose(values * propensities, 1, 0.02):
+            report.leave_out({name: "describing the logged choice"})
+            return None
+        if leaks.describes_article(values) or not _like_sample_weights(values, rewards):
+            report.remarks.append(
+                f"{quoted(name)} does not look like a sample weight. If it is, give --weight."
+            )
+            return None
+    weights = table.numbers(name, _ADVICE)
+    table.refuse(~(weights > 0), name, f"is not a sample weight. {_ADVICE}")
+    if named_like(".*(rate|probability)", name) and weights.max() <= 1:
+        weights = 1 / weights  # the probability that the row was kept
+    far = weights > _WIDEST_RATIO * weights.min()
+    table.refuse(far, name, f"is over a billion times the least sample weight. {_ADVICE}")
+    report.use(name, "sample weight")
+    report.remarks.append(
+        f"The log is a sample that stands for {weights.sum(dtype=float):,.0f} visits, and every "
+        "rate is weighted."
+    )
+    weights = weights / weights.max()
+    of_clicks = (weights[rewards != 0] if rewards.any() else weights).astype(np.float64)
+    return weights / float(np.average(of_clicks, weights=of_clicks))
+
+
+def copies(weights: Floats, start: int, mean: float) -> Ints:
+    """How many times a policy learns each outcome: its weight, rounded up or down without bias."""
+    dither = np.arange(start, start + len(weights)) * _GOLDEN_RATIO**2 * 2**0.5 % 1
+    return (weights * min(1, _MOST_COPIES / mean) + dither).astype(np.int64)
+
+
+def _like_sample_weights(values: Numbers, rewards: Numbers) -> bool:
+    """They have a value for each stratum, or set clicks apart. A reader's weight does neither."""
+    if not np.nanmin(values, initial=1) > 0:
+        return False
+    if len(np.unique(values[:10_000])) <= limits.CATEGORIES:
+        return True
+    clicks, others = values[rewards != 0], values[rewards == 0]
+    return bool(len(clicks) and len(others) and np.nanmean(others) > 1.5 * np.nanmean(clicks))
