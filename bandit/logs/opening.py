@@ -61,6 +61,7 @@ def open_log(
     leaks, of_articles = LeakCheck(pools.shown, rewards, propensities), dict[str, Column]()
     weights = read_weights(table, roles, rewards, propensities, leaks, report)
     returning = readers.numbers if readers else None
+    diagnostics.readers_return = returning is not None
     randomisation = RandomisationCheck(pools, propensities, weights, returning, len(roles.features))
 
     def of_readers() -> Iterator[tuple[str, Column]]:

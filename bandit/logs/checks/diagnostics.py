@@ -54,6 +54,7 @@ class Diagnostics:
     """What speaks for it."""
     refusal: str | None = None
     balance: Balance | None = None
+    readers_return: bool = False
 
     @property
     def level(self) -> str:
@@ -116,4 +117,5 @@ class Diagnostics:
             self.grounds.append(
                 f"{basis}. By luck alone, a true {rate:{style}} could read anywhere from "
                 f"{rate - margin:{style}} to {rate + margin:{style}}."
+                + (" Returning readers widen that." if self.readers_return else "")
             )

@@ -67,7 +67,7 @@ def _show(found: Inspection) -> None:
         markup.bullets(found.remarks if changes else [found.pool.summary, *found.remarks])
     with right:
         if balance:
-            reading = f"{BALANCE} Tiles darken with the evidence of an excess."
+            reading = f"{BALANCE} Tiles redden with the evidence of an excess."
             chart(balance_chart(*balance), "log-balance", reading, found.summary)
         if changes:
             chart(pool_chart(found.pool.table), "log-pool", found.pool.summary, found.summary)
