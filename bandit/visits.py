@@ -1,6 +1,6 @@
 """A block of visits: what the simulator and logs both produce, and all that the engine reads."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 
 import numpy as np
@@ -88,30 +88,55 @@ class Visits:
 
 @dataclass(frozen=True)
 class Events:
-    """A block of a log: visits at each of which one article was shown."""
+    """A block of a log. An event is one article, shown at one position of a visit's page."""
 
     visits: Visits
+    visit_of: Ints
+    """[event]: its index into `visits`, which never falls. So for the rest."""
+    position_of: Ints
     logged: Ints
-    """[visit]: the place of the article that was shown."""
+    """The place of the article that was shown."""
     propensities: Floats
-    """[visit]: the probability with which the logging policy showed it."""
+    """The probability with which the logging policy put it at that position."""
     rewards: Floats
-    """[visit]: the logged reward, in [0, 1]."""
+    """The logged reward, in [0, 1]."""
     readers: Ints | None = None
-    """[visit]: the reader's number, from the busiest down. None if nobody is known to return."""
+    """The reader's number, from the busiest down, or else the page's. None if no two are alike."""
     sample_weights: Floats | None = None
-    """[visit]: how many visits it stands for, on a scale where a typical click stands for one."""
+    """How many events it stands for, on a scale where a typical click stands for one."""
+
+    def __len__(self) -> int:
+        return len(self.logged)
+
+    @property
+    def arrays(self) -> list[np.ndarray | None]:
+        """The fields that have an entry for each event."""
+        return [getattr(self, one.name) for one in fields(self)[1:]]
 
     @cached_property
     def traffic(self) -> Floats:
         """`sample_weights`, which are all 1 in a log that was not sampled."""
-        return np.ones(len(self.visits)) if self.sample_weights is None else self.sample_weights
+        return np.ones(len(self)) if self.sample_weights is None else self.sample_weights
+
+    @cached_property
+    def contexts(self) -> Floats:
+        return self.visits.contexts.take(self.visit_of, axis=0)
+
+    @cached_property
+    def pool_of(self) -> Ints:
+        return self.visits.pool_of[self.visit_of]
 
     @cached_property
     def inverse_propensities(self) -> Floats:
-        """[visit, position, place]: 0 but at the logged place. Its mean over a policy's choice is
+        """[visit, position, place]: 0 but at the logged places. Its mean over a policy's choice is
         that policy's importance weight."""
-        return only_at(self.logged, 1 / self.propensities, self.visits.pools.shape[1], 0.0)[:, None]
+        table = np.zeros(self.visits.outcomes.shape)
+        table[self.visit_of, self.position_of, self.logged] = 1 / self.propensities
+        return table
+
+    def of(self, table: np.ndarray) -> np.ndarray:
+        """[event], from a table by visit and position."""
+        return table.take(self.visit_of * self.visits.positions + self.position_of)
 
 
 def pool_means(features: Floats, pools: Ints, sizes: Ints) -> Floats:

@@ -14,7 +14,8 @@ def inspect(logs: Logs, *, log_options: dict[str, Any], as_json: Json = False) -
     if as_json:
         counts = {"events": log.events, "clicks": log.clicks, "articles": len(log.articles)}
         more = {"features": log.features, "uniform": log.uniform, "notes": log.notes}
-        print_json({**counts, "readers": log.readers, **more})
+        pages = {"positions": log.positions, "examination": log.examination}
+        print_json({**counts, "readers": log.readers, **more, **pages})
         return
     found = log.inspection
     say(found.summary)

@@ -3,7 +3,6 @@
 import time
 import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import fields
 from typing import Protocol
 
 import numpy as np
@@ -66,6 +65,6 @@ class Checkpoint:
         self._events += len(visits)
         arrays = visits.contexts, visits.features, visits.pools, visits.pool_of
         self._checksum = zlib.crc32(repr(visits.articles).encode(), self._checksum)
-        for array in (*arrays, *(getattr(events, field.name) for field in fields(Events)[1:])):
+        for array in (*arrays, visits.examination, *events.arrays):
             if array is not None:
                 self._checksum = zlib.crc32(np.ascontiguousarray(array).data, self._checksum)

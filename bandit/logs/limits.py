@@ -7,6 +7,7 @@ EMPTY_LINES = 2**20  # as many as a spreadsheet has rows, besides 3 for each oth
 COLUMNS = 2_000
 WORKBOOK_BYTES = 500 * 10**6  # unpacked
 ARTICLES = 100_000
+POSITIONS = 100
 POOL_SIZE = 1_000
 INFERRED_PLACES = 50_000_000  # summed over the inferred pools
 

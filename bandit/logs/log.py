@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -13,11 +14,12 @@ from bandit.logs.features.fitting import CONSTANT, StoredFeature, dense
 from bandit.logs.ingest_report import Use
 from bandit.logs.pools.history import PoolHistory
 from bandit.logs.pools.pools import Pools
+from bandit.logs.sampling.pages import Pages
 from bandit.logs.sampling.readers import Readers
 from bandit.logs.sampling.weights import copies
 from bandit.logs.table.columns import Numbers
 from bandit.logs.wording import listed
-from bandit.visits import Events, Floats, Visits, only_at
+from bandit.visits import Events, Floats, Ints, Visits
 
 BLOCK_EVENTS = 4096
 BLOCK_NUMBERS = 2_000_000
@@ -53,6 +55,8 @@ class Log:
     """The inspection in sentences."""
     reward_range: tuple[float, float]
     """A reward r of a block is low + r (high - low) in the log's own unit."""
+    examination: tuple[float, ...]
+    """For each position on a page, as estimated. (1,) if a visit shows one article."""
     refusal: str | None
     """Why the log can be inspected but not replayed, if that is so. Also the last note."""
     inspection: Inspection = field(repr=False)
@@ -65,6 +69,19 @@ class Log:
     """None stands for a uniform probability over each pool."""
     _readers: Readers | None = field(repr=False)
     _weights: Numbers | None = field(repr=False)
+    _pages: Pages | None = field(repr=False)
+
+    @property
+    def positions(self) -> int:
+        return len(self.examination)
+
+    @property
+    def visits(self) -> int:
+        """How many pages the events make."""
+        return len(self._pages.starts) - 1 if self._pages else self.events
+
+    def events_before(self, visit: int) -> int:
+        return int(self._pages.starts[visit]) if self._pages else visit
 
     @property
     def readers(self) -> int | None:
@@ -100,58 +117,81 @@ class Log:
 
     def most_articles(self, start: int, end: int) -> int:
         """How many a policy holds at once, at worst, over these events."""
-        pools, size = self._pools, self._block_size
-        arrive, leave = np.sort(pools.first_offered // size), np.sort(pools.last_offered // size)
-        blocks = np.arange(start // size, (end - 1) // size + 1)
+        pools = self._pools
+        arrive, leave = (
+            np.sort(self._block_of(at)) for at in (pools.first_offered, pools.last_offered)
+        )
+        first, last = self._block_of(np.array([start, end - 1]))
+        blocks = np.arange(first, last + 1)
         return int((arrive.searchsorted(blocks, "right") - leave.searchsorted(blocks)).max())
 
-    @property
-    def _block_size(self) -> int:
-        # An event has a context, and at worst a pool of its own beside its outcomes and weights.
-        numbers = len(self.features) + 3 * int(self._pools.sizes.max())
-        return min(BLOCK_EVENTS, BLOCK_NUMBERS // numbers)
+    @cached_property
+    def _block_starts(self) -> range:
+        """In visits. Each has a context, and at worst a pool of its own beside each position's
+        outcomes and weights."""
+        numbers = len(self.features) + (1 + 2 * self.positions) * int(self._pools.sizes.max())
+        return range(0, self.visits, min(BLOCK_EVENTS, BLOCK_NUMBERS // numbers))
+
+    def _block_of(self, events: Ints) -> Ints:
+        starts = list(map(self.events_before, self._block_starts))
+        return np.searchsorted(starts, events, "right") - 1
 
     @cached_property
     def _mean_weight(self) -> float:
         return 1.0 if self._weights is None else float(self._weights.mean(dtype=float))
 
     def _blocks(self) -> Iterator[Events]:
-        pools, size = self._pools, self._block_size
-        last_block = pools.last_offered // size
-        for block, start in enumerate(range(0, self.events, size)):
+        last_block = self._block_of(self._pools.last_offered)
+        for block, (first, last) in enumerate(pairwise([*self._block_starts, self.visits])):
             retired = tuple(self.articles[at] for at in np.flatnonzero(last_block == block - 1))
-            yield self._block(start, min(start + size, self.events), retired)
+            yield self._block(first, last, retired)
 
-    def _block(self, start: int, end: int, retired: tuple[str, ...]) -> Events:
-        used, pool_of = np.unique(self._pools.pool_of[start:end], return_inverse=True)
+    def _block(self, first: int, last: int, retired: tuple[str, ...]) -> Events:
+        """Of the visits from `first` up to `last`."""
+        start, end = self.events_before(first), self.events_before(last)
+        rows, pages = slice(start, end), self._pages
+        opens = pages.opens[rows] if pages else np.ones(end - start, np.bool_)
+        visit_of = np.cumsum(opens) - 1
+        position_of = pages.position_of[rows].astype(np.int64) if pages else np.zeros_like(visit_of)
+
+        used, pool_of = np.unique(self._pools.pool_of[rows][opens], return_inverse=True)
         # Pools that were written differently, or in another order, may be the same pool.
         members, same_as = np.unique(self._pools.padded(used), axis=0, return_inverse=True)
         pool_of = same_as[pool_of]
         offered = np.unique(members[members >= 0])
         sizes = np.count_nonzero(members >= 0, axis=1)
-        places = (members[pool_of] == self._pools.shown[start:end, None]).argmax(axis=1)
+        places = (members[pool_of[visit_of]] == self._pools.shown[rows, None]).argmax(axis=1)
 
-        rewards, (low, high) = self._rewards[start:end].astype(np.float64), self.reward_range
-        if self._propensities is None:
-            propensities = 1 / sizes[pool_of]
-        else:
-            propensities = self._propensities[start:end].astype(np.float64)
-        outcomes = only_at(places, self.encoder.encode_reward(rewards), members.shape[1])
-        numbers = self._readers and self._readers.numbers
-        readers = numbers[start:end].astype(np.int64) if numbers else None
-        weights = None if self._weights is None else self._weights[start:end].astype(np.float64)
+        rewards, (low, high) = self._rewards[rows].astype(np.float64), self.reward_range
+        outcomes = np.full((last - first, self.positions, members.shape[1]), np.nan)
+        outcomes[visit_of, position_of, places] = self.encoder.encode_reward(rewards)
+        propensities = 1 / sizes[pool_of[visit_of]]
+        if self._propensities is not None:
+            propensities = self._propensities[rows].astype(np.float64)
+        weights = times = readers = None
+        if self._weights is not None:
+            weights, times = (
+                self._weights[rows].astype(np.float64),
+                np.zeros(outcomes.shape[:2], int),
+            )
+            times[visit_of, position_of] = copies(weights, start, self._mean_weight)
+        if self._readers and self._readers.numbers:
+            readers = self._readers.numbers[rows].astype(np.int64)
+        elif self.visits < self.events:
+            readers = first + visit_of
+        contexts = dense(self._context, start, end)
         visits = Visits(
-            start=start,
-            contexts=dense(self._context, start, end),
+            start=first,
+            contexts=contexts[opens] if pages else contexts,
             articles=tuple(self.articles[at] for at in offered),
             features=self._article_features[offered],
             pools=np.searchsorted(offered, members),  # which turns the padding into 0
             pool_sizes=sizes,
             pool_of=pool_of,
-            outcomes=outcomes[:, None],
+            outcomes=outcomes,
             retired=retired,
-            copies=None if weights is None else copies(weights, start, self._mean_weight)[:, None],
+            copies=times,
+            examination=np.array(self.examination),
         )
-        return Events(
-            visits, places, propensities, (rewards - low) / (high - low), readers, weights
-        )
+        scaled = (rewards - low) / (high - low)
+        return Events(visits, visit_of, position_of, places, propensities, scaled, readers, weights)

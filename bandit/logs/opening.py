@@ -1,16 +1,16 @@
 """Opening a log: the steps from its files to a checked `Log`, in order."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from bandit.logs import formats, limits
-from bandit.logs.checks import logging_policy, outcomes
+from bandit.logs.checks import logging_policy, outcomes, positions
 from bandit.logs.checks.columns import usable_columns
 from bandit.logs.checks.diagnostics import Diagnostics
 from bandit.logs.checks.duplicates import check_duplicates
 from bandit.logs.checks.leaks import LeakCheck
-from bandit.logs.checks.pages import check_pages
 from bandit.logs.checks.randomisation import RandomisationCheck
 from bandit.logs.features import articles
 from bandit.logs.features.encoding import FeatureEncoder
@@ -21,6 +21,7 @@ from bandit.logs.log import Inspection, Log
 from bandit.logs.pools.history import pool_history
 from bandit.logs.roles import NO_OPTIONS, LogOptions
 from bandit.logs.sampling import counts
+from bandit.logs.sampling.pages import find_pages
 from bandit.logs.sampling.readers import read_readers
 from bandit.logs.sampling.weights import read_weights
 from bandit.logs.sources import LogSource, as_path, sources_of
@@ -51,12 +52,22 @@ def open_log(
     rewards = outcomes.read_rewards(table, roles.click)
     if counted_in := counts.find_impressions(table, roles, rewards):
         rewards, timeline = counts.unfold(table, counted_in, roles.click, rewards, timeline, report)
-    readers = read_readers(table, roles, report)
+        roles = replace(roles, pages=[])
+    pages, order = find_pages(table, roles, rewards, pool_reader.shown, report)
+    table.reorder(order)
+    rewards, ties = rewards[order], None if timeline.ties is None else timeline.ties[order]
+    if pages and ties is not None:
+        ties = ties | ~pages.opens
+    readers = read_readers(table, roles, pages, report)
     learning_range = outcomes.learning_range(rewards, table, roles.click, report, diagnostics)
     propensities = outcomes.read_propensities(table, roles.propensity) if roles.propensity else None
-    pools = pool_reader.pools(propensities)
+    pools = pool_reader.pools(propensities, pages.starts if pages else None)
+    if pages:
+        pools = positions.with_one_pool_a_page(pools, pages, table, roles.article)
     if propensities is not None and (roles.pool or len(pools.sizes) == 1):  # its sizes are sure
         propensities = outcomes.unrounded(propensities, pools, report)
+    if propensities is not None and pages:
+        propensities = positions.by_position(propensities, pools, pages, report, diagnostics)
 
     leaks, of_articles = LeakCheck(pools.shown, rewards, propensities), dict[str, Column]()
     weights = read_weights(table, roles, rewards, propensities, leaks, report)
@@ -65,7 +76,7 @@ def open_log(
     randomisation = RandomisationCheck(pools, propensities, weights, returning, len(roles.features))
 
     def of_readers() -> Iterator[tuple[str, Column]]:
-        usable = usable_columns(table, roles, timeline.column, leaks, report, diagnostics)
+        usable = usable_columns(table, roles, timeline.column, pages, leaks, report, diagnostics)
         for done, (title, column, of_article) in enumerate(usable):
             progress(0.85 + 0.15 * done / len(roles.features))
             if of_article:
@@ -106,17 +117,21 @@ def open_log(
             f"{name} is sorted by {quoted(roles.click)}. Sort it by time, or add a timestamp."
         )
     if not diagnostics.refusal and not counted_in:
-        check_duplicates(
-            table, roles, timeline.ties, pools, rewards, propensities, context, diagnostics
-        )
+        check_duplicates(table, roles, ties, pools, rewards, propensities, context, diagnostics)
     if not diagnostics.refusal:
-        check_pages(table, roles, pools, diagnostics)
-    if not diagnostics.refusal:
-        randomisation.conclude(rewards, timeline.ties, roles, diagnostics)
+        randomisation.conclude(rewards, ties, pages, roles, diagnostics)
     if diagnostics.refusal and counted_in:
         diagnostics.refusal += counts.WAY_OUT
     diagnostics.conclude(pools, rewards, propensities, weights)
 
+    whole, examination = outcomes.whole_range(rewards), np.ones(1)
+    if pages:
+        examination = positions.examination(pages, pools, rewards, propensities, weights, whole)
+        report.remarks.append(
+            f"Pages have {pages.positions} positions, which a policy fills with distinct articles. "
+            "Their estimated examination, against the best one's, is "
+            f"{', '.join(f'{share:.0%}' for share in examination)}."
+        )
     history = pool_history(pools, timeline.moments)
     clicks = int(np.count_nonzero(rewards > 0))
     summary = (
@@ -131,7 +146,8 @@ def open_log(
         clicks,
         uniform,
         (*report.sentences(), history.summary, *diagnostics.grounds, *diagnostics.doubts),
-        outcomes.whole_range(rewards),
+        whole,
+        tuple(examination.tolist()),
         diagnostics.refusal,
         Inspection(summary, report.uses, report.remarks, history, diagnostics),
         FeatureEncoder(of_reader, of_article, learning_range, sparse=format.sparse),
@@ -142,4 +158,5 @@ def open_log(
         propensities,
         readers,
         weights,
+        pages,
     )

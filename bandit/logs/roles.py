@@ -4,7 +4,7 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -19,9 +19,9 @@ Names = str | Iterable[str | int] | None
 class LogOptions:
     """What the user says about a log. What is left unsaid is guessed.
 
-    `article`, `click`, `propensity`, `pool`, `time`, `reader`, `weight` and `impressions` each
-    give the column with that role, and `features` the only ones to make features of. A column is
-    a name, or a position from 1.
+    `article`, `click`, `propensity`, `pool`, `time`, `reader`, `weight`, `impressions`, `page` and
+    `position` each give the column with that role, and `features` the only ones to make features
+    of. A column is a name, or its number from 1.
     """
 
     article: str | None = None
@@ -45,6 +45,8 @@ class LogOptions:
     impressions: str | None = None
     categories: tuple[str, ...] | None = None
     """The only columns of numbers to read as categories."""
+    page: str | None = None
+    position: str | None = None
 
     @classmethod
     def typed(
@@ -85,11 +87,11 @@ USUAL = {
     ],
     "pool": ["pool", "candidates"],
 }
-OPTIONAL = ["time", "reader", "weight", "impressions"]
+OPTIONAL = ["time", "reader", "weight", "impressions", "page", "position"]
 """The roles that a column gets by its values too, unless it is named for one."""
 EVENT_TIME = ["timestamp", "datetime", "event_time", "event_timestamp", "shown_at", "served_at"]
 EVENT_TIME += ["logged_at", "ts", "date", "time"]
-POSITION = ["position", "slot", "rank"]
+POSITION = ["position", "slot", "pos", "rank"]
 WEIGHT = ["sample_weight", "sampling_weight", "event_weight", "row_weight", "sample_rate"]
 WEIGHT += ["sampling_rate", "sampling_probability", "weight"]
 
@@ -106,7 +108,7 @@ READER = [
     rf"{_ANY}(account|profile|distinct|anon|anonymous|client|cookie|browser|device){_KEY}|cookie",
     rf"{_ANY}session{_KEY}|session",
 ]
-PAGE_ID = rf"(page(_?view)?|impression|request|slate|ranking){_KEY}"
+PAGE = rf"(page(_?view)?|impression|request|slate|ranking){_KEY}|page(_?view)?|slate"
 EVENT_ID = rf"(event|impression|request|decision|record|row|log)?{_KEY}"
 ID = rf"(.*_)?(id|uuid|guid)|(session|request|event)id|{READER_ID}|{ROW_NUMBER}"
 IMPRESSIONS = r"((n|num|total)_)?(impressions|imps|impression_count)"
@@ -125,14 +127,16 @@ class Roles:
     click: str
     propensity: str | None
     pool: str | None
-    given: Collection[str]
-    """The roles for which the user named a column."""
+    given: dict[str, str]
+    """The column that the user named for each role, if any."""
     times: list[str]
-    """The columns named like an event's time, likeliest first. So for the next three, whose
+    """The columns named like an event's time, likeliest first. So for the next five, whose
     values decide."""
     readers: list[str]
     weights: list[str]
     impressions: list[str]
+    pages: list[str]
+    positions: list[str]
     ids: list[str]
     """The columns that may name an event, a page or a category."""
     features: list[str]
@@ -149,12 +153,14 @@ class Roles:
 
     @property
     def unread(self) -> set[str]:
-        return set(self.left_out) - {*self.readers, *self.weights, *self.impressions, *self.ids}
+        wanted = self.readers, self.weights, self.impressions, self.pages, self.positions, self.ids
+        return set(self.left_out).difference(*wanted)
 
     def is_id(self, name: str) -> bool:
         """Whether its cells are to be kept as they were written, and not read as numbers."""
-        named = _is_named(ID, name) or ("reader" in self.given and name in self.readers)
+        named = _is_named(ID, name) or name in [self.given.get(role) for role in ("reader", "page")]
         measures = [self.click, self.propensity, *self.times, *self.weights, *self.impressions]
+        measures += self.positions
         return named and name not in measures
 
 
@@ -237,11 +243,13 @@ def assign(names: list[str], options: LogOptions, source: str) -> Roles:
         columns["click"],
         columns.get("propensity"),
         columns.get("pool"),
-        given.keys(),
+        given,
         [given["time"], *times] if "time" in given else times,
         candidates("reader", (n for kind in READER for n in by_length if _is_named(kind, n))),
         candidates("weight", find(WEIGHT, spare)),
         candidates("impressions", (name for name in spare if _is_named(COUNT, name))),
+        candidates("page", (name for name in spare if _is_named(PAGE, name))),
+        candidates("position", find(POSITION, spare)),
         ids,
         features,
         chosen,

@@ -43,12 +43,16 @@ def warning(spec: str, caution: Caution) -> str:
 def summary(result: ReplayData) -> str:
     served = "uniformly at random" if result.uniform else "with unequal chances"
     by = "" if result.readers is None else f" by {counted(result.readers, 'reader')}"
+    pages = ""
+    if result.positions > 1:
+        shares = ", ".join(f"{share:.0%}" for share in result.examination)
+        pages = f" Rates are for each story on a page of {result.positions}, examined {shares}."
     return (
         f"{result.log}: {counted(result.events, 'event')}{by}, "
         f"{counted(result.clicks, 'click')} and "
         f"{counted(result.articles, 'article')}, served {served}. The log itself earned "
         f"{result.logged_ctr:{rate_style(result.in_clicks)}}. Learners were replayed "
-        f"{counted(result.repeats, 'time')}{share_clause(result.learn_share)}."
+        f"{counted(result.repeats, 'time')}{share_clause(result.learn_share)}.{pages}"
     )
 
 

@@ -107,6 +107,9 @@ class ReplayData(LineUpResult[ReplayedPolicy]):
     articles: int
     readers: int | None = None
     """None if no column names them."""
+    positions: int = 1
+    examination: tuple[float, ...] = (1.0,)
+    """For each position: estimated, unless the log is simulated."""
     features: list[str]
     uniform: bool
     notes: list[str]

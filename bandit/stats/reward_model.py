@@ -53,20 +53,20 @@ class RewardModel:
         self._waiting = [tuple(part[name] for name in _EXAMPLE) for part in waiting]
 
     def predict_then_learn(self, events: Events, chosen: Ints) -> tuple[Floats, Floats]:
-        """Its predictions at the places `chosen`, whose last axis is the visit, and the logged."""
+        """Its predictions at the places `chosen`, whose last axis is the event, and the logged."""
         visits, logged, rewards, s = events.visits, events.logged, events.rewards, events.traffic
         # Past its room, a new article takes over the weights of the oldest.
         rows = np.array([self._rows.setdefault(id, len(self._rows)) for id in visits.articles])
         pools = (rows % len(self._weights))[visits.pools]
-        places = np.vstack([chosen.reshape(-1, len(visits)), logged])
-        asked = pools.take(visits.pool_of * pools.shape[1] + places)
-        x = np.ones((len(visits), self._width))
-        x[:, :-1] = visits.contexts
+        places = np.vstack([chosen.reshape(-1, len(events)), logged])
+        asked = pools.take(events.pool_of * pools.shape[1] + places)
+        x = np.ones((len(events), self._width))
+        x[:, :-1] = events.contexts
         predictions = np.empty(asked.shape)
         first = 0
-        while first < len(visits):
+        while first < len(events):
             # Updates and their samples fall on absolute counts, so a block's size changes nothing.
-            last = min(first + self._next_update - self._seen, len(visits))
+            last = min(first + self._next_update - self._seen, len(events))
             part = slice(first, last)
             for prediction, row in zip(predictions, asked, strict=True):
                 weights = self._weights.take(row[part], axis=0)

@@ -1,6 +1,6 @@
 """Holds replay's intervals and verdicts against the simulator's truth.
 
-python tests/benchmarks/intervals.py [coverage] [power]
+python tests/benchmarks/intervals.py [coverage] [pages] [power]
 """
 
 import sys
@@ -29,7 +29,7 @@ class Redrawn(SimulatedLog):
         super().__init__(scenario, events, logger, seed=draw)
 
     def environment(self):
-        environment = SimulatedLog(self.scenario, self.events).environment()
+        environment = SimulatedLog(self.scenario, self.visits).environment()
         # The audience and the newsroom keep the streams that they had.
         environment.streams = RandomStreams(self._draw, 1)
         return environment
@@ -89,9 +89,15 @@ def main(parts):
                 print(f"\n{name}, 200 logs of {events:,} events logged by {logger}")
                 print(table.to_string(float_format="{:.2%}".format))
                 print(f"{TWINS[0]} and {TWINS[1]} told apart: {told_apart:.1%}", flush=True)
+    if "pages" in parts:
+        scenario = load_scenario("steady", {"articles": 8, "positions": 4})
+        for logger in LOGGERS:
+            table, _ = coverage(scenario, 15_000, logger, 200, POLICIES[:3])
+            print(f"\nsteady with 8 articles, 200 logs of 15,000 pages of 4 logged by {logger}")
+            print(table.to_string(float_format="{:.2%}".format), flush=True)
     if "power" in parts:
         print(f"\ntoday, 60 logs of 2,000,000 events: linucb wins {power(2_000_000, 60):.1%}")
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] or ["coverage", "power"])
+    main(sys.argv[1:] or ["coverage", "pages", "power"])

@@ -52,14 +52,14 @@ def read():
                 [visits.articles[at] for at in pool[:size]]
                 for pool, size in zip(visits.pools, visits.pool_sizes, strict=True)
             ]
-            rows, places = np.nonzero(~np.isnan(visits.outcomes[:, 0]))
-            assert rows.tolist() == list(range(len(visits)))
-            assert visits.outcomes[rows, 0, places].tolist() == block.rewards.tolist()
-            events["pools"] += [pools[at] for at in visits.pool_of]
-            events["shown"] += [pools[at][p] for at, p in zip(visits.pool_of, places, strict=True)]
+            at = np.nonzero(~np.isnan(visits.outcomes))
+            assert np.array_equal(at, [block.visit_of, block.position_of, block.logged])
+            assert visits.outcomes[at].tolist() == block.rewards.tolist()
+            events["pools"] += [pools[pool] for pool in block.pool_of]
+            events["shown"] += [pools[p][a] for p, a in zip(block.pool_of, at[2], strict=True)]
             events["rewards"] += block.rewards.tolist()
-            events["weights"] += block.inverse_propensities[rows, places].tolist()
-            events["contexts"] += visits.contexts.tolist()
+            events["weights"] += block.inverse_propensities[at].tolist()
+            events["contexts"] += block.contexts.tolist()
         columns = dict(zip(log.features, np.array(events["contexts"]).T.tolist(), strict=True))
         return SimpleNamespace(
             **events,

@@ -100,3 +100,24 @@ def secretly_personal(seed, events, size=5, favour=0.3):
     keenness = rng.random(events).round(3)
     log["article"] = log.article.mask((keenness > 0.6) & (rng.random(events) < favour), 0)
     return log.assign(click=(rng.random(events) < 3 * RATE * keenness**2) * 1, keenness=keenness)
+
+
+EXAMINATION = np.array([1, 0.5, 0.25])
+APPEAL = np.array([0.3, 0.2, 0.1, 0.1, 0.05, 0.05])
+
+
+def pages(seed, count, epsilon=1.0):
+    """Pages of three from six articles. With probability 1 - epsilon, a page is 5, 0, 3."""
+    rng, usual = np.random.default_rng([seed, 5]), np.array([5, 0, 3])
+    shown = rng.permuted(np.tile(np.arange(6), (count, 1)), axis=1)[:, :3]
+    shown[rng.random(count) >= epsilon] = usual
+    return pd.DataFrame(
+        {
+            "request_id": np.repeat(rng.permutation(count) + 10**6, 3),
+            "position": np.tile([1, 2, 3], count),
+            "article": shown.ravel(),
+            "click": (rng.random(shown.shape) < APPEAL[shown] * EXAMINATION).ravel() * 1,
+            "propensity": (epsilon / 6 + (1 - epsilon) * (shown == usual)).ravel(),
+            "age": np.repeat(rng.integers(18, 80, count), 3),
+        }
+    )

@@ -10,12 +10,13 @@ def test_open_bandit_needs_no_options(logger, clicks, shared_data, read):
     path = shared_data / "open-bandit" / logger / "all.csv"
     found, rows = read(path), pd.read_csv(path)
     assert (found.log.events, found.log.clicks, len(found.log.articles)) == (10_000, clicks, 80)
+    assert (found.log.positions, found.log.visits) == (3, 10_000)
     assert found.log.uniform == (logger == "random")
     assert found.shown == rows.item_id.astype(str).tolist()
     np.testing.assert_allclose(found.weights, 1 / rows.propensity_score)
     assert {len(pool) for pool in found.pools} == {80}
     kept = {name.split("=")[0] for name in found.log.features}
-    assert kept == {"position", *rows.columns[6:], "constant"}
+    assert kept == {*rows.columns[6:], "constant"}
     assert len(found.described["0"]) == 640 // len(found.log.features)
     assert "item_context.csv" in found.notes
 

@@ -57,7 +57,10 @@ def test_ips_and_ctr_agree_with_vw_estimators(shared_data, logger):
     assert sum(policy.ctr.value > 0 for policy in judged) > 10
     for policy in judged:
         item = policy.spec.partition("=")[2]
-        probabilities = (rows["item_id"] == int(item)) * 1.0 if item else [1 / 80] * len(rows)
+        probabilities = [1 / 80] * len(rows)
+        if item:  # it leads, and the rest of the page is random
+            own = rows["item_id"] == int(item)
+            probabilities = np.where(rows["position"] == 1, own, ~own / 79)
         mean, ratio = ips.Estimator(), snips.Estimator()
         for example in zip(rows["propensity_score"], rows["click"], probabilities, strict=True):
             mean.add_example(*example)

@@ -20,7 +20,7 @@ def _text(metavar: str, help: str, **more: Any) -> Any:
 
 
 def _column(part: str) -> Any:
-    return _text("COL", f"The column of {part}, by name or position from 1.")
+    return _text("COL", f"The column of {part}, by name or number from 1.")
 
 
 _LOG = {
@@ -32,6 +32,8 @@ _LOG = {
     "reader": _column("the reader's id, by which intervals are clustered"),
     "weight": _column("sample weights: how many visits a row stands for"),
     "impressions": _column("impressions, in a table of counts"),
+    "page": _column("the id that a page's rows share"),
+    "position": _column("the article's position on its page"),
     "features": _text("COL,COL", "The columns about the reader."),
     "categories": _text("COL,COL", "The columns of numbers that are codes for categories."),
     "ignore": _text("COL,COL", "Columns to leave out."),

@@ -17,7 +17,7 @@ _PERIODS = 6
 
 class Bins(NamedTuple):
     columns: tuple[str, ...]
-    """What they go by. Empty for time."""
+    """What they go by. Empty for time or position."""
     names: list[str]
     of: Codes
     """[event]"""
@@ -36,6 +36,10 @@ def by_time(rows: Ints, events: int, ties: Flags | None) -> Bins:
     edges = sorted({*edges, events})
     names = [f"in events {first + 1:,} to {last:,}" for first, last in pairwise(edges)]
     return Bins((), names, np.searchsorted(edges, rows, "right") - 1)
+
+
+def by_position(positions: Codes) -> Bins:
+    return Bins((), [f"at position {at + 1}" for at in range(positions.max() + 1)], positions)
 
 
 def by_column(name: str, column: Column) -> Bins:

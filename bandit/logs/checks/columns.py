@@ -13,6 +13,7 @@ from bandit.logs.checks.leaks import LeakCheck
 from bandit.logs.features.fitting import as_categories, feature_column, small_codes, useless
 from bandit.logs.ingest_report import IDS, SELDOM_REPEATS, IngestReport
 from bandit.logs.roles import OF_ARTICLE, Roles, named_like
+from bandit.logs.sampling.pages import Pages
 from bandit.logs.table import times
 from bandit.logs.table.columns import Column, Labels
 from bandit.logs.table.table import LogTable
@@ -26,6 +27,7 @@ def usable_columns(
     table: LogTable,
     roles: Roles,
     time: str | None,
+    pages: Pages | None,
     leaks: LeakCheck,
     report: IngestReport,
     diagnostics: Diagnostics,
@@ -50,6 +52,9 @@ def usable_columns(
         else:
             by_name = guessed and named_like(OF_ARTICLE, name)
             of_article = by_name or leaks.describes_article(column)
+            if pages and not of_article and pages.differ(column):
+                left_out[name] = "differing within a page, which has one context"
+                continue
             if late and not of_article:
                 diagnostics.doubts.append(
                     f"{quoted(name)} is in the context as asked, but it seems to be known only "

@@ -44,7 +44,7 @@ def check_duplicates(
         return pd.DataFrame(columns | keys)
 
     for name in (name for name in roles.ids if named_like(EVENT_ID, name)):
-        rows, ids = events_by_id(table, name)
+        rows, ids = _events_by_id(table, name)
         if _judge(events(rows, group=ids), quoted(name), "that column", diagnostics):
             return
     if ties is None or not ties.any():
@@ -65,7 +65,7 @@ def check_duplicates(
     _judge(found, "time, features", "the time column", diagnostics)
 
 
-def events_by_id(table: LogTable, name: str) -> tuple[Ints, np.ndarray]:
+def _events_by_id(table: LogTable, name: str) -> tuple[Ints, np.ndarray]:
     """A sample of the rows that keeps those of one id together, and their ids."""
     ids = table.columns[name].hashes()[table.order]
     rows = np.flatnonzero((ids != 0) & (ids % (1 + len(ids) // (_WINDOWS * _WINDOW_EVENTS)) == 0))

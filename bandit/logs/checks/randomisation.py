@@ -14,6 +14,7 @@ from bandit.logs.checks.bins import Bins
 from bandit.logs.checks.diagnostics import Balance, Diagnostics
 from bandit.logs.pools.pools import Pools
 from bandit.logs.roles import Roles, joined_names
+from bandit.logs.sampling.pages import Pages
 from bandit.logs.table.columns import Column, Numbers
 from bandit.logs.table.spill import Stored
 from bandit.logs.wording import listed, quoted
@@ -58,26 +59,34 @@ class RandomisationCheck:
         self._columns.append(bins.by_column(name, column[self._rows]))
 
     def conclude(
-        self, rewards: Numbers, ties: Flags | None, roles: Roles, diagnostics: Diagnostics
+        self,
+        rewards: Numbers,
+        ties: Flags | None,
+        pages: Pages | None,
+        roles: Roles,
+        diagnostics: Diagnostics,
     ) -> None:
         rows, columns = self._rows, self._columns
         # A column that gives the choice away can feign a gain only if it also tells of the click.
         # So the column that tells most gets half of the level, and the first few are paired.
         columns.sort(key=lambda column: -_bearing(column, rewards[rows]))
         pairs = [(a, b) for at, a in enumerate(columns[:_SUSPECTS]) for b in columns[at + 1 :]]
-        level = FALSE_REFUSAL / 2 / (len(columns) + len(pairs) + 5)
+        level = FALSE_REFUSAL / 2 / (len(columns) + len(pairs) + 6)
         whole = Bins((), ["over all events"], np.zeros(len(rows), np.int8))
         time = bins.by_time(rows, len(rewards), ties)
         stages: list[tuple[Iterable[Bins], float]] = [
             ([whole], level),
-            ([time], level),
+            ([time, *([bins.by_position(pages.position_of[rows])] if pages else [])], level),
             (columns, level),
             (columns[:1], FALSE_REFUSAL / 2),
             ((a.crossed(b) for a, b in pairs), level),
         ]
         for tests, its_level in stages:
             if failed := self._failures(tests, its_level):
-                (worst, cells), names = failed[0], [one.columns[0] for one, _ in failed[1:]]
+                (worst, cells), names = (
+                    failed[0],
+                    [n for one, _ in failed[1:] for n in one.columns[:1]],
+                )
                 diagnostics.balance = self._picture(worst, cells, its_level)
                 found = self._finding(worst, cells, roles)
                 diagnostics.refusal = found + _ways_out(worst.columns, names, roles)

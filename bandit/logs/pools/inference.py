@@ -10,9 +10,14 @@ from bandit.logs.table.columns import Codes, Numbers
 FALSE_ABSENCE = 0.001  # the probability, over a whole log, of wrongly calling an article absent
 
 
-def infer_pools(articles: tuple[str, ...], shown: Codes, propensities: Numbers | None) -> Pools:
+def infer_pools(
+    articles: tuple[str, ...], shown: Codes, propensities: Numbers | None, page_starts: Codes | None
+) -> Pools:
     """An article is on offer throughout, except during absences that are significantly long."""
     who, starts, ends = np.array(_lifetimes(shown, propensities)).T
+    if page_starts is not None:  # a pool changes only between pages
+        starts = page_starts[np.searchsorted(page_starts, starts, "right") - 1]
+        ends = page_starts[np.searchsorted(page_starts, ends)]
     edges = np.unique(np.concatenate([[0, len(shown)], starts, ends]))
     first, last = np.searchsorted(edges, starts), np.searchsorted(edges, ends)
     sizes = np.cumsum(np.bincount(first, minlength=len(edges)) - np.bincount(last))[:-1]

@@ -1,6 +1,7 @@
 """Reading the ids of what was shown and what was on offer, and checking them chunk by chunk."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -87,15 +88,23 @@ class PoolReader:
                 problem = "looks like a row of totals. Remove it."
                 raise self._table.bad_cell(rows[0], self._article, self._ids.texts[code], problem)
 
-    def pools(self, propensities: Numbers | None) -> Pools:
+    @cached_property
+    def _sorted(self) -> tuple[tuple[str, ...], Codes]:
+        """The ids, shorter ones first so that 9 comes before 10, and where each code now stands."""
+        articles = tuple(sorted(self._ids.texts, key=lambda id: (len(id), id)))
+        return articles, np.argsort(self._ids.codes(articles)).astype(np.int32)
+
+    def shown(self) -> Codes:
+        """In the table's order."""
+        (_, ranks), table = self._sorted, self._table
+        return joined((ranks[own] for own in _read(self._shown)), table.rows, np.int32)[table.order]
+
+    def pools(self, propensities: Numbers | None, page_starts: Codes | None) -> Pools:
         """In the table's order. They are inferred if there is no column of them."""
         rows, order = self._table.rows, self._table.order
-        # Shorter ids first, so that 9 comes before 10.
-        articles = tuple(sorted(self._ids.texts, key=lambda id: (len(id), id)))
-        ranks = np.argsort(self._ids.codes(articles)).astype(np.int32)
-        shown = joined((ranks[codes] for codes in _read(self._shown)), rows, np.int32)[order]
+        (articles, ranks), shown = self._sorted, self.shown()
         if not self._pool:
-            return infer_pools(articles, shown, propensities)
+            return infer_pools(articles, shown, propensities, page_starts)
         spill = Spill()
         places = sum(spill.keep(ranks[codes]).length for codes in _read(self._members))
         return Pools(

@@ -81,7 +81,7 @@ def unfold(
     rng = np.random.default_rng(0)
     for period in np.split(events, starts[1:]):
         rng.shuffle(period)
-    table.order = np.arange(table.rows, dtype=np.int32)[table.order][events // 2]
+    table.reorder(events // 2)
     report.use(name, "impressions")
     report.leave_out({n: "a rate of those counts" for n in table.names if _is_rate(n)})
     report.remarks.append(

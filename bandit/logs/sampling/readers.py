@@ -11,6 +11,7 @@ from bandit.logs import cells, limits
 from bandit.logs.formats.chunk import Chunk, SparseRows
 from bandit.logs.ingest_report import IDS, IngestReport
 from bandit.logs.roles import READER_ID, Roles, find, named_like
+from bandit.logs.sampling.pages import Pages
 from bandit.logs.table.columns import ColumnBuilder
 from bandit.logs.table.spill import Spill, Stored
 from bandit.logs.table.table import LogTable
@@ -47,7 +48,9 @@ def with_reader_columns(given: str | None, chunk: Chunk) -> Chunk:
     return chunk
 
 
-def read_readers(table: LogTable, roles: Roles, report: IngestReport) -> Readers | None:
+def read_readers(
+    table: LogTable, roles: Roles, pages: Pages | None, report: IngestReport
+) -> Readers | None:
     """Where one id is empty the next stands in, as a cookie does for a reader who is signed out."""
     ids = None
     for name in roles.readers:
@@ -61,12 +64,12 @@ def read_readers(table: LogTable, roles: Roles, report: IngestReport) -> Readers
             report.leave_out({name: IDS})
     if ids is None:
         report.remarks.append(
-            "No column names the reader, so each event counts as another reader's. If readers "
+            "No column names the reader, so each visit counts as another reader's. If readers "
             "return, that makes intervals too narrow: name their column with --reader."
         )
         return None
     unknown = np.flatnonzero(ids == 0)
-    ids[unknown] = unknown
+    ids[unknown] = pages.page_of[unknown] if pages else unknown
     ids, _ = pd.factorize(ids)
     visits = np.bincount(ids)
     busiest = np.argsort(-visits, kind="stable")
@@ -90,7 +93,7 @@ def _names_people(column: ColumnBuilder, name: str) -> bool:
 def _summary(visits: np.ndarray, unknown: int) -> str:
     text = f"The log has {counted(len(visits), 'reader')}"
     if unknown:
-        text += f", counting one for each of the {counted(unknown, 'event')} without an id"
+        text += f", counting {counted(unknown, 'event')} without an id as strangers'"
     if visits[0] == 1:
         return f"{text}, and none returns."
     if len(visits) > BUSIEST:

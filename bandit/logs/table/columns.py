@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from bandit.logs import cells, limits
-from bandit.logs.table.spill import ArrowArrays, Spill, packed
+from bandit.logs.table.spill import ArrowArrays, Spill, Stored, packed
 
 Numbers = NDArray[np.floating]
 """[row], NaN where empty. Single precision where that loses nothing."""
@@ -83,6 +83,8 @@ class ColumnBuilder:
     def __init__(self, spill: Spill, verbatim: bool = False) -> None:
         """`verbatim` keeps the cells as text, since a long id would not survive as a number."""
         self.arrays, self.verbatim = ArrowArrays(spill), verbatim
+        self._spill = spill
+        self._hashes: Stored | None = None
         self.rows = 0
         self.first_word: tuple[int, str] | None = None
         """The row and text of the first cell that is not a number."""
@@ -139,7 +141,11 @@ class ColumnBuilder:
             hashes = pd.util.hash_array(texts.to_numpy(zero_copy_only=False), categorize=False)
             return np.where(cells.among(pc.utf8_lower(texts), NO_ID), 0, hashes)[labels.codes]
 
-        return joined(map(hashed, self._labels()), self.rows, np.uint64)
+        if self._hashes is None:
+            self._hashes = self._spill.keep(
+                joined(map(hashed, self._labels()), self.rows, np.uint64)
+            )
+        return self._hashes[:]
 
     def _labels(self) -> Iterator[Labels]:
         for array in self.arrays:

@@ -109,6 +109,11 @@ class LogTable:
         empty = dict.fromkeys(self.names, pa.nulls(len(chunk.lines), cells.TEXT))
         return empty | dict(zip(names, chunk.columns, strict=True))
 
+    def reorder(self, rows: Codes | slice) -> None:
+        """`rows` are numbered in the present order, and may repeat."""
+        if not isinstance(rows, slice):
+            self.order = np.arange(self.rows, dtype=np.int32)[self.order][rows]
+
     def numbers(self, name: str, advice: str) -> Numbers:
         if word := self.columns[name].first_word:
             problem = f"is not a number, or not one that can be read with certainty. {advice}"

@@ -18,7 +18,7 @@ from bandit.stats.intervals import Intervals
 from bandit.stats.sums import Design, MeanSums, SnipsSums
 from bandit.studies.replay.reader_segments import Segmenter
 from bandit.studies.replay.replicates import Trajectories
-from bandit.visits import Events, Floats, at_places
+from bandit.visits import Events, Floats
 
 FEWEST_CLICKS = 10
 """A lead that rests on fewer effective clicks than this names no winner."""
@@ -112,11 +112,11 @@ class Accumulator:
             with_logger = np.concatenate([weights, np.ones_like(weights[:1])])
             sums.add(snips(WeightedEvents(with_logger, rewards[part])), design.part(part))
 
-        random = 1 / events.propensities / visits.pool_sizes[visits.pool_of]
+        random = 1 / events.propensities / visits.pool_sizes[events.pool_of]
         add_snips(self._random, random[None, None])
         add_snips(self._deployed, taken.deployed)
         if self._segmenter:
-            segment_of = self._segmenter.assign(visits.contexts)
+            segment_of = self._segmenter.assign(visits.contexts)[events.visit_of]
             for segment, sums in enumerate(self._segments):
                 members = np.flatnonzero(segment_of == segment)
                 add_snips(sums, taken.weights.take(members, axis=2), members)
@@ -124,7 +124,9 @@ class Accumulator:
         # The block is cut at each point of the curves, to take the estimates so far.
         start = self.events
         cuts = [point - start for point in self._curve_events if 0 < point - start < len(rewards)]
-        truth = None if visits.true_ctr is None else at_places(visits.truth, taken.chosen)
+        truth = None
+        if visits.true_ctr is not None:
+            truth = visits.page_truth[events.visit_of, events.position_of, taken.chosen]
         for first, last in pairwise([0, *cuts, len(rewards)]):
             part = slice(first, last)
             add_snips(self._snips, taken.weights[..., part], part)

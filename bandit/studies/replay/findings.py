@@ -73,9 +73,13 @@ def caution(intervals: Intervals, p: int, learned_from: float | None) -> Caution
 
 
 def plan(
-    accumulator: Accumulator, policies: Sequence[ReplayedPolicy], at: int, readers: int | None
+    accumulator: Accumulator,
+    policies: Sequence[ReplayedPolicy],
+    at: int,
+    visits: int,
+    readers: int | None,
 ) -> AbTest | Stay:
-    """`at` is the place of the best policy, and `readers` counts those of the events."""
+    """`at` is the place of the best policy, and the counts are of the events replayed."""
     best, intervals, (low, high) = policies[at], accumulator.intervals(), accumulator.reward_range
     assert best.gain
     logged, gain = (accumulator.logged_ctr - low) / (high - low), best.gain.value / (high - low)
@@ -88,11 +92,12 @@ def plan(
     traffic = intervals.sums.traffic
     between = traffic * sum(map(intervals.between_readers, (at, accumulator.logger)))
 
-    def arm(visits: float) -> Arm:
+    def arm(events: float) -> Arm:
+        pages = visits / accumulator.events
         if readers is None:
-            return Arm(rounded_up(visits))
-        people = max(visits * readers / traffic, SMALLEST_ARM)
-        return Arm(rounded_up(people * traffic / readers), rounded_up(people))
+            return Arm(rounded_up(max(events * pages, SMALLEST_ARM)))
+        people = max(events * readers / traffic, SMALLEST_ARM)
+        return Arm(rounded_up(people * traffic / readers * pages), rounded_up(people))
 
     def size(change: float) -> Arm:
         return arm(visits_per_arm(logged, logged + change, intervals.dispersion(), between))
@@ -100,8 +105,9 @@ def plan(
     planned = gain if best.beats_log else min(gain, _MODEST_LIFT * logged)
     replayable = accumulator.specs[at].rule().kind not in (OPTIMISM, SAMPLING)
     test = AbTest(best, planned * (high - low), size(planned), size(planned), replayable)
-    if (learning := best.learned_from * traffic / accumulator.events) > test.arm.visits:
-        return test._replace(arm=arm(learning))
+    learning = arm(best.learned_from * traffic / accumulator.events)
+    if learning.visits > test.arm.visits:
+        return test._replace(arm=learning)
     if best.beats_log and best.gain.low:
         return test._replace(arm_at_low_end=size(best.gain.low / (high - low)))
     return test

@@ -38,27 +38,27 @@ def write_log(
     with ExitStack() as files:
         add_events = files.enter_context(_table_file(path, overwrite))
         add_articles = files.enter_context(_table_file(articles, overwrite)) if articles else None
-        for visits, choices in log.served():
+        for events in log.blocks():
+            visits = events.visits
             ids = np.array(visits.articles)
             pools = pa.array(["|".join(row) for row in ids[visits.pools].tolist()])
-            visit, position = np.divmod(np.arange(choices.chosen.size), visits.positions)
-            numbers = visits.start + visit + 1, position + 1
+            numbers = visits.start + events.visit_of + 1, events.position_of + 1
             add_events(
                 {
                     **dict(zip(page_columns, numbers, strict=False)),
-                    "article": ids[visits.articles_at(choices.chosen).ravel()],
-                    "click": choices.reward.ravel().astype(np.int8),
-                    "propensity": choices.probability.ravel(),
-                    "pool": pools.take(visits.pool_of[visit]),
-                    **dict(zip(log.features, visits.contexts[visit].T, strict=True)),
+                    "article": ids[visits.pools[events.pool_of, events.logged]],
+                    "click": events.rewards.astype(np.int8),
+                    "propensity": events.propensities,
+                    "pool": pools.take(events.pool_of),
+                    **dict(zip(log.features, events.contexts.T, strict=True)),
                 }
             )
             if add_articles and (new := ~np.isin(ids, pool)).any():
                 mixes = zip(log.scenario.topics, visits.features[new].T, strict=False)
                 add_articles({"article": ids[new], **dict(mixes)})
             pool = visits.articles
-            clicks += int(choices.reward.sum())
-            progress((visits.start + len(visits)) / log.events)
+            clicks += int(events.rewards.sum())
+            progress((visits.start + len(visits)) / log.visits)
     return clicks
 
 

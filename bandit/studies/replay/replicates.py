@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -38,7 +38,7 @@ class Replicates:
     """Each policy's learners: one for every repeat, or just one if it learns nothing."""
 
     def __init__(
-        self, specs: list[Spec], first: Visits, events: int, repeats: int, seed: int, share: float
+        self, specs: list[Spec], first: Visits, visits: int, repeats: int, seed: int, share: float
     ) -> None:
         self._shape, self._share = (len(specs), repeats), share
         lengths = first.contexts.shape[1], first.features.shape[1]
@@ -49,7 +49,7 @@ class Replicates:
         }
         # A policy that meets no ties would take one path in every replicate, and so hide how random
         # its path is. Every replicate but the first therefore misses a few early outcomes.
-        opening = min(_UNSETTLED_MATCHES * int(first.pool_sizes[0]), events // 20)
+        opening = min(_UNSETTLED_MATCHES * int(first.pool_sizes[0]), visits // 20)
         self._missed = np.random.default_rng(seed).random((opening, repeats)).T < 0.5
         self._missed[0] = False
         self._start = first.start
@@ -67,7 +67,7 @@ class Replicates:
             batch.append(events)
             visits = events.visits
             numbers += visits.contexts.size + 3 * visits.outcomes.size
-            numbers += 3 * len(visits) * math.prod(self._shape)
+            numbers += 3 * len(events) * math.prod(self._shape)
             if numbers >= _NUMBERS_IN_A_BATCH:
                 yield batch
                 batch, numbers = [], 0
@@ -77,9 +77,9 @@ class Replicates:
     def run(
         self, batch: list[Events], executor: Executor, progress: Progress
     ) -> list[Trajectories]:
-        blocks, keys, found = [events.visits for events in batch], list(self._learners), []
-        for visits in blocks:
-            shape = (*self._shape, len(visits))
+        keys, found = list(self._learners), []
+        for events in batch:
+            shape = (*self._shape, len(events))
             tables = (np.empty(shape, kind) for kind in (np.int64, float, float, np.bool_))
             found.append(Trajectories(*tables))
 
@@ -90,7 +90,7 @@ class Replicates:
                 for table, row in zip(taken, rows, strict=True):
                     table[key if learner.spec.policy.learns else key[:1]] = row
 
-        ahead = blocks[0].start - self._start
+        ahead = batch[0].visits.start - self._start
         tasks = [(self._learners[key], self._missed[key[1], ahead:]) for key in keys]
         executor.run(_run_batch, (batch, self._share), tasks, progress, finished)
         return found
@@ -129,15 +129,16 @@ def _run_batch(
             visits.outcomes[hidden] = np.nan
         missed = missed[len(visits) :]
         choices = learner.run_block(visits, share, events.inverse_propensities)
-        known = ~np.isnan(choices.reward[:, 0])
-        learned = learning_visits(visits, share) & known & learner.spec.policy.learns
-        found.append((choices.chosen.T, choices.expected.T, choices.deployed.T, learned))
+        learned = learning_visits(visits, share)[:, None] & ~np.isnan(choices.reward)
+        learned &= learner.spec.policy.learns
+        tables = choices.chosen, choices.expected, choices.deployed, learned
+        found.append(tuple(map(events.of, tables)))
         report(done / len(blocks))
     return learner, found
 
 
 def between(blocks: Iterable[Events], first: int, last: int) -> Iterator[Events]:
-    """The events numbered from `first` up to `last`."""
+    """The events of the visits numbered from `first` up to `last`."""
     for events in blocks:
         start, count = events.visits.start, len(events.visits)
         if first <= start and start + count <= last:
@@ -162,4 +163,6 @@ def _part(events: Events, part: slice) -> Events:
         true_ctr=of(visits.true_ctr),
         copies=of(visits.copies),
     )
-    return Events(cut, *(of(getattr(events, field.name)) for field in fields(Events)[1:]))
+    rows = slice(*np.searchsorted(events.visit_of, [part.start, part.stop]))
+    rest: list[Any] = [None if array is None else array[rows] for array in events.arrays[1:]]
+    return Events(cut, events.visit_of[rows] - part.start, *rest)

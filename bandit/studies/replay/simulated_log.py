@@ -3,16 +3,17 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
+
 from bandit.engine.learner import Learner
 from bandit.engine.line_up import line_up_for
-from bandit.engine.loop import Choices
 from bandit.environments.factory import make_environment
 from bandit.environments.protocol import Environment
 from bandit.environments.scenario import MOST_VISITS, Scenario
 from bandit.errors import BanditError, check_whole_number
 from bandit.logs.features.encoding import FeatureEncoder, unchanged
 from bandit.policies.rules import SAMPLING
-from bandit.visits import Events, Visits, only_at
+from bandit.visits import Events, only_at
 
 # A policy's generator is keyed by its repeat. A replay must never share the logging policy's, or
 # the same spec would make the logged choice at every event.
@@ -20,7 +21,8 @@ _LOGGING_REPEAT = -1
 
 
 class SimulatedLog:
-    """What the logging policy `logger` showed to `events` readers. Each reading makes it again."""
+    """What the logging policy `logger` showed at `events` visits, which are pages if the scenario
+    has several positions. Each reading makes it again."""
 
     reward_range = (0.0, 1.0)
     doubts = ()
@@ -36,7 +38,9 @@ class SimulatedLog:
                 f"{logger} samples, so its choices have no exact propensities to log. "
                 "Log with a policy that knows its chances, such as random or egreedy."
             )
-        self.events = check_whole_number("visits", events, 1, MOST_VISITS)
+        self.visits = check_whole_number("visits", events, 1, MOST_VISITS)
+        self.events = self.events_before(self.visits)
+        self.examination = scenario.examination_by_position
         audience = self.environment().audience
         self.features = audience.feature_names
         self.encoder = FeatureEncoder(
@@ -47,20 +51,25 @@ class SimulatedLog:
         self.name = f"simulated {scenario.name}{by}"
         self.notes = (f"The simulator made this log, with {logger} choosing the stories.",)
 
+    def events_before(self, visit: int) -> int:
+        return visit * self.scenario.positions
+
     def environment(self) -> Environment:
         return make_environment(self.scenario, self._seed)
 
-    def served(self) -> Iterator[tuple[Visits, Choices]]:
-        """Each block of visits, knowing only the outcomes of what was shown, and its pages."""
+    def blocks(self) -> Iterator[Events]:
         environment = self.environment()
         learner = Learner(self._logging_spec, *environment.lengths, self._seed, _LOGGING_REPEAT)
-        for visits, _ in environment.blocks(self.events):
-            choices = learner.run_block(visits)
-            known = only_at(choices.chosen, choices.reward, visits.pools.shape[1])
-            yield replace(visits, outcomes=known), choices
-
-    def blocks(self) -> Iterator[Events]:
-        if self.scenario.positions > 1:
-            raise BanditError("Replay takes a scenario with one position.")
-        for visits, made in self.served():
-            yield Events(visits, made.chosen[:, 0], made.probability[:, 0], made.reward[:, 0])
+        for visits, _ in environment.blocks(self.visits):
+            made = learner.run_block(visits)
+            known = only_at(made.chosen, made.reward, visits.pools.shape[1])
+            visit_of, position_of = np.divmod(np.arange(made.chosen.size), visits.positions)
+            yield Events(
+                replace(visits, outcomes=known),
+                visit_of,
+                position_of,
+                made.chosen.ravel(),
+                made.probability.ravel(),
+                made.reward.ravel(),
+                visits.start + visit_of if visits.positions > 1 else None,
+            )

@@ -75,8 +75,9 @@ def replay(
         progress = part_of(progress, 0.2, 1)
     elif options:
         raise BanditError(f"This log is already open, so {', '.join(options)} cannot apply to it.")
-    first, last = (round(fraction * log.events) for fraction in span)
-    if not (count := last - first):
+    first, last = (round(fraction * log.visits) for fraction in span)
+    start, stop = log.events_before(first), log.events_before(last)
+    if not (count := stop - start):
         raise BanditError(f"The span {span} holds none of the log's {log.events:,} events.")
 
     def read() -> Iterator[Events]:
@@ -87,8 +88,8 @@ def replay(
         check_fixed(specs, log.articles.__contains__, _NEVER_OFFERED)
     opening = _opening(blocks)
     sample = np.concatenate([events.visits.contexts for events in opening])[:_SAMPLE]
-    replicates = Replicates(specs, opening[0].visits, count, repeats, seed, learn_share)
-    articles = log.most_articles(first, last) if isinstance(log, Log) else log.scenario.articles
+    replicates = Replicates(specs, opening[0].visits, last - first, repeats, seed, learn_share)
+    articles = log.most_articles(start, stop) if isinstance(log, Log) else log.scenario.articles
     replicates.check_memory(articles)
     segments = segmenter(sample, log.features)
     clustered = opening[0].readers is not None
@@ -105,7 +106,7 @@ def replay(
         size = replicates.saved_bytes_for(articles)
         checkpoint = Checkpoint(executor.task_cache, key, state, size)
         for batch in replicates.batches(checkpoint.resume(chain(opening, blocks), read)):
-            end = accumulator.events + sum(len(events.visits) for events in batch)
+            end = accumulator.events + sum(map(len, batch))
             report = part_of(progress, accumulator.events / count, end / count)
             for events, taken in zip(batch, replicates.run(batch, executor, report), strict=True):
                 predictions = model.predict_then_learn(events, taken.chosen) if model else None
@@ -115,15 +116,17 @@ def replay(
     if count == log.events:
         check_fixed(specs, accumulator.offered.__contains__, _NEVER_OFFERED)
     else:
-        notes.append(f"Only events {first + 1:,} to {last:,} were replayed.")
-    readers = log.readers_among(first, last) if isinstance(log, Log) else None
-    conclusions = _conclude(accumulator, log, readers)
+        notes.append(f"Only events {start + 1:,} to {stop:,} were replayed.")
+    readers = log.readers_among(start, stop) if isinstance(log, Log) else None
+    conclusions = _conclude(accumulator, log, last - first, readers)
     return Replay(
         log=log.name,
         events=count,
         clicks=accumulator.clicks,
         articles=len(accumulator.offered),
         readers=readers,
+        positions=len(log.examination),
+        examination=log.examination,
         features=list(log.features),
         uniform=log.uniform,
         notes=notes + [policy.warning for policy in conclusions["policies"] if policy.warning],
@@ -140,7 +143,7 @@ def replay(
 
 
 def _conclude(
-    accumulator: Accumulator, log: Log | SimulatedLog, readers: int | None
+    accumulator: Accumulator, log: Log | SimulatedLog, visits: int, readers: int | None
 ) -> dict[str, Any]:
     """Draws the findings and has them worded, for a result's fields."""
     specs, intervals = accumulator.specs, accumulator.intervals()
@@ -169,7 +172,7 @@ def _conclude(
             verdict += replay_sentences.CAVEAT if log.doubts else ""
         else:
             verdict = verdict.rstrip() + scope
-        if isinstance(planned := plan(accumulator, policies, best, readers), Stay):
+        if isinstance(planned := plan(accumulator, policies, best, visits, readers), Stay):
             step = NextStep(advice=replay_sentences.advice_to_stay(planned, events))
         else:
             step = NextStep(
@@ -177,7 +180,7 @@ def _conclude(
                 spec=specs[best].text,
                 visits_per_arm=planned.arm.visits,
                 readers_per_arm=planned.arm.readers,
-                code=agent_code(specs[best], log.encoder),
+                code=agent_code(specs[best], log.encoder, log.examination),
             )
     else:
         verdict = replay_sentences.no_estimate(logged, in_clicks)

@@ -28,6 +28,8 @@ _ROLES = {
     "reader": "The reader's id. Intervals allow for the same readers coming back.",
     "weight": "In a sample, how many visits the row stands for.",
     "impressions": "In a table of counts, how many impressions lie behind the row's clicks.",
+    "page": "The id that the rows of one page share.",
+    "position": "Where on its page the article stood.",
 }
 _LISTS = {
     "features": (

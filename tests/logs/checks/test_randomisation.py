@@ -98,9 +98,3 @@ def test_the_picture_holds_the_sums_of_inverse_propensities():
     headers, rows = balance.readable_table()
     assert headers[1] == "0" and rows[0][1].endswith("####")
     assert balance_chart(*balance).data[0].text[0][0] == rows[0][1].split()[0]
-
-
-def test_pages_are_not_taken_for_visits(rng, refusal):
-    shown = rng.random((500, 6)).argsort(axis=1)[:, :3].ravel()
-    log = sites.equal_articles(0, 1500, 6).assign(article=shown, request_id=np.arange(1500) // 3)
-    assert "are one page" in refusal(log)

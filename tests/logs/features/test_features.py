@@ -81,12 +81,6 @@ def test_row_numbers_times_and_ids_are_no_features(frame, rng, read):
     assert all(f"'{name}'" in found.notes for name in ("n", "userId", "cookie", "joined"))
 
 
-def test_each_position_is_a_decision(frame, read):
-    found = read(frame.assign(position=[1, 2, 3] * 200))
-    assert found.columns["position=2"] == [0, 1, 0] * 200
-    assert "whole pages are not evaluated" in found.notes
-
-
 def test_numbers_are_scaled_categories_encoded_and_gaps_marked(read, write):
     rows = "a,1,2000,-0.5,TV\nb,0,2010,n/a,\na,0,,1,tv\nb,0,2040,0.1,pc\n"
     found = read(write("arm,reward,year,mood,device\n" + rows), uniform=True)

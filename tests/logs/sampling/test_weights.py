@@ -35,7 +35,7 @@ def test_every_estimate_is_weighted(whole, sample):
 def test_a_policy_learns_the_sites_click_rate_and_not_the_samples(sample):
     rows, weights = sample
     blocks = list(open_log(rows.assign(sample_weight=weights / 4)).blocks())
-    assert np.concatenate([one.visits.copies for one in blocks]).tolist() == weights.tolist()
+    assert np.concatenate([one.visits.copies[:, 0] for one in blocks]).tolist() == weights.tolist()
 
 
 @pytest.mark.parametrize("name", ["weight", "Sampling Weight", "sample_rate"])

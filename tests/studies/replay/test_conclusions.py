@@ -140,14 +140,14 @@ def test_the_agent_code_makes_the_features_that_the_replay_had(tmp_path):
             "plan": rng.choice(["yes", "no", "trial", "lapsed", "\u0130zmir", "Cafe\u0301"], rows),
             "paid": rng.choice(["Yes", "no", ""], rows),
             "read": rng.choice(["10%", "85%"], rows),
-            "position": rng.choice([1.0, 2.0], rows),
+            "zone": rng.choice([1.0, 2.0, 3.0], rows),
         }
     )
     log = open_log(events, LogOptions(uniform=True, articles=str(tmp_path / "stories.csv")))
     code = {}
     exec(agent_code(parse_spec("linucb-hybrid"), log.encoder), code)
     (visits,) = (block.visits for block in log.blocks())
-    assert {"age missing", "city other", "position=2"} < set(log.features)
+    assert {"age missing", "city other", "zone=2"} < set(log.features)
     for make, table, expected in [
         ("context", events, visits.contexts),
         ("features", stories, visits.features),
