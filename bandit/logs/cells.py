@@ -36,10 +36,13 @@ def as_text(cells: pa.Array) -> pa.Array:
         return as_text(cells.dictionary).take(cells.indices)
     if pa.types.is_timestamp(cells.type):
         cells = cells.cast(pa.timestamp(cells.type.unit))  # UTC, with no zone to look up
+    decimal = pa.types.is_decimal(getattr(cells.type, "value_type", cells.type))
     try:
         if pa.types.is_nested(cells.type):
             cells = pc.binary_join(cells.cast(pa.list_(TEXT)), pa.scalar("|", TEXT))
         text = cells.cast(TEXT)
+        if decimal:  # the id 103 is written 103.000000000, and 0 is written 0E-9
+            text = pc.replace_substring_regex(text, r"(\.0+|\b(0)E-\d+)(\||$)", r"\2\3")
     except pa.ArrowException:
         text = pa.array([None if cell is None else str(cell) for cell in cells.to_pylist()], TEXT)
     text = pc.utf8_trim_whitespace(text)

@@ -1,4 +1,4 @@
-"""What a user gives as a log: paths, patterns or a DataFrame."""
+"""What a user gives as a log: files, folders, patterns or a DataFrame."""
 
 import glob
 import os
@@ -9,22 +9,29 @@ from typing import TypeAlias
 import pandas as pd
 
 from bandit.errors import BanditError
-from bandit.logs.formats import Source
+from bandit.logs.formats import Source, shards
 from bandit.text import naturally
 
 LogSource: TypeAlias = str | Path | pd.DataFrame | Sequence[str | Path]
 
 
 def sources_of(source: LogSource) -> list[Source]:
-    return [source] if isinstance(source, pd.DataFrame) else list(files_of(source))
+    return [source] if isinstance(source, pd.DataFrame) else list(_paths(source))
 
 
 def files_of(source: str | Path | Sequence[str | Path]) -> list[Path]:
+    """Every file that would be read."""
+    return [file for path in _paths(source) for file in shards.files_in(path)]
+
+
+def _paths(source: str | Path | Sequence[str | Path]) -> list[Path]:
     given = source if isinstance(source, list | tuple) else [source]
     paths = [path for pattern in given for path in _matches(as_path(pattern))]
     if not paths:
         raise BanditError("No log was given. Give the path of at least one file.")
-    if len(set(map(os.path.abspath, paths))) < len(paths):
+    paths = [path for path in paths if shards.is_shard(path.name)] or paths  # as a shell lists them
+    files = [file for path in paths for file in shards.files_in(path)]
+    if len(set(map(os.path.realpath, files))) < len(files):
         raise BanditError("A file is given twice, which would count its events twice. Drop one.")
     return paths
 
@@ -48,4 +55,11 @@ def _matches(path: Path) -> list[Path]:
     if "*" not in str(path):
         return [path]
     found = glob.glob("*".join(map(glob.escape, str(path).split("*"))))  # noqa: PTH207
-    return [Path(name) for name in sorted(found, key=naturally)] or [path]
+    paths = (Path(name) for name in sorted(found, key=naturally))
+    return [match for match in paths if not _hides(path, match)] or [path]
+
+
+def _hides(pattern: Path, match: Path) -> bool:
+    """Whether a leading `*` stands for a hidden name, such as `_temporary`."""
+    pairs = zip(pattern.parts, match.parts, strict=True)
+    return any(asked.startswith("*") and shards.is_hidden(name) for asked, name in pairs)

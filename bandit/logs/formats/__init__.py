@@ -4,7 +4,7 @@ Each format is a module here. List a new one in `LINE_FORMATS` or, if binary, in
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
@@ -15,13 +15,26 @@ import pyarrow as pa
 from isal import igzip, igzip_lib  # several times as fast as gzip
 
 from bandit.errors import BanditError
-from bandit.logs.formats import delimited, dsjson, frame, jsonl, parquet, text, vw, xlsx, yahoo
-from bandit.logs.formats.chunk import Chunk, ReadOptions, check_width
+from bandit.logs.formats import (
+    delimited,
+    dsjson,
+    frame,
+    jsonl,
+    parquet,
+    shards,
+    text,
+    vw,
+    xlsx,
+    yahoo,
+)
+from bandit.logs.formats.chunk import Chunk, ReadOptions, check_width, keep_first_features
 from bandit.logs.formats.header import SAMPLE_ROWS
+from bandit.logs.formats.json_cells import JsonCells
 from bandit.logs.wording import listed
 from bandit.text import counted
 
 Source: TypeAlias = Path | pd.DataFrame
+"""A path is that of a file, or of a folder of them."""
 
 # Each has the `STARTS` that its files may begin with, and `read(file, name, options)`.
 BINARY_FORMATS = (parquet, xlsx)
@@ -31,7 +44,7 @@ _BROKEN: tuple[Any, ...] = (OSError, EOFError, UnicodeError, igzip_lib.IsalError
 
 
 def name_of(source: Source) -> str:
-    return source.name if isinstance(source, Path) else "DataFrame"
+    return (source.name or str(source)) if isinstance(source, Path) else "DataFrame"
 
 
 def read(
@@ -40,29 +53,69 @@ def read(
     progress: Callable[[float], None] = lambda share: None,
 ) -> Iterator[Chunk]:
     """The chunks of each source, of which at least one has rows."""
-    alike = len(set(map(name_of, sources))) < len(sources)
-    for number, source in enumerate(sources):
-        name = str(source) if alike else name_of(source)
-        rows = skipped = 0
-        is_file = isinstance(source, Path)
-        for chunk, done in _read_file(source, name, options) if is_file else frame.read(source):
-            rows, skipped = rows + len(chunk.lines), skipped + len(chunk.skipped)
-            if len(chunk.lines) or chunk.skipped:
-                yield replace(chunk, names=_checked(chunk.names, name), source=name)
-            progress((number + done) / len(sources))
-        if skipped and not rows:
-            raise BanditError(
-                f"{name} has {counted(skipped, 'event')}, and none has a label. Export the events "
-                "with their costs and probabilities."
-            )
-        if not rows:
-            raise BanditError(f"{name} has no rows. Check that it is whole, or export it again.")
+    json_cells, articles = JsonCells(options.ignore), dict[str, Mapping[str, float]]()
+    last, skipped, empty, waiting = None, 0, list[str](), list[Chunk]()
+    parts = _parts(sources)
+    for number, (source, name, partition) in enumerate(parts):
+        events = 0
+        for chunk, done in _read_part(source, name, list(partition), options):
+            events += len(chunk.lines) + len(chunk.skipped)
+            if len(chunk.lines):
+                chunk = replace(chunk, names=_checked(chunk.names, name), source=name)
+                if not chunk.format.sparse:
+                    chunk = json_cells.expanded(chunk)
+                chunk = shards.with_partition(chunk, partition)
+                doubts = keep_first_features(articles, chunk.article_features.items())
+                names = _checked(chunk.names, name)
+                yield (last := replace(chunk, names=names, doubts=chunk.doubts or doubts))
+            elif chunk.skipped:
+                waiting.append(replace(chunk, source=name))
+                skipped += len(chunk.skipped)
+            if last:  # the first chunk settles the columns, so it must have rows
+                yield from waiting
+                waiting = []
+            progress((number + done) / len(parts))
+        if not events:
+            empty.append(name)
+    whole = parts[0][1] if len(parts) == 1 else f"The log in {counted(len(parts), 'file')}"
+    if last is None and skipped:
+        raise BanditError(
+            f"{whole} has {counted(skipped, 'event')}, and none has a label. Export the events "
+            "with their costs and probabilities."
+        )
+    if last is None:
+        raise BanditError(f"{whole} has no rows. Check that it is whole, or export it again.")
+    if empty:  # a failed download is empty too, so it is said
+        said = (f"Skipped for having no rows: {listed(empty)}.",)
+        columns = [column[:0] for column in last.columns]
+        yield Chunk(last.format, last.names, columns, last.lines[:0], source=whole, remarks=said)
+
+
+def _parts(sources: Sequence[Source]) -> list[tuple[Source, str, dict[str, str | None]]]:
+    """Each file or DataFrame, with a name that tells it from the others, and its partition."""
+    paths = [source for source in sources if isinstance(source, Path)]
+    if not paths:
+        return [(source, name_of(source), {}) for source in sources]
+    root, files = shards.root_of(paths), [file for path in paths for file in shards.files_in(path)]
+    if root and len(files) > 1:
+        shards.check_unversioned(root)
+    partitions = [shards.partition_of(file, root) for file in files]
+    alike = any(partitions) or len(set(map(name_of, files))) < len(files)
+    return list(zip(files, map(str if alike else name_of, files), partitions, strict=True))
+
+
+def _read_part(
+    source: Source, name: str, keys: list[str], options: ReadOptions
+) -> Iterator[tuple[Chunk, float]]:
+    if not isinstance(source, Path):
+        return frame.read(source)
+    # The article's column may be named by a folder, and not by the header.
+    with_keys = options._replace(is_header=lambda row: options.is_header([*row, *keys]))
+    return _read_file(source, name, with_keys)
 
 
 def _read_file(path: Path, name: str, options: ReadOptions) -> Iterator[tuple[Chunk, float]]:
     try:
-        if path.is_dir():
-            raise BanditError(f"{path} is a folder. Give its files, as in {path / '*.csv'}.")
         if not path.is_file():
             raise BanditError(f"There is no file at {path}. Give the path of a local file.")
         size = path.stat().st_size

@@ -1,6 +1,6 @@
 """What every format is given, and what it gives back."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -15,7 +15,11 @@ CHUNK_CELLS = 400_000
 CHUNK_CHARACTERS = 8_000_000
 READABLE = (
     "A log is a table (CSV, TSV, JSON Lines, Parquet or xlsx), a Yahoo R6A or R6B file, or Vowpal "
-    "Wabbit's cb_adf text or DSJSON. It may be gzipped."
+    "Wabbit's cb or cb_adf text, JSON or DSJSON. It may be gzipped, or a folder of such files."
+)
+CHANGING_FEATURES = (
+    "Articles' features change between events, and only each article's first are used, so "
+    "policies that read them are understated."
 )
 
 Lines = Iterator[tuple[int, str]]
@@ -27,6 +31,8 @@ class ReadOptions(NamedTuple):
     """Whether these cells name the columns that the table must have."""
     encoding: str | None = None
     separator: str | None = None
+    ignore: Sequence[str] = ()
+    """Columns whose cells need not be taken apart, and so can't refuse the log."""
 
 
 class Format(NamedTuple):
@@ -41,6 +47,8 @@ class Format(NamedTuple):
     """Whether the rest of the log may have other columns or features."""
     unit: str = "line"
     """What a chunk's `lines` counts."""
+    partitions: tuple[str, ...] = ()
+    """The columns by which the rows were sorted into folders."""
 
 
 @dataclass(frozen=True)
@@ -73,6 +81,8 @@ class Chunk:
     remarks: tuple[str, ...] = ()
     encoding: str = ""
     separator: str = ""
+    doubts: tuple[str, ...] = ()
+    """Why a replay of it may mislead."""
 
     @property
     def read_as(self) -> str:
@@ -92,6 +102,17 @@ def chunk_rows(width: int) -> int:
 
 def is_full(rows: int, width: int, characters: int) -> bool:
     return rows >= chunk_rows(width) or characters >= CHUNK_CHARACTERS
+
+
+def keep_first_features(
+    kept: dict[str, Mapping[str, float]], found: Iterable[tuple[str, Mapping[str, float]]]
+) -> tuple[str, ...]:
+    """Adds those of articles that have none yet. Returns a doubt if any others have changed."""
+    changed = False
+    for id, features in found:
+        first = kept[id] = kept.get(id) or features
+        changed = changed or (first is not features and bool(features) and first != features)
+    return (CHANGING_FEATURES,) if changed else ()
 
 
 def check_width(columns: int, source: str) -> None:

@@ -1,6 +1,6 @@
 """Putting events in time order."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,9 +8,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from bandit.errors import BanditError
 from bandit.logs import cells
 from bandit.logs.ingest_report import IngestReport
-from bandit.logs.roles import Roles, words
+from bandit.logs.roles import Roles, find, words
 from bandit.logs.table.columns import Codes, Labels, Numbers, joined
 from bandit.logs.table.table import LogTable
 from bandit.logs.wording import quoted
@@ -19,8 +20,11 @@ from bandit.visits import Flags, Floats, Ints
 YEAR_LAST = r"^(\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d)\b"
 DATE = rf"{YEAR_LAST}|^\d{{4}}[-/.] ?\d\d?[-/.] ?\d|^(\d\d?[ -]\pL{{3,}}|\pL{{3,}} \d\d?),?[ -]\d\d"
 CLOCK = r"^\d\d?:\d\d"
+YYYYMMDD = r"^(19|20)\d\d[01]\d[0-3]\d$"
+HHMMSS = r"^([01]\d|2[0-3]):[0-5]\d:[0-5]\d$"
 ADVICE = "Write times like 2024-01-31 18:05:00."
 BINS = 120
+MOST_TIES = 0.9  # past this share, ten events or more have each time
 
 
 class Timeline(NamedTuple):
@@ -91,6 +95,17 @@ def put_in_order(table: LogTable, roles: Roles, report: IngestReport) -> Timelin
     return Timeline()
 
 
+def check_partitions(partitions: Sequence[str], roles: Roles, timeline: Timeline) -> None:
+    """Folders by article or by click put like events together, and only times can undo that."""
+    sorting = find([roles.article, roles.click], partitions)
+    if sorting and (timeline.ties is None or timeline.ties.mean() > MOST_TIES):
+        lack = f"{quoted(timeline.column)} is too coarse" if timeline.column else "it has no time"
+        raise BanditError(
+            f"The log is sorted into folders by {quoted(sorting[0])}, and {lack} to restore the "
+            "events' order. Export it with each event's timestamp, or name that with --time."
+        )
+
+
 def _steps(times: Numbers) -> tuple[int, int]:
     """How often the time rises from one row to the next, and how often it falls."""
     return int((times[1:] > times[:-1]).sum()), int((times[1:] < times[:-1]).sum())
@@ -105,22 +120,46 @@ def _order(times: Numbers, seams: list[int]) -> Codes:
 
 
 def _starts_like(table: LogTable, name: str, pattern: str) -> bool:
-    start = cells.as_text(table.columns[name].arrays[0][:100]).drop_null()
+    start = _text(table.columns[name].arrays[0][:100]).drop_null()
     return 2 * int(cells.matches(start, pattern).sum()) > len(start)
+
+
+def _text(array: pa.Array) -> pa.Array:
+    """In single precision, 20240301 would be written with an exponent."""
+    return cells.as_text(array if pa.types.is_dictionary(array.type) else array.cast("double"))
+
+
+def _holds_clocks(table: LogTable, name: str) -> bool:
+    """Numbers may be the time spent, so they count only if every one is a time like 180500."""
+    if table.columns[name].first_word:
+        return _starts_like(table, name, CLOCK)
+    if not _starts_like(table, name, r"^\d{5,6}$"):
+        return False
+    return all(cells.matches(_clock(a), HHMMSS).all() for a in table.columns[name].arrays)
+
+
+def _clock(array: pa.Array) -> pa.Array:
+    if pa.types.is_dictionary(array.type):
+        return cells.as_text(array)
+    return pc.replace_substring_regex(pc.utf8_lpad(_text(array), 6, "0"), r"^(..)(..)", r"\1:\2:")
+
+
+def _at_clock(days: pa.Array, clocks: pa.Array) -> pa.Array:
+    """A spreadsheet or a DataFrame keeps a date as its midnight."""
+    text = pc.replace_substring_regex(_text(days), r"[ T]00:00:00(\.0+)?$", "")
+    return pc.binary_join_element_wise(text, _clock(clocks), pa.scalar(" ", cells.TEXT))
 
 
 def _parsings(table: LogTable, name: str, named: list[str]) -> list[Numbers]:
     """The column's times, or two versions where dates may have the day or the month first."""
-    if table.columns[name].holds_numbers:
+    clocks = [other for other in named if other != name and _holds_clocks(table, other)]
+    dated = bool(clocks) and words(name) == "date"
+    if table.columns[name].holds_numbers and not (dated and _starts_like(table, name, YYYYMMDD)):
         return [table.numbers(name, ADVICE)]
-    clocks = [other for other in named if other != name and _starts_like(table, other, CLOCK)]
 
     def arrays() -> Iterable[pa.Array]:
-        own, space = table.columns[name].arrays, pa.scalar(" ", cells.TEXT)
-        if not (clocks and words(name) == "date"):
-            return own
-        pairs = zip(own, table.columns[clocks[0]].arrays, strict=True)
-        return (pc.binary_join_element_wise(*map(cells.as_text, pair), space) for pair in pairs)
+        own = table.columns[name].arrays
+        return map(_at_clock, own, table.columns[clocks[0]].arrays) if dated else own
 
     rewrites = [r"\3-\2-\1", r"\3-\1-\2"][: 2 if _starts_like(table, name, YEAR_LAST) else 1]
     return [joined((_seconds(p, way) for p in arrays()), table.rows, float) for way in rewrites]

@@ -293,12 +293,11 @@ def test_a_log_that_spills_to_disk_reads_the_same(full, rng, read, monkeypatch):
     assert read(shuffled).content == whole.content
 
 
-def test_broken_and_missing_files(frame, refusal, write, tmp_path):
+def test_broken_and_missing_files(frame, refusal, write):
     assert "can't be read" in refusal(write(gzip.compress(text(frame).encode())[:-50]))
     assert "can't be read" in refusal(write(frame.to_parquet()[:-50]))
     assert "two columns named 'x'" in refusal(write("article,click,x,x\na,1,2,3\n"))
     assert "has no rows" in refusal(write(""))
-    assert "*.csv" in refusal(tmp_path)
     assert "local file" in refusal(write(text(frame)).as_uri())
     assert "No log" in refusal([])
 

@@ -59,6 +59,7 @@ def test_what_is_written_is_read(written, log, read, write):
     shown, clicks, pools, readers = map(list, zip(*log, strict=True))
     assert (found.shown, found.rewards, found.pools) == (shown, clicks, list(map(sorted, pools)))
     assert found.weights == pytest.approx(list(map(len, pools)))
+    found.columns.pop("sample_weight", None)
     assert found.columns == {
         "constant": [1] * len(log),
         **{f"user.{key}": [one.get(key, 0) for one in readers] for key in set().union(*readers)},

@@ -117,6 +117,15 @@ def test_a_name_may_hold_another_separator(name, frame, read, write):
     assert read(path).columns[name] == frame.taste.tolist()
 
 
+@pytest.mark.parametrize(("separator", "name"), [(",", "a; b; c; d; e"), (";", "a, b, c, d, e")])
+@pytest.mark.parametrize("at", [0, 2, 4])
+def test_a_quoted_name_may_hold_another_separator(separator, name, at, frame, read, write):
+    frame["pool"] = "a;b;c;d"
+    frame.insert(at, name, frame.pop("taste"))
+    path = write("Export, March\n" + text(frame, sep=separator).replace(name, f'"{name}"'))
+    assert read(path).columns[name] == frame[name].tolist()
+
+
 def test_a_wrong_separator_is_shown_and_can_be_corrected(frame, read, refusal, write):
     frame = frame.assign(pool="a;b;c;d").rename(columns={"taste": "topics (a; b)"})
     path = write(text(frame))

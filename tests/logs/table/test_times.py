@@ -72,3 +72,21 @@ def test_a_log_sorted_by_its_clicks_needs_a_time(frame, read, refusal):
         assert "sorted by 'click'" in refusal(frame.sort_values("click", ascending=ascending))
     timed = frame.assign(timestamp=np.arange(len(frame))).sort_values("click")
     assert read(timed).content == read(frame).content
+
+
+@pytest.mark.parametrize("day", ["number", "text", "midnight"])
+@pytest.mark.parametrize("clock", ["text", "number", "stored"])
+def test_a_date_and_a_time_of_day_order_together(day, clock, frame, times, read):
+    days, clocks = times.dt.strftime("%Y%m%d"), times.dt.strftime("%H:%M:%S")
+    date = {"number": days.astype(int), "text": days, "midnight": times.dt.normalize()}[day]
+    numbers = clocks.str.replace(":", "").astype(int)
+    time = {"text": clocks, "number": numbers, "stored": times.dt.time}[clock]
+    found = read(frame.assign(date=date, time=time).sample(frac=1, random_state=1))
+    assert found.content == read(frame).content
+    assert "The events run from 2023-12-20" in found.notes
+
+
+def test_milliseconds_spent_are_no_time_of_day(frame, times, rng, read):
+    spent = rng.integers(10_000, 99_999, len(frame))
+    found = read(frame.assign(date=times.dt.strftime("%Y%m%d"), time=spent))
+    assert found.content == read(frame).content
