@@ -37,7 +37,8 @@ def header_line(lines: list[str], options: ReadOptions) -> int | None:
 
 def read(sample: list[str], rest: Iterator[str], name: str, how: ReadOptions) -> Iterator[Chunk]:
     """`sample` holds the first lines."""
-    if not (filled := [line for line in sample if line.strip()]):
+    # pandas writes an empty table as "" or [].
+    if not (filled := [line for line in sample if line.strip() not in ("", '""', "[]")]):
         return
     named = header_line(sample, how)
     try:

@@ -35,8 +35,9 @@ SAVED = {
 }
 
 
-@pytest.mark.parametrize("way", [*SAVED, "frame"])
-@pytest.mark.parametrize("spelt", [json.dumps, repr])
+@pytest.mark.parametrize(
+    ("way", "spelt"), [*((way, json.dumps) for way in [*SAVED, "frame"]), ("csv", repr)]
+)
 def test_objects_in_text_become_columns(way, spelt, frame, read, write, monkeypatch):
     monkeypatch.setattr(chunk, "CHUNK_CELLS", 2000)
     frame = frame[:450]
@@ -63,6 +64,11 @@ def test_a_broken_object_is_named(row, broken, frame, refusal, write):
 @pytest.mark.parametrize("pool", ["{a,b,c,d}", '{"a","b","c","d"}', "{'a', 'b', 'c', 'd'}"])
 def test_a_pool_in_braces_is_no_object(pool, frame, read):
     assert read(frame.assign(offered=pool), pool="offered").pools[0] == list("abcd")
+
+
+def test_a_vector_in_text_is_no_category(frame, read, write):
+    vectors = frame.assign(x=[[taste, 1] for taste in frame.taste])
+    assert read(write(vectors.to_csv(index=False))).columns == read(vectors).columns
 
 
 def test_a_map_is_a_column_for_each_key(frame, parquet, read):

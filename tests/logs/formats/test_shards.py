@@ -72,7 +72,7 @@ def test_stamps_notice_a_changed_or_new_shard(timed, export):
 
 
 def test_empty_shards_are_skipped_unless_all_are(frame, read, refusal, write, tmp_path):
-    empty = [b"", gzip.compress(b""), *(saved(frame[:0]) for saved in WRITERS.values())]
+    empty = [b"[]", gzip.compress(b""), *(saved(frame[:0]) for saved in WRITERS.values())]
     for number, content in enumerate(empty):
         write(content, f"part-{2 * number}")
     assert "The log in 5 files has no rows" in refusal(tmp_path)
