@@ -85,4 +85,6 @@ def _value(text: str, kind: type) -> Any:
     found: Any = ast.literal_eval(text) if text.startswith("{'") else from_json(text)
     if type(found) is not kind:
         raise ValueError(text)
-    return found if kind is dict else [None if one is None else float(one) for one in found]
+    if isinstance(found, list):  # whole numbers alone would be taken for a pool
+        return [None if one is None else float(one) for one in found]
+    return found
