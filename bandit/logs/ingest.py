@@ -42,6 +42,7 @@ class IngestedLog(NamedTuple):
     pool_reader: PoolReader
     article_features: Mapping[str, Mapping[str, float]]
     """The features that the format lists beside each article's id."""
+    doubts: list[str]
 
 
 def preview(source: LogSource, options: LogOptions | None = None) -> pd.DataFrame:
@@ -49,7 +50,7 @@ def preview(source: LogSource, options: LogOptions | None = None) -> pd.DataFram
 
     The arguments are `open_log`'s. Only `encoding`, `separator`, `article` and `click` matter.
     """
-    chunks = formats.read(sources_of(source)[:1], _read_options(options or NO_OPTIONS))
+    chunks = formats.read(sources_of(source), _read_options(options or NO_OPTIONS))
     chunk = next(chunk for chunk in chunks if len(chunk.lines))
     shown = {
         name: cells.as_text(column[:PREVIEW_ROWS]).fill_null("").to_pylist()
@@ -70,7 +71,7 @@ def opening_words(source: LogSource, options: LogOptions) -> list[str]:
     rows: dict[tuple[str, ...], bool] = {}
     noting = _read_options(options)._replace(is_header=lambda r: rows.setdefault(tuple(r), False))
     with suppress(BanditError):
-        next(formats.read(sources_of(source)[:1], noting))
+        next(formats.read(sources_of(source), noting))
     words = (cell.strip('" ') for row in list(rows)[:4] for cell in row)
     return list(dict.fromkeys(word for word in words if word and not cells.is_value(word)))
 
@@ -92,6 +93,7 @@ def ingest(
     pool_reader = PoolReader(table, early.article, early.pool)
     by_id: dict[str, Mapping[str, float]] = {}
     report, remarks, skipped, first_skipped = IngestReport(), list[str](), 0, ""
+    doubts: dict[str, None] = {}
     for chunk in chain([first], chunks):
         if (chunk.format.sparse, chunk.format.uniform) != (kind.sparse, kind.uniform):
             raise BanditError(
@@ -102,6 +104,7 @@ def ingest(
             pool_reader.add(found)
         by_id |= {id: own for id, own in chunk.article_features.items() if not by_id.get(id)}
         remarks += [chunk.guesses, chunk.format.note, *chunk.remarks]
+        doubts |= dict.fromkeys(chunk.doubts)
         if chunk.skipped and not skipped:
             first_skipped = f"{chunk.source}, line {chunk.skipped[0]}"
         skipped += len(chunk.skipped)
@@ -120,7 +123,7 @@ def ingest(
     for role in USUAL:
         if name := getattr(roles, role):
             report.use(name, role)
-    return IngestedLog(kind, report, roles, table, pool_reader, by_id)
+    return IngestedLog(kind, report, roles, table, pool_reader, by_id, list(doubts))
 
 
 def _so_far(options: LogOptions, names: list[str]) -> LogOptions:
@@ -134,4 +137,5 @@ def _so_far(options: LogOptions, names: list[str]) -> LogOptions:
 
 
 def _read_options(options: LogOptions) -> ReadOptions:
-    return ReadOptions(partial(is_log_header, options), options.encoding, options.separator)
+    is_header = partial(is_log_header, options)
+    return ReadOptions(is_header, options.encoding, options.separator, options.ignore)

@@ -44,10 +44,11 @@ def open_log(
     sources = sources_of(source)
     name = formats.name_of(sources[0]) + (f" and {len(sources) - 1} more" if sources[1:] else "")
     ingested = ingest(sources, options, lambda share: progress(0.8 * share))
-    format, report, roles, table, pool_reader, listed_features = ingested
-    diagnostics = Diagnostics()
+    format, report, roles, table, pool_reader, listed_features, doubts = ingested
+    diagnostics = Diagnostics(doubts)
 
     timeline = times.put_in_order(table, roles, report)
+    times.check_partitions(format.partitions, roles, timeline)
     rewards = outcomes.read_rewards(table, roles.click)
     if counted_in := counts.find_impressions(table, roles, rewards):
         rewards, timeline = counts.unfold(table, counted_in, roles.click, rewards, timeline, report)

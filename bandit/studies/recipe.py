@@ -66,7 +66,9 @@ def _options(request: TuneRequest) -> dict[str, Any]:
     share = {} if request.learn_share == 1 else {"learn_share": request.learn_share}
     given = {**request.options, **share, "seed": request.seed}
     # No features or categories at all is a choice, unlike any other empty option.
-    return {k: v for k, v in given.items() if v or (k in ("features", "categories") and v is not None)}
+    return {
+        k: v for k, v in given.items() if v or (k in ("features", "categories") and v is not None)
+    }
 
 
 def _plugin(request: TuneRequest) -> str | None:

@@ -27,7 +27,7 @@ _UNUSED = f"{LEFT_OUT} of the {ARTICLE_FEATURES}"
 def table_beside(source: formats.Source, article: str) -> Path | None:
     """An Open Bandit log keeps its articles in a file of their own."""
     if isinstance(source, Path) and roles.words(article) == "item_id":
-        path = source.with_name(OPEN_BANDIT_TABLE)
+        path = (source if source.is_dir() else source.parent) / OPEN_BANDIT_TABLE
         return path if path.is_file() else None
     return None
 

@@ -41,12 +41,16 @@ def read_weights(
             )
             return None
     weights = table.numbers(name, _ADVICE)
+    if np.nanmin(weights, initial=1) == np.nanmax(weights, initial=1):
+        weights = np.ones_like(weights)  # also where files that have no such column are mixed in
     table.refuse(~(weights > 0), name, f"is not a sample weight. {_ADVICE}")
     if named_like(".*(rate|probability)", name) and weights.max() <= 1:
         weights = 1 / weights  # the probability that the row was kept
     far = weights > _WIDEST_RATIO * weights.min()
     table.refuse(far, name, f"is over a billion times the least sample weight. {_ADVICE}")
     report.use(name, "sample weight")
+    if weights.min() == weights.max():
+        return None
     report.remarks.append(
         f"The log is a sample that stands for {weights.sum(dtype=float):,.0f} visits, and every "
         "rate is weighted."

@@ -65,8 +65,9 @@ class Vocabulary:
 
     def _code(self, text: str) -> int:
         text = unicodedata.normalize("NFC", text)  # one accent has two spellings in Unicode
-        # pandas writes 1001.0 for 1001 in a column that has a gap.
-        key = text[:-2] if text.endswith(".0") and text[:-2].isdecimal() else text
+        # pandas writes 1001.0 for 1001 in a column that has a gap, and a database 1001.000000000.
+        whole, _, fraction = text.partition(".")
+        key = whole if fraction and not fraction.strip("0") and whole.isdecimal() else text
         if key not in self._codes:
             if len(self.texts) == self._most:
                 return -1

@@ -53,7 +53,7 @@ def is_scenario(source: object) -> bool:
     if isinstance(source, str | os.PathLike):
         name = str(source).lower()
         # A bare word that is no file is taken for a mistyped scenario.
-        bare = not Path(name).suffix and not Path(source).exists()
+        bare = not (Path(name).suffix or "*" in name or Path(source).exists())
         return name in built_in_scenarios() or name.endswith(".toml") or bare
     return isinstance(source, Scenario)
 

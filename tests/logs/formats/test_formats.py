@@ -283,6 +283,7 @@ def test_a_pattern_gives_files_in_their_natural_order(frame, read, write, tmp_pa
 
 def test_a_log_that_spills_to_disk_reads_the_same(full, rng, read, monkeypatch):
     full["pool"] = [f"{shown}|x{at}|y{at % 7}" for at, shown in enumerate(full.article)]
+    full["pool"] += "|a|b|c|d"
     whole = read(full)
     monkeypatch.setattr(spill, "IN_MEMORY", 100)
     monkeypatch.setattr(chunk, "CHUNK_CELLS", 700)

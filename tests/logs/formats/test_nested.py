@@ -126,3 +126,15 @@ def test_decimals_are_ids_and_numbers(frame, parquet, read):
     assert found.shown == [str(ids[id]) for id in frame.article]
     assert found.pools[0] == ["0", "10", "100", "103"]
     assert found.columns["x.1"] == frame.taste.tolist()
+
+
+def test_an_ignored_column_cannot_refuse_the_log(frame, parquet, read, write):
+    broken = frame.assign(v=['{"x": 1}'] * (len(frame) - 1) + ["{"]).to_csv(index=False)
+    huge = pa.array([spark_vector(0.5) | {"size": 2**18}] * len(frame))
+    for path in write(broken), parquet(v=huge):
+        assert read(path, ignore=("v",)).shown == frame.article.tolist()
+
+
+def test_a_decimal_id_in_text(read, write):
+    path = write("article,click,pool\n103.000000000,1,103|104\n")
+    assert read(path, uniform=True).shown == ["103"]

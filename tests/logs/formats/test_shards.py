@@ -89,3 +89,26 @@ def test_a_folder_that_is_no_plain_table(timed, export, refusal, tmp_path):
     assert "given twice" in refusal([root, root / "city=a%2Fb"])
     (root / "_delta_log").mkdir()
     assert "Delta Lake" in refusal(root) and "Delta Lake" in refusal(root / "*" / "*.parquet")
+
+
+@pytest.mark.parametrize("key", ["article", "click"])
+@pytest.mark.parametrize(
+    ("day", "lack"), [(False, "it has no time"), (True, "'date' is too coarse")]
+)
+def test_folders_by_article_or_click_need_a_fine_time(key, day, lack, frame, export, refusal):
+    frame["pool"] = "a|b|c|d"
+    if day:
+        frame["date"] = 20240301 + frame.index // 200
+    assert f"into folders by '{key}', and {lack}" in refusal(export(frame, key))
+
+
+def test_a_preview_passes_empty_shards_and_shows_partitions(timed, export):
+    root = export(timed, "city")
+    (root / "city=0").mkdir()
+    (root / "city=0" / "part-0.parquet").touch()
+    assert "city" in preview(root / "*" / "*")
+
+
+def test_a_folder_may_hold_its_table_of_articles(timed, export, read):
+    root = export(timed.rename(columns={"article": "item_id"}), "city")
+    assert "come from item_context.csv" in read(root).notes

@@ -318,3 +318,8 @@ def test_a_file_without_labels_may_stand_beside_others(read, write):
     found = read([write("| a\n| b\n", "1.vw"), write(TEXT, "2.vw")])
     assert found.content == read(write(TEXT)).content
     assert "want of a label: 2 events" in found.notes
+
+
+def test_changing_features_limit_the_log(read, write):
+    found = read(write("0:-1:0.5 a|S x:0.1\nb|S x:0.2\n\n0:0:0.5 b|S x:0.3\na|S x:0.4\n"))
+    assert any("change" in doubt for doubt in found.log.doubts)
