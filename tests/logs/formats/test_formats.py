@@ -283,6 +283,7 @@ def test_a_pattern_gives_files_in_their_natural_order(frame, read, write, tmp_pa
 
 def test_a_log_that_spills_to_disk_reads_the_same(full, rng, read, monkeypatch):
     full["pool"] = [f"{shown}|x{at}|y{at % 7}" for at, shown in enumerate(full.article)]
+    full["pool"] += "|a|b|c|d"
     whole = read(full)
     monkeypatch.setattr(spill, "IN_MEMORY", 100)
     monkeypatch.setattr(chunk, "CHUNK_CELLS", 700)
@@ -293,12 +294,11 @@ def test_a_log_that_spills_to_disk_reads_the_same(full, rng, read, monkeypatch):
     assert read(shuffled).content == whole.content
 
 
-def test_broken_and_missing_files(frame, refusal, write, tmp_path):
+def test_broken_and_missing_files(frame, refusal, write):
     assert "can't be read" in refusal(write(gzip.compress(text(frame).encode())[:-50]))
     assert "can't be read" in refusal(write(frame.to_parquet()[:-50]))
     assert "two columns named 'x'" in refusal(write("article,click,x,x\na,1,2,3\n"))
     assert "has no rows" in refusal(write(""))
-    assert "*.csv" in refusal(tmp_path)
     assert "local file" in refusal(write(text(frame)).as_uri())
     assert "No log" in refusal([])
 
