@@ -31,7 +31,7 @@ if study and isinstance(result := study.result, Comparison):
         chart(
             regret_figure(result).update_layout(showlegend=False),
             "regret",
-            "Clicks lost against an oracle that knows each reader's best story. Lower is better.",
+            "Clicks lost against an oracle that knows each reader's tastes. Lower is better.",
             study.id,
         )
     verdicts(result, "Gaps in learning CTR, paired by seed and corrected for the number of pairs.")

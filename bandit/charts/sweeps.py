@@ -17,18 +17,21 @@ _DEPTHS = {0: 0.03, 0.8: 0.25, 1: 0.75}
 def sweep_chart(
     policy: str,
     axes: Mapping[str, Sequence[float]],
-    learning: Banded,
-    deployed: Banded,
+    rates: Sequence[Banded],
     best: int,
     style: str,
 ) -> go.Figure:
-    """Values are evenly spaced, since a grid may be geometric, hold a zero or crowd towards 1."""
+    """`rates` are while learning and, if known, deployed.
+
+    Values are evenly spaced, since a grid may be geometric, hold a zero or crowd towards 1.
+    """
     ((name, values),) = axes.items()
-    traces = policy_lines(range(len(values)), [policy] * 2, [learning, deployed], style)
-    for trace, title in zip(traces[-2:], ("Learning", "Deployed, with exploring off"), strict=True):
+    traces = policy_lines(range(len(values)), [policy] * len(rates), rates, style)
+    titles = "Learning", "Deployed, with exploring off"
+    for trace, title in zip(traces[-len(rates) :], titles, strict=False):
         trace["name"] = title
     star = {"symbol": "star", "size": 18, "color": pens([policy])[0].colour}
-    mark = scatter([best], [learning.value[best]], "markers", marker=star)
+    mark = scatter([best], [rates[0].value[best]], "markers", marker=star)
     traces.append(mark | {"name": "Best", "hoverinfo": "skip"})
     x = _parameter_axis(name, values)
     y = titled("CTR" if "%" in style else "Mean reward", tickformat=style.replace("%", "~%"))

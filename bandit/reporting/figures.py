@@ -28,7 +28,7 @@ def sweep_figure(result: TuningData, deployed: bool) -> Figure:
     greedy = Curve.of_estimates([point.deployed_ctr for point in grid])
     best = result.specs.index(result.best)
     if len(result.axes) == 1:
-        return sweep_chart(result.policy, result.axes, learning, greedy, best, style)
+        return sweep_chart(result.policy, result.axes, [learning, greedy], best, style)
     rates, tied = greedy if deployed else learning, [point.tied for point in grid]
     return sweep_map(result.policy, result.axes, rates.value, best, tied, style)
 

@@ -70,11 +70,18 @@ def compare_verdict(policies: Sequence[ComparedPolicy], pairs: Sequence[Pair]) -
     return f"{opening}. Against {in_a_row(close)} it is too close to call; it beats the rest."
 
 
+def pages_clause(positions: int) -> str:
+    about = f" Each visit is shown a page of {positions}, and CTR is clicks per story shown."
+    return about if positions > 1 else ""
+
+
 def compare_summary(result: ComparisonData) -> str:
+    one = "story" if result.positions == 1 else "page"
     return (
         f"{result.scenario}, {counted(result.visits, 'visit')} on each of "
-        f"{counted(result.seeds, 'seed')}{share_clause(result.learn_share)}. A random story earns "
-        f"{result.random_ctr:.2%}, the best single story {result.best_single_ctr:.2%}, and each "
+        f"{counted(result.seeds, 'seed')}{share_clause(result.learn_share)}."
+        f"{pages_clause(result.positions)} A random {one} earns "
+        f"{result.random_ctr:.2%}, the best single {one} {result.best_single_ctr:.2%}, and each "
         f"reader's own best (the oracle) {result.oracle_ctr:.2%}."
     )
 
@@ -89,10 +96,11 @@ def tune_verdict(winner: GridPoint, logged: float | None, in_clicks: bool) -> st
     return verdict
 
 
-def scenario_search(name: str, visits: int, seeds: int) -> str:
+def scenario_search(name: str, visits: int, seeds: int, positions: int) -> str:
     return (
         f"The search ran {counted(visits, 'visit')} on each of {counted(seeds, 'seed')} of "
         f"{name}. The winner's own figure is from {counted(seeds, 'other seed')}."
+        f"{pages_clause(positions)}"
     )
 
 

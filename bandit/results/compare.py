@@ -29,6 +29,7 @@ class CompareCurves(BaseModel):
 class ComparisonData(LineUpResult[ComparedPolicy]):
     scenario: str
     visits: int
+    positions: int = 1
     seeds: int
     random_ctr: float
     best_single_ctr: float

@@ -1,6 +1,6 @@
 """Compare: several policies on the same simulated readers, over many seeds."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -15,11 +15,12 @@ from bandit.execution.threads import Progress, silent
 from bandit.reporting.sentences import compare_verdict, worded_pair
 from bandit.results.common import Call, Pair
 from bandit.results.compare import CompareCurves, ComparedPolicy
+from bandit.results.drafts import CompareDraft, Watch
 from bandit.stats.curves import Curve, curve_points
 from bandit.stats.estimates import holm, mean_estimate, p_value, pairs_of
 from bandit.studies.defaults import MOST_SEEDS, SEEDS
 from bandit.studies.results import Comparison
-from bandit.studies.simulation import Candidate, Experiment, simulate
+from bandit.studies.simulation import Candidate, ExpectedClicks, Experiment, simulate
 from bandit.visits import Floats
 
 MOST_MARKS = 20
@@ -38,6 +39,7 @@ def compare(
     scheduler: str | None = None,
     task_cache: TaskCache | None = None,
     progress: Progress = silent,
+    watch: Watch | None = None,
 ) -> Comparison:
     """Runs policies on the same simulated readers, and tests which is better.
 
@@ -49,6 +51,7 @@ def compare(
         jobs: How many threads, by default one a core. `scheduler` is a Dask address instead.
         task_cache: Keeps finished tasks, so that an interrupted study resumes.
         progress: Is called with the fraction done, and may raise to cancel.
+        watch: Is called with a draft of the results as they arrive.
 
     Returns:
         `verdict`, `policies`, `pairs` (paired t-tests, Holm-corrected), `table`, `figure()`.
@@ -56,21 +59,25 @@ def compare(
     scenario = load_scenario(scenario, settings)
     specs = line_up_for(scenario, policies)
     _, visits, seed = experiment = Experiment.checked(scenario, visits, seed)
-    points = curve_points(visits)
     seeds = check_whole_number("seeds", seeds, 1, MOST_SEEDS)
     learn_share = check_share("learn_share", learn_share)
 
-    candidates = [Candidate(spec, learn_share) for spec in specs]
+    candidates, texts = [Candidate(spec, learn_share) for spec in specs], [s.text for s in specs]
+
+    def so_far(basis: str, clicks: Callable[[], ExpectedClicks]) -> None:
+        if watch:
+            watch(CompareDraft(basis, texts, lambda: _curves(experiment, clicks())))
+
     with open_executor(jobs, scheduler, task_cache) as executor:
-        expected = simulate(experiment, candidates, range(seeds), executor, progress)
+        expected = simulate(experiment, candidates, range(seeds), executor, progress, so_far)
     baselines, learning, deployed = expected
     random, best_single, oracle = baselines.swapaxes(0, 1)
-    ctr, regret = learning / points, (oracle[:, None] - learning) * scenario.positions
+    ctr, regret = learning[..., -1] / visits, (oracle[:, None] - learning) * scenario.positions
     baseline = np.maximum(random[:, -1], np.finfo(float).tiny)
     results = [
         ComparedPolicy(
             spec=spec.text,
-            ctr=mean_estimate(ctr[:, p, -1], 0, 1),
+            ctr=mean_estimate(ctr[:, p], 0, 1),
             deployed_ctr=mean_estimate(deployed[:, p] / visits, 0, 1),
             lift=mean_estimate(learning[:, p, -1] / baseline, 0),
             deployed_lift=mean_estimate(deployed[:, p] / baseline, 0),
@@ -78,10 +85,11 @@ def compare(
         )
         for p, spec in enumerate(specs)
     ]
-    pairs = _test_pairs([spec.text for spec in specs], ctr[:, :, -1])
+    pairs = _test_pairs(texts, ctr)
     return Comparison(
         scenario=scenario.name,
         visits=visits,
+        positions=scenario.positions,
         seeds=seeds,
         seed=seed,
         learn_share=learn_share,
@@ -91,14 +99,21 @@ def compare(
         policies=results,
         pairs=pairs,
         verdict=compare_verdict(results, pairs),
-        curves=CompareCurves(
-            visits=points.tolist(),
-            shifts=list(scenario.shifts_before(visits)[:MOST_MARKS]),
-            random=(random.mean(axis=0) / points).tolist(),
-            oracle=(oracle.mean(axis=0) / points).tolist(),
-            ctr=[Curve.of_mean(ctr[:, p]) for p in range(len(specs))],
-            regret=[Curve.of_mean(regret[:, p]) for p in range(len(specs))],
-        ),
+        curves=_curves(experiment, expected),
+    )
+
+
+def _curves(experiment: Experiment, expected: ExpectedClicks) -> CompareCurves:
+    scenario, points = experiment.scenario, curve_points(experiment.visits)
+    random, _, oracle = expected.baselines.swapaxes(0, 1)
+    by_policy = expected.learning.swapaxes(0, 1)
+    return CompareCurves(
+        visits=points.tolist(),
+        shifts=list(scenario.shifts_before(experiment.visits)[:MOST_MARKS]),
+        random=(random.mean(axis=0) / points).tolist(),
+        oracle=(oracle.mean(axis=0) / points).tolist(),
+        ctr=[Curve.of_mean(clicks / points) for clicks in by_policy],
+        regret=[Curve.of_mean((oracle - clicks) * scenario.positions) for clicks in by_policy],
     )
 
 

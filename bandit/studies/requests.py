@@ -1,7 +1,8 @@
 """Studies as requests, which can be saved beside their results and made again.
 
-`run` passes `jobs`, `scheduler` and `task_cache` on. The log readers bring in pandas and PyArrow,
-which a comparison can do without, so they are imported only when needed.
+`run` passes `jobs`, `scheduler`, `task_cache` and, if the study has drafts, `watch` on. The log
+readers bring in pandas and PyArrow, which a comparison can do without, so they are imported only
+when needed.
 """
 
 from pathlib import Path
@@ -26,6 +27,7 @@ class Request(BaseModel):
     page: ClassVar[str]
     """Where the dashboard shows it."""
     result_type: ClassVar[type[StudyResult]]
+    has_drafts: ClassVar[bool] = True
 
     seed: int = 0
 
@@ -64,6 +66,7 @@ class CompareRequest(Request):
 class PaperRequest(Request):
     kind, page = "paper", "compare"
     result_type = Paper
+    has_drafts = False
 
     seeds: int = PAPER_SEEDS
     visits_per_day: int | None = None

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from bandit.execution.task_cache import TaskCache
 from bandit.execution.threads import Progress
 from bandit.results.common import StudyResult
+from bandit.results.drafts import Watch
 from bandit.store import Store
 from bandit.studies.requests import KINDS, Request
 
@@ -44,7 +45,13 @@ def finish(
     return result, save
 
 
-def run_study(store: Store, request: Request, progress: Progress, id: int | None = None) -> int:
+def run_study(
+    store: Store,
+    request: Request,
+    progress: Progress,
+    id: int | None = None,
+    watch: Watch | None = None,
+) -> int:
     """Runs and saves a study, as a new one or in the place of the result that has `id`."""
-    _, save = finish(store, request, progress)
+    _, save = finish(store, request, progress, **({"watch": watch} if request.has_drafts else {}))
     return save(store, id)

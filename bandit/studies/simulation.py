@@ -4,7 +4,8 @@ A policy's result in a replicate depends on no other policy, so tasks can be cut
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -20,6 +21,7 @@ from bandit.execution.task_cache import digest, identity
 from bandit.execution.threads import Progress, part_of
 from bandit.policies.spec import MOST_POLICIES, Spec, check_fixed
 from bandit.stats.curves import curve_points
+from bandit.text import counted
 from bandit.visits import Floats, at_places
 
 _MOST_RUNS = 500_000
@@ -61,7 +63,9 @@ def simulate(
     replicates: range,
     executor: Executor,
     progress: Progress,
+    so_far: Callable[[str, Callable[[], ExpectedClicks]], None] | None = None,
 ) -> ExpectedClicks:
+    """As each replicate ends, `so_far` hears how many have, and is given a way to their clicks."""
     if len(candidates) * len(replicates) > _MOST_RUNS:
         raise BanditError(f"Policies times seeds may be at most {_MOST_RUNS:,}. Use fewer.")
     common = digest(experiment.scenario.fingerprint, experiment.visits, experiment.seed)
@@ -73,18 +77,27 @@ def simulate(
     fitting = _models_fitting(experiment, candidates)
     most = min(max(fitting // executor.size, 1), MOST_POLICIES)
     groups = _groups({r: places for r, places in missing.items() if places}, executor.size, most)
+    whole = {r: row for r, row in enumerate(keys) if not missing[r]}
 
     def finished(number: int, results: list[Snapshot]) -> None:
         replicate, places = groups[number]
         new = {keys[replicate][c]: result for c, result in zip(places, results, strict=True)}
         executor.task_cache.put(new)
         done.update(new)
+        if so_far and all(key in done for key in keys[replicate]):
+            whole[replicate] = keys[replicate]
+            rows = list(whole.values())
+            so_far(f"{len(rows):,} of {counted(len(keys), 'seed')}", partial(_gather, done, rows))
 
     tasks = [(replicates[r], [candidates[c] for c in places]) for r, places in groups]
     report = part_of(progress, resumed, 1)
     executor.at_most(fitting).run(_run_replicate, experiment, tasks, report, finished)
     offered = {article for result in done.values() for article in result.facts["offered"]}
     check_fixed((c.spec for c in candidates), offered.__contains__, "a story that never arrives")
+    return _gather(done, keys)
+
+
+def _gather(done: dict[str, Snapshot], keys: list[list[str]]) -> ExpectedClicks:
     return ExpectedClicks(
         np.array([done[row[0]].arrays["baselines"] for row in keys]),
         np.array([[done[key].arrays["learning"] for key in row] for row in keys]),

@@ -16,13 +16,13 @@ from streamlit.cli_util import open_browser
 
 from bandit.scratch import sweep
 from bandit.stopping import stop_on_signals
-from bandit.ui.common import chart, download_button, progress
+from bandit.ui.common import chart, download_button, draft_chart, progress
 
 
 def settings() -> dict[str, Any]:
     """The keyword arguments of `st.App`."""
     return {
-        "routes": [chart.ROUTE, progress.ROUTE, download_button.ROUTE],
+        "routes": [chart.ROUTE, progress.ROUTE, draft_chart.ROUTE, download_button.ROUTE],
         "middleware": [Middleware(OwnPagesOnly)],
         "lifespan": _lifespan,
     }

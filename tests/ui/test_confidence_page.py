@@ -156,6 +156,13 @@ def test_what_no_probability_can_be_is_shaded(confidence):
         assert sum(b["x0"] < x < b["x1"] and b["y0"] < y < b["y1"] for b in boxes) == layers
 
 
+def test_a_page_of_stories_is_set_against_the_best_page(confidence):
+    page = confidence("classroom", ["linucb"], 3000, positions=2).view("Ranking")
+    ((own, best),) = re.findall(r"the 2 in boxes.* ([\d.]+)%; the best 2 have ([\d.]+)%", page.text)
+    assert own == best
+    assert sum("label" in shape for shape in page.figures["ranking"]["layout"]["shapes"]) == 2
+
+
 def test_a_large_site_says_what_is_left_out_and_has_a_history(confidence):
     page = confidence("wire", ["linucb"], 600, articles=200)
     assert len(page.widget("Moment").options) > 10
@@ -176,6 +183,7 @@ def test_lessons_say_what_their_charts_bear_out(monkeypatch):
 
     assert "Mostly sports fans" not in lesson("sampling").set("The story's views", 0).text
     assert "<td>1</td><td>51%</td>" in lesson("replay").text
+    assert "stays there because of them" in lesson("position").text
     assert "bonuses" in lesson("breaks").figures
     formulas = lesson("ridge").set("Next reader's x1", 100).set("and x2", -100).app.latex
     assert r"\sqrt{15000}" in formulas[2].value

@@ -17,6 +17,7 @@ from bandit.logs import Log, LogOptions, open_log
 from bandit.policies.spec import check_fixed, parse_line_up
 from bandit.reporting import replay_sentences
 from bandit.reporting.sentences import worded_pair
+from bandit.results.drafts import ReplayDraft, Watch
 from bandit.results.replay import NextStep, ReplayedPolicy, Stay
 from bandit.stats.estimates import pairs_of
 from bandit.studies.defaults import MOST_REPEATS, REPEATS
@@ -51,6 +52,7 @@ def replay(
     scheduler: str | None = None,
     task_cache: TaskCache | None = None,
     progress: Progress = silent,
+    watch: Watch | None = None,
     **options: Any,
 ) -> Replay:
     """Estimates what `policies` would have earned on `log`: a file, several, or a DataFrame.
@@ -110,6 +112,9 @@ def replay(
                 seen = events.visits, events.logged, events.rewards, taken.chosen
                 accumulator.add(events, taken, model.predict_then_learn(*seen) if model else None)
             checkpoint.move_past(batch)
+            if watch:
+                texts = [spec.text for spec in specs]
+                watch(ReplayDraft(texts, accumulator.curves(), accumulator.in_clicks))
     notes = list(log.notes)
     if count == log.events:
         check_fixed(specs, accumulator.offered.__contains__, _NEVER_OFFERED)

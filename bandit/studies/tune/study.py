@@ -1,7 +1,8 @@
 """Tune: sweep a policy's parameters, and measure the winner on data that the search never saw."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,8 +15,10 @@ from bandit.execution.task_cache import TaskCache
 from bandit.execution.threads import Progress, part_of, silent
 from bandit.policies.spec import MOST_POLICIES, Spec, parse_spec
 from bandit.reporting import sentences
+from bandit.results.drafts import Draft, ReplayDraft, SweepDraft, Watch
 from bandit.results.replay import ReplayedPolicy
 from bandit.results.tune import GridPoint, GridShape
+from bandit.stats.curves import Curve
 from bandit.stats.estimates import Estimate, mean_estimate
 from bandit.studies.defaults import MOST_SEEDS, REPEATS, SEEDS
 from bandit.studies.results import Replay, Tuning
@@ -34,6 +37,8 @@ class _Search(NamedTuple):
     learn_share: float
     execution: dict[str, Any]
     progress: Progress
+    show: Callable[[str, Callable[[], Curve], bool], None] | None
+    """Takes the parts of a `SweepDraft` that change."""
 
 
 class _Found(NamedTuple):
@@ -68,6 +73,7 @@ def tune(
     scheduler: str | None = None,
     task_cache: TaskCache | None = None,
     progress: Progress = silent,
+    watch: Watch | None = None,
     **options: Any,
 ) -> Tuning:
     """Finds the best settings of `policy`, and confirms them on data that the search never saw.
@@ -88,7 +94,12 @@ def tune(
     if strays := [name for name in options if (name in _SCENARIO_OPTIONS) != simulated]:
         kind = "a scenario" if simulated else "a log"
         raise BanditError(f"{', '.join(strays)} cannot apply to {kind}.")
-    search = _Search(settings.specs, seed, learn_share, execution, progress)
+
+    def show(basis: str, rates: Callable[[], Curve], in_clicks: bool) -> None:
+        assert watch
+        watch(SweepDraft(basis, spec.policy.name, settings.axes, rates, in_clicks))
+
+    search = _Search(settings.specs, seed, learn_share, execution, progress, watch and show)
     run = _on_scenario if simulated else _on_log
     found = run(source, search, **options)
     return Tuning(
@@ -113,14 +124,19 @@ def _on_scenario(
     seeds: int = SEEDS,
     settings: Mapping[str, Any] | None = None,
 ) -> _Found:
-    specs, seed, learn_share, execution, progress = search
+    specs, seed, learn_share, execution, progress, show = search
     scenario = load_scenario(source, settings)
     _, visits, _ = experiment = Experiment.checked(scenario, visits, seed)
     seeds = check_whole_number("seeds", seeds, 1, MOST_SEEDS)
     candidates, middle = [Candidate(spec, learn_share) for spec in specs], 1 - 2 / (len(specs) + 3)
     searching, confirming = part_of(progress, 0, middle), part_of(progress, middle, 1)
+
+    def so_far(basis: str, clicks: Callable[[], ExpectedClicks]) -> None:
+        if show:
+            show(basis, lambda: Curve.of_mean(clicks().learning[..., -1] / visits), True)
+
     with open_executor(**execution) as executor:
-        swept = simulate(experiment, candidates, range(seeds), executor, searching)
+        swept = simulate(experiment, candidates, range(seeds), executor, searching, so_far)
         rates = swept.learning[..., -1] / visits
         best, fresh = int(rates.mean(axis=0).argmax()), range(seeds, 2 * seeds)
         check = simulate(experiment, [candidates[best]], fresh, executor, confirming)
@@ -132,7 +148,7 @@ def _on_scenario(
 
     gaps = [mean_estimate(rates[:, best] - own) for own in rates.T]
     points = [point(spec, swept, p, gaps[p]) for p, spec in enumerate(specs)]
-    summary = sentences.scenario_search(scenario.name, visits, seeds)
+    summary = sentences.scenario_search(scenario.name, visits, seeds, scenario.positions)
     return _Found(points, best, point(specs[best], check, 0, None), scenario.name, summary)
 
 
@@ -140,20 +156,30 @@ def _on_log(source: Any, search: _Search, repeats: int = REPEATS, **options: Any
     from bandit.logs import LogOptions, open_log
     from bandit.studies.replay.study import replay
 
-    specs, seed, learn_share, execution, progress = search
+    specs, seed, learn_share, execution, progress, show = search
     log = open_log(source, LogOptions.typed(**options), part_of(progress, 0, 0.1))
     texts, room = [spec.text for spec in specs], MOST_POLICIES - 1
     groups = [texts[at : at + room] for at in range(0, len(texts), room)]
     marks = iter(np.linspace(0.1, 0.9, 2 * len(groups)).tolist())
     start = next(marks)
+    latest: dict[str, float | None] = dict.fromkeys(texts)
 
-    def run(policies: Sequence[str], span: tuple[float, float]) -> Replay:
+    def so_far(draft: Draft) -> None:
+        assert show and isinstance(draft, ReplayDraft)
+        if draft.curves.logged:
+            latest.update(zip(draft.specs, (c.value[-1] for c in draft.curves.ctr), strict=True))
+            show(draft.basis, partial(Curve, value=list(latest.values())), draft.in_clicks)
+
+    def run(
+        policies: Sequence[str], span: tuple[float, float], watch: Watch | None = None
+    ) -> Replay:
         nonlocal start
         report, start = part_of(progress, start, end := next(marks, 1.0)), end
         given: dict[str, Any] = {"repeats": repeats, "seed": seed, "learn_share": learn_share}
-        return replay(log, policies, span=span, dr=False, progress=report, **given, **execution)
+        given |= {"progress": report, "watch": watch, **execution}
+        return replay(log, policies, span=span, dr=False, **given)
 
-    results = [run(group, _SEARCH) for group in groups]
+    results = [run(group, _SEARCH, show and so_far) for group in groups]
     searched = [policy for result in results for policy in result.policies]
     rates = [policy.ctr.value if policy.ctr else -np.inf for policy in searched]
     best = int(np.argmax(rates))

@@ -1,6 +1,8 @@
 // Draws a Plotly figure in place. st.plotly_chart remounts when its data change, which makes a
 // live chart flicker and lose its zoom.
 
+const POLL_MS = 500;
+
 function loadPlotly(url) {
   window.plotlyLoaded ??= new Promise((resolve, reject) => {
     const script = Object.assign(document.createElement("script"), { src: url, onload: resolve });
@@ -56,13 +58,35 @@ function setUp(chart) {
   chart.isSetUp = true;
 }
 
+// Outside Streamlit, so that no rerun races the user's edits.
+async function follow(chart, feed, plotly) {
+  let seen = "";
+  while (chart.isConnected && chart.feed === feed) {
+    const address = `${feed}?${new URLSearchParams({ seen })}`;
+    const news = await fetch(address).then((r) => r.json()).catch(() => null);
+    if (news && chart.feed === feed) {
+      seen = news.basis;
+      show(chart, news.figure, plotly);
+    }
+    await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+  }
+  if (chart.feed === feed) chart.feed = null;
+}
+
+function show(chart, figure, plotly) {
+  chart.figure = JSON.parse(figure);
+  chart.style.height = `${chart.figure.layout.height}px`;
+  delete chart.figure.layout.height; // so that Plotly fills the element, which CSS may cap
+  loadPlotly(plotly).then(() => draw(chart));
+}
+
 export default function ({ data, parentElement }) {
   if (!data.figure) return void loadPlotly(data.plotly);
   const chart = parentElement.querySelector(".nb-chart");
   if (!chart.isSetUp) setUp(chart);
-  chart.figure = JSON.parse(data.figure);
-  chart.style.height = `${chart.figure.layout.height}px`;
-  delete chart.figure.layout.height; // so that Plotly fills the element, which CSS may cap
   chart.setAttribute("aria-label", data.alt);
-  loadPlotly(data.plotly).then(() => draw(chart));
+  if (data.feed && data.feed === chart.feed) return;
+  chart.feed = data.feed;
+  show(chart, data.figure, data.plotly);
+  if (data.feed) follow(chart, data.feed, data.plotly);
 }

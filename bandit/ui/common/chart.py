@@ -20,10 +20,13 @@ def preload_charts() -> None:
     _component(key="chart-preload", data={"plotly": ROUTE.path})
 
 
-def chart(figure: Figure, key: str, reading: str, subject: object = None) -> None:
-    """Draws `figure` over a sentence on how to read it. A zoom lasts until `subject` changes."""
+def chart(figure: Figure, key: str, reading: str, subject: object = None, feed: str = "") -> None:
+    """Draws `figure` over a sentence on how to read it. A zoom lasts until `subject` changes.
+
+    The browser polls the address `feed`, if there is one, for figures to take its place.
+    """
     figure.layout.uirevision = repr(subject)
     data = {"figure": figure.to_json(validate=False), "plotly": ROUTE.path, "alt": reading}
     with st.container(gap="xsmall"):
-        _component(key=f"chart-{key}", data=data)
+        _component(key=f"chart-{key}", data=data | {"feed": feed})
         st.caption(reading)

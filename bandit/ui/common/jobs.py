@@ -2,13 +2,16 @@
 
 import threading
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 from uuid import uuid4
 from weakref import WeakValueDictionary
 
+from bandit.results.drafts import Draft
 from bandit.ui.common.page import explain
 
-Work = Callable[[Callable[[float], None]], Any]
+Work = Callable[..., Any]
+"""Takes a `Progress`. A study's also takes a `Watch`, as `watch`."""
 
 
 class _Cancelled(Exception):
@@ -44,13 +47,24 @@ class Job:
             raise _Cancelled
         self.fraction = fraction
 
+    def _do(self, work: Work) -> Any:
+        return work(self._report)
+
     def _run(self, work: Work) -> None:
         try:
-            self.result = work(self._report)
+            self.result = self._do(work)
         except _Cancelled:
             pass
         except Exception as error:
             self.failure = explain(error)
+
+
+class StudyJob(Job):
+    draft: Draft | None = None
+    """The latest."""
+
+    def _do(self, work: Work) -> Any:
+        return work(self._report, watch=partial(setattr, self, "draft"))
 
 
 _by_id: WeakValueDictionary[str, Job] = WeakValueDictionary()
@@ -66,7 +80,7 @@ def start(page: str, title: str, subject: Any, work: Work, gives_way: bool = Fal
             if gives_way or not other.gives_way:
                 return None
             other.cancel()
-        _by_page[page] = Job(title, subject, work, gives_way)
+        _by_page[page] = StudyJob(title, subject, work, gives_way)
         return _by_page[page]
 
 

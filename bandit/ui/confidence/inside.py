@@ -46,6 +46,8 @@ def _regression(known: Knowledge, place: int, reader: Floats) -> None:
         table.index = [f"{n}. {name}" for n, name in enumerate(names, 1)]
         _numbers(table.assign(b=fit.b, θ=fit.theta))
         solved = "θ adds the shared effect to the story's own weights" if hybrid else "θ = V⁻¹b"
+        if known.moment.scenario.positions > 1:
+            solved += ". Each x is first multiplied by the chance that its position is looked at"
         st.caption(
             f"After {known.views(place)}. V is the ridge plus x xᵀ for each view, b "
             f"adds up x for each click, and {solved}. For this reader the estimate is "

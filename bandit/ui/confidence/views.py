@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from html import escape
 
 import numpy as np
+import pandas as pd
 import streamlit as st
 
 from bandit.charts.curves import mark_moments
@@ -65,6 +66,8 @@ def ellipses(controls: Controls, shown: Sequence[Knowledge], solid: bool) -> Non
         "story. Its dot is the estimate and its star the truth. Its shadow on an axis is that "
         "reader's interval."
     )
+    if controls.run.scenario.positions > 1:
+        reading += " Chances are those of a story that is looked at."
     reading += "" if solid else _about_shading(limits)
     if np.linalg.matrix_rank(contexts) < len(contexts):
         reading += " One of these readers is a mix of the others, so the shapes are flat."
@@ -117,11 +120,7 @@ def ranking(controls: Controls, shown: Sequence[Knowledge]) -> None:
         limits = _limits(controls, shown, lambda known: intervals(known.ranking(context)))
         tables = [known.ranking(context) for known in shown]
         for name, table in zip(titles_and_colours(shown)[0], tables, strict=True):
-            drawn, winner = table["reach"].notna(), table[table["chosen"]].iloc[0]
-            verdict = (
-                f"{name} would show “{winner['headline']}”, whose true click chance "
-                f"is {winner['truth']:.1%}; the best has {table['truth'].max():.1%}."
-            )
+            drawn, verdict = table["reach"].notna(), f"{name} would show {_choice(table)}."
             if drawn.any():
                 held = (drawn & ~table["missed"]).sum()
                 verdict += f" Its intervals hold {held:,} of {drawn.sum():,} truths."
@@ -138,6 +137,18 @@ def ranking(controls: Controls, shown: Sequence[Knowledge]) -> None:
     with main:
         figure = ranking_chart(*titles_and_colours(shown), tables, limits[0])
         chart(figure, "ranking", reading, _subject(controls, shown, names))
+
+
+def _choice(ranking: pd.DataFrame) -> str:
+    page = ranking[ranking["chosen"]]
+    truth, best = page["truth"].mean(), ranking["truth"].nlargest(len(page)).mean()
+    if len(page) == 1:
+        headline = page["headline"].iloc[0]
+        return f"“{headline}”, whose true click chance is {truth:.1%}; the best has {best:.1%}"
+    return (
+        f"the {len(page)} in boxes, whose true click chances, once looked at, average {truth:.1%}; "
+        f"the best {len(page)} have {best:.1%}"
+    )
 
 
 def unknowns(controls: Controls, shown: Sequence[Knowledge]) -> None:

@@ -22,6 +22,8 @@ _GROUPS = {
     "The site": {
         "articles": "Stories in the pool",
         "offered": "Offered at a visit",
+        "positions": "Stories on a page",
+        "examination": "Looks by position",
         "visits_per_day": "Visits a day",
         "lifetime_hours": "Lifetimes (hours)",
         "click_rate": "Usual click chance",
@@ -79,6 +81,8 @@ class ScenarioEditor:
         table, file = (state.get(f"{self._key}-{name}") for name in ("table", "file"))
         if values == self._values and not (table or file):
             return False
+        if values["positions"] != self._values["positions"]:
+            self._refit_examination(values)
         self._values = values
         try:
             if table or file:
@@ -91,6 +95,12 @@ class ScenarioEditor:
         except BanditError as error:
             self._note, self._is_bad = str(error), True
         return self.scenario is not before
+
+    def _refit_examination(self, values: dict[str, Any]) -> None:
+        """A list for another length of page gives way to the default, unless it was just typed."""
+        typed = values["examination"]
+        if typed == self._values["examination"] and len(_listed(typed)) != values["positions"]:
+            values["examination"] = st.session_state[f"{self._key}-examination"] = ""
 
     def _load(self, file: UploadedFile) -> None:
         scenario = scenario_from_file(file.name, file.getvalue())
@@ -113,13 +123,12 @@ class ScenarioEditor:
 
     def _apply_fields(self) -> None:
         name = self._base.name.removesuffix(_EDITED)[:280]
-        settings = self._values | {
-            "lifetime_hours": re.findall(r"[^\s,;\[\]]+", self._values["lifetime_hours"]),
-            "name": name + _EDITED,
-            "description": f"Made from {name}.",
-        }
+        settings = self._values | {"name": name + _EDITED, "description": f"Made from {name}."}
         try:
-            refuse_decimal_comma("lifetime_hours", self._values["lifetime_hours"])
+            for key, text in self._values.items():
+                if isinstance(text, str):
+                    refuse_decimal_comma(f"“{_LABELS[key]}”", text)
+                    settings[key] = _listed(text)
             self.scenario, self.problem = load_scenario(self._base, settings), None
         except BanditError as error:
             self.problem = _with_labels(str(error))
@@ -161,16 +170,21 @@ class ScenarioEditor:
                     _field(f"{self._key}-{name}", name, self._values[name])
 
 
+def _listed(text: str) -> list[str]:
+    return re.findall(r"[^\s,;\[\]]+", text)
+
+
 def _with_labels(refusal: str) -> str:
     """A key is told from a plain word by its underscore, or by what follows it."""
-    keys = r"\b(\w+_\w+|\w+(?=(?:\.\d+)?:| =))"
+    keys = r"\b(\w+_\w+|\w+(?=(?:\.\d+)?:| =| lists))"
+    refusal = refusal.replace("or [] for", "or none for")
     return re.sub(keys, lambda k: f"“{_LABELS[k[0]]}”" if k[0] in _LABELS else k[0], refusal)
 
 
 def _as_field(setting: Any) -> Any:
     """Counts are floats too, since a field for integers would read 1e6 as 1."""
     if isinstance(setting, tuple):
-        return ", ".join(repr(float(hours)).removesuffix(".0") for hours in setting)
+        return ", ".join(repr(float(number)).removesuffix(".0") for number in setting)
     return setting if isinstance(setting, bool) else float(setting)
 
 

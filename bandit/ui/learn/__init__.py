@@ -5,6 +5,7 @@ from bandit.ui.learn import (
     breaks,
     explore,
     optimism,
+    position,
     potential,
     replay,
     ridge,
@@ -12,7 +13,6 @@ from bandit.ui.learn import (
     sharing,
 )
 
-LESSONS = [
-    module.LESSON
-    for module in (explore, ridge, optimism, potential, sampling, sharing, adaptive, replay, breaks)
-]
+_THE_METHOD = explore, ridge, optimism, potential, sampling, sharing
+_THE_PITFALLS = adaptive, replay, position, breaks
+LESSONS = [module.LESSON for module in (*_THE_METHOD, *_THE_PITFALLS)]

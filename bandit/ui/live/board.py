@@ -28,6 +28,8 @@ def scoreboard(run: Run, visit_by_visit: bool, is_preview: bool) -> None:
         f"{counted(run.visits, 'visit')} · day {day + 1:,}, {hour:02}:{minute:02} "
         f"on {scenario.name} · {counted(len(run.pool), 'story', 'stories')} in the pool"
     )
+    if scenario.positions > 1:
+        status += f", {scenario.positions} on a page"
     if waiting := max(learner.waiting for learner in run.learners):
         status += f" · {counted(waiting, 'outcome')} on the way"
     headers = ["Policy", "Clicks", "Learning CTR", "Deployed CTR", "Learning lift", "Regret"]
@@ -45,8 +47,9 @@ def scoreboard(run: Run, visit_by_visit: bool, is_preview: bool) -> None:
     if visit_by_visit and not is_preview and (latest := run.latest):
         status += f" · the last reader was {run.audience.describe(np.array(latest.context))}"
         headers[3:] = ["Shown to the last reader"]
+        skipped = "skipped" if scenario.positions == 1 else "the lead; all were skipped"
         for row, headline, clicked in zip(rows, latest.headlines, latest.clicked, strict=True):
-            row[3:] = [f"{headline} ✔ clicked" if clicked else Cell(headline, "skipped")]
+            row[3:] = [f"{headline} ✔ clicked" if clicked else Cell(headline, skipped)]
     with st.container(gap="xsmall", key="scoreboard"):
         if is_preview:
             preview_notice(run, "Press Start to watch them.")
@@ -74,9 +77,10 @@ def curves(run: Run, edits: list[Entry], subject: object, places: Sequence[Delta
     }
     for figure in figures.values():
         mark_moments(figure, views.marks(run, edits))
+    one = "story" if run.scenario.positions == 1 else "page"
     readings = {
-        "ctr": "Clicks per visit since the start. A good policy leaves a random story behind and "
-        "nears the oracle, which knows each reader's best story. Only luck can pass it.",
+        "ctr": f"Clicks per story shown, since the start. A good policy leaves a random {one} "
+        f"behind, and nears the oracle, which knows each reader's best {one}.",
         "recent": f"The same over a moving window, now the last {views.recent_visits(run):,} "
         "visits. It rises and falls as good stories come and go.",
         "regret": "Clicks lost against the oracle. Flatter is better: a line that levels off has "
@@ -96,8 +100,9 @@ def traffic(run: Run, subject: object) -> None:
     chart(
         traffic_chart(stories, run.names, shares),
         "traffic",
-        "Each policy's share of recent visits. Stories are ranked by their true click chance for "
-        "the average reader; contextual policies also serve lower ones to readers who like them.",
+        "How each policy has lately shared out its places. Stories are ranked by their true click "
+        "chance for the average reader; contextual policies also serve lower ones to readers who "
+        "like them.",
         subject,
     )
 

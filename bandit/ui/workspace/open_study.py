@@ -11,6 +11,7 @@ from bandit.studies.requests import KINDS, Request
 from bandit.studies.saved import Study, load_study, run_study
 from bandit.ui.common import jobs
 from bandit.ui.common.downloads import study_export
+from bandit.ui.common.draft_chart import draft_chart
 from bandit.ui.common.page import errors_shown, heading, show_error, store, this_tab
 from bandit.ui.common.progress import progress_bar
 from bandit.ui.forms.fields import Fields
@@ -131,3 +132,5 @@ def study_status(form: Form, study: Study | None) -> None:
             st.caption("These settings have not been run. What follows is the saved study.")
         if form.running:
             progress_bar(form.running, "Cancel", _STARTING)
+            if form.running.subject.has_drafts:
+                draft_chart(form.running)

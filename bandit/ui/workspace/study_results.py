@@ -25,7 +25,7 @@ def verdicts(result: Comparison | Replay, method: str) -> None:
         return
     st.subheader("Head to head", anchor=False)
     in_points = not isinstance(result, Replay) or result.in_clicks
-    st.caption(f"{method} A point is one click in a hundred visits." if in_points else method)
+    st.caption(f"{method} A point is one click in 100 stories shown." if in_points else method)
     neighbours = result.neighbours()
     markup.bullets((pair.verdict for pair in neighbours), result.specs)
     if others := [pair for pair in result.pairs if pair not in neighbours]:

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from bandit import geometry
-from bandit.studies.lessons import breaking, estimating, exploring, replaying
+from bandit.studies.lessons import breaking, estimating, exploring, positioning, replaying
 from bandit.studies.lessons.classroom import STORIES
 
 
@@ -83,3 +83,12 @@ def test_a_biased_log_misleads_only_plain_replay():
     truth, plain, weighted = replaying.biased_replay(0.6)
     assert weighted.low < truth < weighted.high < plain.low
     assert 5 <= sum(step.kept for step in replaying.small_replay()) <= 11
+
+
+def test_position_keeps_the_worst_story_on_top_unless_it_is_corrected_for():
+    naive, corrected = (positioning.takeover(0.4, told) for told in (False, True))
+    assert naive.estimates == pytest.approx([0.1, 0.08, 0.048], abs=0.01)
+    assert corrected.estimates == pytest.approx([0.1, 0.2, 0.3], abs=0.03)
+    assert (naive.lead, corrected.lead) == (STORIES[0], STORIES[-1])
+    assert naive.clicks[-1] == pytest.approx(naive.clicks[0])
+    assert corrected.clicks[-1] == pytest.approx(positioning.best_clicks(0.4))
