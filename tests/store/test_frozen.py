@@ -9,6 +9,7 @@ import pytest
 from bandit.execution.threads import silent
 from bandit.runs import play
 from bandit.runs.saved import SavedRun
+from bandit.runs.wall import tiles
 from bandit.store import Store
 from bandit.store.tables import REVISION
 from bandit.studies.saved import load_study, run_study
@@ -30,6 +31,10 @@ def test_a_frozen_database_opens_and_goes_on(schema, database):
     assert saved.answer(play.offer_round(saved.load()[1]), []).play_state.turns == 1
     run = saved.advance(400, seconds=600)
     assert run.visits == 700
+    for policy, spec in enumerate(run.specs):
+        wall = tiles(run, policy)
+        json.dumps([tile[1:] for tile in wall], allow_nan=False)
+        assert all(bool(tile.shape) == spec.policy.has_width for tile in wall)
     assert all(now > then for now, then in zip(run.clicks, found["exact"]["clicks"], strict=True))
     for summary in store.studies.summaries():
         study = load_study(store, summary.id)

@@ -70,7 +70,7 @@ def test_memory_does_not_grow_with_visits():
 def test_the_figure_draws_the_table_and_the_database_is_untouched(database):
     result = bandit.compare("classroom", ["random", "linucb"], visits=500, seeds=2)
     ends = {trace.name: trace.y[-1] for trace in result.figure().data}
-    assert [ends["random"], ends["linucb"]] == pytest.approx(result.table["ctr"].tolist())
+    assert [ends["Random"], ends["LinUCB"]] == pytest.approx(result.table["ctr"].tolist())
     assert not database.exists()
 
 
