@@ -12,7 +12,7 @@ from bandit.logs.checks.diagnostics import Diagnostics
 from bandit.logs.checks.leaks import LeakCheck
 from bandit.logs.features.fitting import as_categories, feature_column, small_codes, useless
 from bandit.logs.ingest_report import IDS, SELDOM_REPEATS, IngestReport
-from bandit.logs.roles import OF_ARTICLE, Roles, named_like
+from bandit.logs.roles import OF_ARTICLE, Roles, find, named_like
 from bandit.logs.sampling.pages import Pages
 from bandit.logs.table import times
 from bandit.logs.table.columns import Column, Labels
@@ -55,6 +55,11 @@ def usable_columns(
             if pages and not of_article and pages.differ(column):
                 left_out[name] = "differing within a page, which has one context"
                 continue
+            if not (pages or of_article) and find(["position", "slot"], [name]):
+                diagnostics.doubts.append(
+                    f"{quoted(name)} is in the context, so a policy may put one article in every "
+                    "position. If those share a page, give it as --position instead."
+                )
             if late and not of_article:
                 diagnostics.doubts.append(
                     f"{quoted(name)} is in the context as asked, but it seems to be known only "

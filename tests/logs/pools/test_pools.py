@@ -87,7 +87,7 @@ def test_blocks_keep_the_engines_contract(rolling):
     first = blocks[0]
     assert first.pools[first.pool_of[0], 1:].tolist() == [0] * 4
     assert np.isnan(first.outcomes[0, 0, 1:]).all()
-    assert next(log.blocks()).inverse_propensities[0].tolist() == [5, 0, 0, 0, 0]
+    assert next(log.blocks()).inverse_propensities[0, 0].tolist() == [5, 0, 0, 0, 0]
     for visits, again in zip(blocks, log.blocks(), strict=True):
         for name, array in vars(visits).items():
             if isinstance(array, np.ndarray):

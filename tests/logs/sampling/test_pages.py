@@ -76,6 +76,8 @@ def test_without_a_page_column_each_row_is_a_page(log):
     opened = open_log(log.drop(columns="request_id"))
     assert (opened.positions, opened.visits, next(opened.blocks()).readers) == (3, 4500, None)
     assert open_log(log, LogOptions(ignore=("request_id", "position"))).positions == 1
+    as_feature = open_log(log.drop(columns="request_id"), LogOptions(features=("position",)))
+    assert "one article in every position" in as_feature.doubts[0]
     assert open_log(log.query("position == 2")).positions == 1
 
 
