@@ -73,8 +73,9 @@ def traffic_chart(stories: pd.DataFrame, specs: Sequence[str], shares: Floats) -
         text = [[f"{share:.0%}" if share >= 0.005 else ""] for share in shares[:, at]]
         column = heatmap(shares[:, [at]], pen.colour, _DEPTHS, x0=at, text=text, name=label(name))
         traces.append(column | common | {"hovertemplate": "%{z:.1%} of the stories shown lately"})
-    heads = ["<br>".join(map(label, wrap(name, 11, break_long_words=False))) for name in names]
-    x = {**categories(heads), "side": "top", "tickangle": 0 if len(specs) <= 6 else -45}
+    angle, letters = (0, 11) if len(specs) <= 5 else (-45, 40)
+    heads = ["<br>".join(map(label, wrap(name, letters, break_long_words=False))) for name in names]
+    x = {**categories(heads), "side": "top", "tickangle": angle, "ticklabeloverflow": "allow"}
     y = {**categories(rows), "autorange": "reversed"}
     return figure(traces, x, y, height=max(340, 60 + 19 * len(rows)))
 

@@ -29,7 +29,7 @@ _POLICY_COLOURS = {
     "ucb1": "#b5a300",
     "beta-ts": "#8e6bbf",
     "egreedy-hybrid": "#7fb24a",
-    "egreedy-segment": "#c98a5a",
+    "egreedy-segment": "#cc79a7",
     "ucb-segment": "#b5485d",
     "squarecb": "#2aa5a0",
     "linucb-discounted": "#e06c2b",

@@ -66,9 +66,10 @@ def tiles(run: Run, policy: int) -> list[Tile]:
 
     trails, given, made = np.vstack([run.trails.past(), now]), run.scenario.stories, []
     usual_ctr = np.mean(np.hstack([s.appeal for s in given])) if given else run.scenario.click_rate
+    half_size = max(float(usual_ctr), 1 / _HUGE)
     for at, mean, reach, shadow in zip(places, scores.mean, reaches, shadows, strict=True):
         widths = trails[trails[:, 1] == arrivals[at], 2 + policy].clip(1 / _HUGE, _HUGE)
-        shape = _shape(shadow, truth[at], widths.max() / widths[-1], max(float(usual_ctr), 0.001))
+        shape = _shape(shadow, truth[at], widths.max() / widths[-1], half_size)
         tile = Tile(run.pool[at], int(views[at]), float(mean), reach, shape)
         made.append(tile if np.isfinite(reach) else tile._replace(estimate=None, reach=None))
     return made

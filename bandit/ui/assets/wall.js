@@ -3,7 +3,7 @@
 const TILE = `<svg viewBox="-110 -110 220 220" aria-hidden="true">
   <path class="nb-axes" d="M-105 0H105M0 -105V105"/><ellipse rx="100" ry="100"/>
   <path class="nb-truth" d="M0-13 3-4 12-4 5 2 8 11 0 5-8 11-5 2-12-4-3-4Z"/>
-</svg><em></em><b></b><span></span>`;
+</svg><em></em><p><b></b><small></small></p><span></span>`;
 const THINNEST = 0.03; // or an interval would be no line at all
 
 function newTile(id) {
@@ -28,12 +28,11 @@ function drawShape(tile, { long, short, degrees, truth: [x, y], widest }) {
   }
 }
 
-function draw(tile, { headline, colour, tag, figure, about, shape }) {
+function draw(tile, { headline, colour, tag, figure, reach, about, shape }) {
   tile.style.setProperty("--colour", colour);
   tile.title = about;
-  for (const [part, text] of Object.entries({ em: tag, b: figure, span: headline })) {
-    tile.querySelector(part).textContent = text;
-  }
+  const texts = { em: tag, b: figure, small: reach, span: headline };
+  for (const [part, text] of Object.entries(texts)) tile.querySelector(part).textContent = text;
   tile.classList.toggle("nb-shapeless", !shape);
   if (shape) drawShape(tile, shape);
 }

@@ -49,7 +49,7 @@ def scoreboard(run: Run, visit_by_visit: bool, is_preview: bool) -> None:
         headers[3:] = ["Shown to the last reader"]
         skipped = "skipped" if scenario.positions == 1 else "the lead; all were skipped"
         for row, headline, clicked in zip(rows, latest.headlines, latest.clicked, strict=True):
-            row[3:] = [f"{headline} ✔ clicked" if clicked else Cell(headline, skipped)]
+            row[3:] = [f"{headline} ✔\xa0clicked" if clicked else Cell(headline, skipped)]
     with st.container(gap="xsmall", key="scoreboard"):
         if is_preview:
             preview_notice(run, "Press Start to watch them.")

@@ -36,13 +36,13 @@ def wall(run: Run, subject: object) -> int:
 
 def _data(run: Run, tile: Tile) -> dict[str, Any]:
     story, views = tile.story, counted(tile.views, "view")
-    figure = views if tile.estimate is None else f"{tile.estimate:z.1%}"
     return {
         "id": story.id,
         "headline": story.headline,
         "colour": topic_colour(run.scenario.topics, story.topic),
         "tag": "Breaking" if story.breaking else "",
-        "figure": figure if tile.reach is None else f"{figure} ± {tile.reach:,.1%}",
+        "figure": views if tile.estimate is None else f"{tile.estimate:z.1%}",
+        "reach": "" if tile.reach is None else f" ± {tile.reach:,.1%}",
         "about": f"{story.topic}: {story.headline} ({views})",
         "shape": tile.shape and tile.shape._asdict(),
     }
