@@ -81,11 +81,11 @@ def traffic_chart(stories: pd.DataFrame, specs: Sequence[str], shares: Floats) -
 
 
 def score_chart(
-    headlines: Sequence[str], mean: Floats, bonus: Floats, chosen: int, colour: str
+    headlines: Sequence[str], mean: Floats, bonus: Floats, page: Sequence[int], colour: str
 ) -> go.Figure:
-    """Every story's estimate plus bonus, best first, with the chosen one picked out."""
-    ranked = sorted(range(len(mean)), key=lambda at: (-(mean[at] + bonus[at]), at != chosen))
-    order = [at for rank, at in enumerate(ranked) if rank < MOST_ROWS or at == chosen]
+    """Every story's estimate plus bonus, best first, with those on the `page` picked out."""
+    ranked = sorted(range(len(mean)), key=lambda at: (-(mean[at] + bonus[at]), at not in page))
+    order = [at for rank, at in enumerate(ranked) if rank < MOST_ROWS or at in page]
     mean, bonus = mean[order], bonus[order]
     unseen = np.isinf(bonus)
     drawn = np.where(unseen, 1.15 * max((mean + bonus)[~unseen], default=1.0), bonus)
@@ -107,7 +107,8 @@ def score_chart(
         {"type": "scatter", "yaxis": "y2", "showlegend": False},  # Plotly draws no unused axis
     ]
     rows = [label(headlines[at], 60) for at in order]
-    rows[order.index(chosen)] = f"<b>▶ {rows[order.index(chosen)]}</b>"
+    for row in map(order.index, page):
+        rows[row] = f"<b>▶ {rows[row]}</b>"
     reach = [min(mean.min(), 0), max((mean + drawn).max(), 0.1)]
     upright = {"range": [len(rows) - 0.5, -0.5]}
     # As an axis's labels the sums get all the room that they need, however narrow the chart.

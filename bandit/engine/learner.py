@@ -55,6 +55,10 @@ class Scores(NamedTuple):
     page: list[Pick]
     """From the top. It is shorter than was asked if the pool is."""
 
+    @property
+    def places(self) -> list[int]:
+        return [pick.place for pick in self.page]
+
 
 class Learner:
     """Takes clean input: ids as text, and finite contexts and features of the right length."""

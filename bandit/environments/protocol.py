@@ -22,6 +22,8 @@ class Article:
     teaser: str
     features: list[float]
     breaking: bool = field(default=False, kw_only=True)
+    followed_up: bool = field(default=False, kw_only=True)
+    """Whether its first headline has given way to another."""
 
 
 class Block(NamedTuple):
@@ -115,7 +117,7 @@ class Environment(Protocol):
 
 @runtime_checkable
 class Editable(Protocol):
-    """An environment may also let a person change it, on Live and by opening a story on Play."""
+    """An environment may also let a person change it, on Live and by playing."""
 
     def publish(self, topic: str, headline: str, boost: float) -> Article:
         """Adds an article that is `boost` times as appealing as it would have been."""
@@ -124,8 +126,11 @@ class Editable(Protocol):
 
     def shift_tastes(self) -> None: ...
 
-    def renew(self, article: str) -> Article | None:
-        """Retires an article, and returns the one on its topic that takes its place."""
+    def follow_up(self, article: str) -> None:
+        """Gives an article another headline on its topic. To a policy it is the same article."""
+
+    def renew(self) -> Article | None:
+        """Retires the oldest article ahead of its time, and returns its successor."""
 
     def take_retired(self) -> tuple[str, ...]:
         """The ids that have left since the last block, which will then not report them."""

@@ -54,7 +54,8 @@ class ReaderSegment(_Table):
 @cache
 def _built_in_headlines() -> tuple[Headline, ...]:
     with (DATA / "headlines.csv").open(encoding="utf-8", newline="") as file:
-        return tuple(Headline(**row) for row in csv.DictReader(file))
+        rows = list(csv.DictReader(file))
+    return tuple(Headline(**{key: row[key] for key in Headline.model_fields}) for row in rows)
 
 
 class Scenario(_Table):

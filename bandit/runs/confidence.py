@@ -124,7 +124,7 @@ class Knowledge:
                 "score": scored.mean + scored.bonus,
                 "reach": np.where(np.isfinite(reach), reach, np.nan),
                 "truth": moment.environment.true_ctr(context),
-                "chosen": np.isin(range(len(moment.pool)), [pick.place for pick in scored.page]),
+                "chosen": np.isin(range(len(moment.pool)), scored.places),
             }
         )
         return table.assign(missed=(table["truth"] - table["mean"]).abs() > table["reach"])

@@ -4,8 +4,7 @@ from typing import Literal, Self
 
 from pydantic import BaseModel
 
-from bandit.environments.news.newsroom import Story
-from bandit.environments.protocol import Article, Environment
+from bandit.environments.protocol import Environment
 
 MOST_FEATURED = 4
 
@@ -19,23 +18,26 @@ class Outline(BaseModel):
 
 
 class Move(BaseModel):
-    """What one policy learned from one answer. Each pair is before and after."""
+    """What one policy learned about one story of its page."""
 
     policy: int
     story: str
     headline: str
     topic: str
     opened: bool
-    mean: tuple[float, float] | None = None
-    """None if the story had left the pool by the time of the answer."""
-    width: tuple[float | None, float | None] = (None, None)
-    """None where it is infinite."""
-    fresh_mean: float | None = None
-    """Its first estimate for the story that took this one's place."""
-    tastes_before: dict[str, float] = {}
-    tastes_after: dict[str, float] = {}
+    position: int = 1
     ellipses: list[Outline] = []
     """Before and after, for the person and the `unlike` segment, if the policy has any."""
+
+
+class LastRound(BaseModel):
+    context: list[float]
+    visits: int
+    """How many simulated readers there had been."""
+    tastes: dict[int, dict[str, float]]
+    """What each policy thought before the answer."""
+    fresh: str | None = None
+    """The story that then took a retired one's place."""
 
 
 class Setup(BaseModel):
@@ -45,20 +47,12 @@ class Setup(BaseModel):
     persona: str
     interests: dict[str, float]
     featured: list[int]
-    """The places in the line-up of the policies that feature a story."""
-    keep_opened: bool = False
-
-
-class Card(BaseModel):
-    story: Story | Article
-    policies: list[int]
+    """The places in the line-up of the policies that have a column."""
 
 
 class Begun(BaseModel):
-    """A round that has a click and has not been ended. It stays as it was shown, come what may."""
+    """Stories opened in a round that has not ended, where a run was saved with any."""
 
-    context: list[float]
-    cards: list[Card]
     marked: list[str]
 
 
@@ -70,14 +64,13 @@ class PlayState(BaseModel):
     clicks: list[int]
     """For each policy, how many of its stories the person opened."""
     rounds: list[int]
-    """For each policy, how many it featured."""
+    """For each policy, how many it showed."""
     moves: list[Move] = []
     unlike: str = ""
     """The segment least like the reader of the last round."""
-
-    @property
-    def marked(self) -> list[str]:
-        return self.begun.marked if self.begun else []
+    last: LastRound | None = None
+    played: dict[str, int] = {}
+    """How many rounds each persona has had, in the order of their first."""
 
     @classmethod
     def new(cls, policies: int, environment: Environment) -> Self:
@@ -86,6 +79,5 @@ class PlayState(BaseModel):
             persona=persona.name,
             interests=dict(persona.interests),
             featured=list(range(policies))[-MOST_FEATURED:],
-            keep_opened=bool(environment.scenario.stories),  # an author's own stories should stay
         )
         return cls(setup=setup, clicks=[0] * policies, rounds=[0] * policies)

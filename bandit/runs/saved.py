@@ -99,17 +99,13 @@ class SavedRun:
     def set_up(self, **changes: object) -> Run:
         return self._change(lambda run: play.set_up(run, changes))
 
-    def mark(self, shown: play.Round, story: str, opened: bool = True) -> Run:
-        return self._change(lambda run: play.mark(run, shown, story, opened))
-
-    def answer(self, shown: play.Round, opened: Collection[str] | None = None) -> Run:
-        """Ends the round, with `opened` clicked, or else the stories that have been marked."""
+    def answer(self, shown: play.Round, opened: Collection[str]) -> Run:
+        """Ends the round, with the stories in `opened` clicked."""
 
         def change(run: Run) -> Entry:
-            play.answer(run, shown, run.play_state.marked if opened is None else opened)
+            play.answer(run, shown, opened)
             run.keep_moment(by_person=True)
-            kept = {"policy", "story", "headline", "topic", "opened"}
-            cards = [move.model_dump(include=kept) for move in run.play_state.moves]
+            cards = [move.model_dump(exclude={"ellipses"}) for move in run.play_state.moves]
             return Entry(run.visits, "answer", {"context": shown.context.tolist(), "cards": cards})
 
         return self._change(change)
@@ -130,9 +126,7 @@ class SavedRun:
             if before is None:
                 raise BanditError("That turn can no longer be undone: the run has moved on.")
             earlier = _restore(record, before)
-            then, now = earlier.play_state, run.play_state
-            # Undoing a round takes its clicks back. Undoing a crowd leaves them alone.
-            then.setup, then.begun = now.setup, now.begun if then.turns == now.turns else None
+            earlier.play_state.setup, earlier.play_state.begun = run.play_state.setup, None
             return self._runs.rewind(record, earlier.state(), entry)
 
         self._retrying(change)

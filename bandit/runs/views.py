@@ -134,12 +134,13 @@ def curves_table(run: Run) -> pd.DataFrame:
 
 
 def answers_table(run: Run, answers: list[Entry]) -> pd.DataFrame:
-    """A row for each story that a policy featured for the person."""
+    """A row for each story that a policy showed the person."""
     features = run.audience.feature_names
     rows: list[list[Any]] = [
         [
             number,
             run.names[card["policy"]],
+            card.get("position", 1),
             *(card[key] for key in ("story", "headline", "topic")),
             int(card["opened"]),
             *entry.detail["context"],
@@ -147,7 +148,7 @@ def answers_table(run: Run, answers: list[Entry]) -> pd.DataFrame:
         for number, entry in enumerate(answers, 1)
         for card in entry.detail["cards"]
     ]
-    columns = ["round", "policy", "article", "headline", "topic", "click", *features]
+    columns = ["round", "policy", "position", "article", "headline", "topic", "click", *features]
     return pd.DataFrame(rows, columns=columns)
 
 

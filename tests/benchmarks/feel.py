@@ -20,7 +20,7 @@ from bandit.environments.scenario import load_scenario
 from bandit.runs.saved import SavedRun
 from bandit.store import Store
 from bandit.ui.learn import LESSONS
-from tests.browser.actions import button, charts, press, sees, settle
+from tests.browser.actions import button, cards, charts, press, sees, settle
 from tests.browser.conftest import BROWSERS, QUIET, Site
 
 # Timed inside the page: from an action until what `read` returns has changed and been painted.
@@ -32,7 +32,6 @@ UNTIL_CHANGED = """async ([act, read]) => {
   return (performance.now() - started) / 1000;
 }"""
 DRAWN = "JSON.stringify([...document.querySelectorAll('.js-plotly-plot')].map(c => c.data))"
-MAIN = "document.querySelector('[data-testid=stMain]').innerText"
 
 
 def click(text):
@@ -42,7 +41,7 @@ def click(text):
 
 def report(name, seconds):
     print(
-        f"{name}: median {statistics.median(seconds):.2f} s, worst {max(seconds):.2f} s", flush=True
+        f"{name}: median {statistics.median(seconds):.3f} s, worst {max(seconds):.3f} s", flush=True
     )
 
 
@@ -74,7 +73,7 @@ def launch(browser):
         for _ in range(6):
             with serving(browser) as site:
                 tab = site.open()
-                button(tab, "Open story").wait_for()
+                cards(tab).first.wait_for()
                 seconds.append(time.perf_counter() - site.launched)
                 press(tab, "Let 100 readers through")
         del os.environ["NUMBA_CACHE_DIR"]
@@ -83,14 +82,19 @@ def launch(browser):
 
 
 def play(browser):
+    root = "document.querySelector('.nb-play')"
+    card = f"{root}.querySelector('.nb-card')"
+    steps = {
+        "A card is opened": [f"{card}.click()", f"{card}.ariaPressed"],
+        "The next round is drawn": [click("Next edition"), f"{root}.querySelector('b').innerText"],
+    }
     with serving(browser) as site:
-        tab, times = site.open(), {"Open story": [], "Next round": []}
-        button(tab, "Open story").wait_for()
+        tab, times = site.open(), {name: [] for name in steps}
+        cards(tab).first.wait_for()
         for _ in range(20):
-            for name, seconds in times.items():
+            for name, step in steps.items():
                 settle(tab)
-                if tab.get_by_role("button", name=name).count():
-                    seconds.append(tab.evaluate(UNTIL_CHANGED, [click(name), MAIN]))
+                times[name].append(tab.evaluate(UNTIL_CHANGED, step))
         for name, seconds in times.items():
             report(name, seconds)
 

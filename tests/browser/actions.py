@@ -55,3 +55,16 @@ def charts(tab, count):
 
 def scrolls_sideways(tab):
     return tab.get_by_test_id("stMain").evaluate("main => main.scrollWidth > main.clientWidth")
+
+
+def slow_double_click(tab, target):
+    """The page is redrawn between the halves. Only the browser knows that they are one gesture."""
+    target.hover()
+    for half in (1, 2):
+        tab.mouse.down(click_count=half)
+        tab.mouse.up(click_count=half)
+        settle(tab)
+
+
+def cards(tab):
+    return tab.locator("button.nb-card")

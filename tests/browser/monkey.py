@@ -51,7 +51,7 @@ class Monkey:
         """Stays a few actions on each page, and takes the pages in shuffled rounds."""
         weights = {self.click: 10, self.double_click: 2, self.type: 5, self.choose: 3}
         weights |= {self.edit_scenario: 3, self.run_study: 2, self.escape: 1, self.upload: 1}
-        weights |= {self.back: 0.7, self.reload: 0.3}
+        weights |= {self.back: 0.7, self.reload: 0.3, self.play: 4}
         self.start_long_study(self.tabs[0])
         button(self.tabs[1], "Start").click()
         while self.done.total() < actions:
@@ -123,13 +123,17 @@ class Monkey:
         options.nth(self.rng.choice(range(options.count()))).click()
 
     def edit_scenario(self, tab):
-        self.any_of(tab, "button:has-text('Edit'), .st-key-new-run button").click()
+        self.any_of(tab, "button:has(:text-is('Edit')), .st-key-new-run button").click()
         tab.locator(".st-key-scenario-editor input, [role=dialog] input").first.wait_for()
         self.type(tab)
         self.escape(tab)
 
     def run_study(self, tab):
         self.any_of(tab, "button:enabled[kind=primary]").click()
+
+    def play(self, tab):
+        self.any_of(tab, "button.nb-card").focus()
+        tab.keyboard.type("".join(self.rng.choices("12nnu", k=4)))
 
     def escape(self, tab):
         tab.keyboard.press("Escape")

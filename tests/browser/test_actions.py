@@ -8,7 +8,7 @@ from bandit.runs.saved import SavedRun
 from bandit.store import Store
 from bandit.studies.requests import CompareRequest, PaperRequest
 from bandit.studies.saved import run_study
-from tests.browser.actions import button, choose, go_to, press, sees, settle, type_in
+from tests.browser.actions import button, choose, go_to, press, sees, slow_double_click, type_in
 
 
 def make_runs(*names):
@@ -16,15 +16,6 @@ def make_runs(*names):
     for run in runs:
         run.advance(100, seconds=60)
     return runs
-
-
-def slow_double_click(tab, target):
-    """The page is redrawn between the halves. Only the browser knows that they are one gesture."""
-    target.hover()
-    for half in (1, 2):
-        tab.mouse.down(click_count=half)
-        tab.mouse.up(click_count=half)
-        settle(tab)
 
 
 def test_a_tab_whose_run_is_deleted_or_renamed_touches_no_other(site):
@@ -94,7 +85,7 @@ def test_a_double_click_counts_once_and_two_clicks_twice(site):
     assert saved.load()[1].visits == 200
     for visits in (300, 400):
         button(tab, "Let 100 readers through").click()
-        sees(tab, f"{visits} simulated readers")
+        sees(tab, f"{visits} simulated readers so far")
     slow_double_click(tab, button(tab, "New run"))
     expect(tab.get_by_role("dialog")).to_be_visible()
     tab.keyboard.press("Escape")

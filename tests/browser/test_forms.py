@@ -76,27 +76,27 @@ def test_a_running_study_and_its_result_leave_the_form_alone(browser, tmp_path):
 def test_the_editor_holds_still_and_refuses_what_cannot_run(racing_site, tmp_path):
     tab = racing_site.open()
     press(tab, "New run")
-    press(tab, "Edit")
+    press(tab, "Edit", tab.get_by_test_id("stDialog"))
     plus = tab.get_by_test_id("stNumberInput").filter(has=field(tab, "Stories in the pool"))
     plus.get_by_test_id("stNumberInputStepUp").hover()
     before = field(tab, "Stories in the pool").bounding_box()
     for _ in range(3):
         tab.mouse.down()
         tab.mouse.up()
-        sees(tab, "Now using front-page (edited)")
+        sees(tab, "Now using edition (edited)")
         settle(tab)
-    expect(field(tab, "Stories in the pool")).to_have_value("11")
+    expect(field(tab, "Stories in the pool")).to_have_value("18")
     assert field(tab, "Stories in the pool").bounding_box() == before
 
     type_in(tab, "own_effects", 2)
     expect(tab.get_by_role("status").filter(has_text="need traits")).to_be_in_viewport()
     type_in(tab, "Delay (visits)", 5)
-    press(tab, "Edit")
+    press(tab, "Edit", tab.get_by_test_id("stDialog"))
     press(tab, "Create run")
     sees(tab, "No run can be made yet. In the scenario, own_effects")
     assert len(Store().runs.summaries()) == 1
 
-    press(tab, "Edit")
+    press(tab, "Edit", tab.get_by_test_id("stDialog"))
     type_in(tab, "own_effects", 0)
     type_in(tab, "Lifetimes (hours)", "1,5")
     sees(tab, "1,5 could be one number or two")
@@ -106,7 +106,7 @@ def test_the_editor_holds_still_and_refuses_what_cannot_run(racing_site, tmp_pat
     tab.get_by_role("tab", name="Headlines").click()
     tab.locator("input[type=file]").first.set_input_files(tmp_path / "mine.csv")
     sees(tab, "28 headlines on 14 topics")
-    press(tab, "Edit")
+    press(tab, "Edit", tab.get_by_test_id("stDialog"))
     type_in(tab, "Seed", 2.5)
     sees(tab, "Seed must be a whole number")
     type_in(tab, "Seed", 2)

@@ -65,7 +65,7 @@ def test_the_command_compares_and_opens_the_dashboard(installed, browser, tmp_pa
     site.start()
     try:
         tab = site.open()
-        press(tab, "Next round")
+        press(tab, "Next edition")
         sees(tab, "Round 2")
         go_to(tab, "Runs")
         sees(tab, "данные.db")

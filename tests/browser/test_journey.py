@@ -14,6 +14,7 @@ from bandit.studies.requests import ReplayRequest, Simulation
 from bandit.studies.saved import run_study
 from tests.browser.actions import (
     button,
+    cards,
     charts,
     choose,
     go_to,
@@ -27,15 +28,6 @@ from tests.browser.actions import (
 MARKUP = "![x](http://127.0.0.1:1/x) <b>bold</b> *star* :smile:"
 
 
-def cards(tab):
-    return tab.locator('[class*="st-key-card-"]:has(button)')
-
-
-def the_run():
-    store = Store()
-    return SavedRun(store, store.runs.summaries()[0].id).load()[1]
-
-
 def more(tab, row, choice):
     press(tab, "More", row)
     tab.get_by_role("menuitem", name=choice).click()
@@ -45,14 +37,10 @@ def more(tab, row, choice):
 def test_from_an_empty_database_to_a_restart(site):
     tab = site.open()
     cards(tab).first.click()
-    sees(tab, "Opened")
-    press(tab, "Next round")
-    sees(tab, "hybrid carries your taste over")
-    expect(charts(tab, 1)).to_contain_text("linucb-hybrid: opened")
-    cards(tab).last.click()
-    settle(tab)
-    press(tab, "Next round")
-    sees(tab, "Round 3 · you opened 2 stories")
+    button(tab, "Next edition").click()
+    sees(tab, "Round 2. You ")
+    button(tab, "Why these stories?").click()
+    expect(charts(tab, 2).last).to_contain_text("Opened: ")
 
     go_to(tab, "Live")
     press(tab, "Step")
@@ -78,7 +66,7 @@ def test_from_an_empty_database_to_a_restart(site):
 
     site.stop()
     site.start()
-    sees(site.open(), "Round 3 · you opened 2 stories")
+    sees(site.open(), "1 of 8 opened")
     for path, part, text in [
         ("/live", "scoreboard", board),
         ("/compare", "standings", compared),
@@ -93,7 +81,7 @@ def test_from_an_empty_database_to_a_restart(site):
 @pytest.mark.parametrize(
     ("path", "text"),
     [
-        ("/?run=junk", "Next round"),
+        ("/?run=junk", "Next edition"),
         ("/live", "which have yet to come"),
         ("/confidence", "Each ellipse holds"),
         ("/learn", "Explore or exploit"),
@@ -110,40 +98,6 @@ def test_every_page_opens_from_a_cold_deep_link(site, path, text):
     assert not scrolls_sideways(tab)
 
 
-def test_play_counts_each_click_once_and_keeps_it(site):
-    tab = site.open()
-    cards(tab).first.dblclick(delay=60)
-    settle(tab)
-    tab.reload()
-    sees(tab, "Opened")
-    other = site.open()
-    sees(other, "Opened")
-    button(tab, "Next round").dblclick(delay=60)
-    settle(tab)
-    press(other, "Next round")
-    sees(other, "already ended in another tab")
-    button(tab, "Let 100 readers through").dblclick(delay=60)
-    sees(tab, "100 simulated readers")
-    settle(tab)
-    run = the_run()
-    assert (run.play_state.turns, run.play_state.opened, run.visits) == (1, 1, 100)
-
-    tab.get_by_text("Why this story?").click()
-    expect(charts(tab, 1)).to_contain_text(
-        cards(tab).first.locator(".nb-headline").inner_text()[:30]
-    )
-    press(tab, "Undo")
-    press(tab, "Undo")
-    sees(tab, "Round 1 · you opened 0 stories")
-
-    tab.get_by_role("radio", name="My own interests").click()
-    press(tab, "Set interests")
-    tab.get_by_role("slider", name="Homebodies").press("End")
-    sees(tab, "50% Homebodies")
-    tab.reload()
-    sees(tab, "50% Homebodies")
-
-
 def test_the_dashboard_and_a_command_write_at_once(site):
     saved = SavedRun.create(Store(), "shared", load_scenario("today"), ["linucb"])
     arguments = ["-m", "bandit.cli", "run", "--name", "shared", "--visits", str(10**11)]
@@ -154,31 +108,14 @@ def test_the_dashboard_and_a_command_write_at_once(site):
                 tab.wait_for_timeout(100)
             before = saved.load()[1].visits
             for turn in range(2, 6):
-                press(tab, "Skip")
-                sees(tab, f"Round {turn} ")
+                press(tab, "Next edition")
+                sees(tab, f"Round {turn}.")
             while saved.load()[1].visits == before and command.poll() is None:
                 tab.wait_for_timeout(100)
             assert command.poll() is None
         finally:
             command.kill()
     assert saved.load()[1].play_state.turns == 4
-
-
-def test_one_card_moves_on_by_itself(site):
-    SavedRun.create(Store(), "alone", load_scenario("front-page"), ["linucb-hybrid:alpha=1"])
-    tab = site.open()
-    cards(tab).first.dblclick(delay=60)
-    sees(tab, "Round 2 · you opened 1 story")
-    settle(tab)
-    choose(tab, "Persona", "Weekend cook")
-    tab.keyboard.press("n")
-    sees(tab, "Round 3 · you opened 1 story")
-    settle(tab)
-    tab.keyboard.press("1")
-    sees(tab, "Round 4 · you opened 2 stories")
-    press(tab, "Start over")
-    press(tab, "Erase and start over")
-    sees(tab, "Round 1 · you opened 0 stories")
 
 
 def test_live_keeps_its_zoom_and_obeys_the_editor(site):

@@ -157,11 +157,11 @@ def test_a_plugin_joins_the_dashboard_and_its_run_opens_without_it(site, tmp_pat
     site.stop()
     site.start("--", "--plugin", "mine.py")
     tab = site.open()
-    tab.get_by_text("Why this story?").click()
-    for policy, reason in [("lasso", "forced round"), ("squarecb", "This one had a chance")]:
+    button(tab, "Why these stories?").click()
+    for policy, reason in [("Lasso", "forced round"), ("SquareCB", "The lead had a chance")]:
         tab.get_by_role("radio", name=policy).click()
         sees(tab, reason)
-    press(tab, re.compile("Next round|Skip"))
+    press(tab, "Next edition")
     sees(tab, "Round 2")
     press(tab, "New run")
     choose(tab, "Add a policy", "hopeful")

@@ -12,7 +12,7 @@ from bandit.studies import requests
 from bandit.studies.replay.log_file import write_log
 from bandit.studies.replay.simulated_log import SimulatedLog
 from bandit.studies.saved import run_study
-from tests.browser.actions import button, charts, go_to, press, sees, settle
+from tests.browser.actions import button, charts, choose, go_to, press, sees, settle
 
 START = "=<u>*x*</u>"
 TRICKY = START + " ![a](http://127.0.0.1:1/a) <img src=http://127.0.0.1:1/b> [red]:smile: $x$"
@@ -59,10 +59,10 @@ def test_on_every_page_and_in_every_export(site, tmp_path):
         run_study(store, request, silent)
 
     tab = site.open()
-    tab.get_by_text("Why this story?").click()
+    button(tab, "Why these stories?").click()
     charts(tab, 2)
-    tab.get_by_role("radio", name="My own interests").click()
-    press(tab, "Set interests")
+    choose(tab, "Reading as", "My own mix")
+    press(tab, "Mix")
     is_literal(tab)
     tab.keyboard.press("Escape")
     for page in ("Live", "Compare", "Tune", "Replay", "Confidence"):

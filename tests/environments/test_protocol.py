@@ -65,10 +65,8 @@ def test_a_comparison(scenario):
 def test_a_run_is_saved_played_and_drawn_but_not_edited(scenario):
     saved = SavedRun.create(Store(), "other", scenario, ["linucb"])
     saved.advance(150, seconds=60)
-    saved.set_up(keep_opened=False)
     shown = play.offer_round(saved.load()[1])
-    saved.mark(shown, "sharp")
-    saved.answer(shown)
+    saved.answer(shown, ["sharp"])
     run = saved.advance(150, seconds=60)
     assert (run.visits, run.play_state.opened) == (300, 1)
     assert set(views.width_trails(run, 0)["headline"]) == {"Dull", "Sharp"}

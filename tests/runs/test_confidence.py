@@ -110,9 +110,11 @@ def test_the_history_of_a_hundred_million_visits_fits_its_budget(store, specs):
 
 def test_an_answer_narrows_the_ellipse_most_along_the_persons_axis(saved):
     shown = play.offer_round(saved.load()[1])
-    move = saved.answer(shown, []).play_state.moves[1]
+    run = saved.answer(shown, [])
+    move, (pick,) = run.play_state.moves[1], shown.scores[1].page
+    widths = shown.scores[1].width[pick.place], run.scores(1, shown.context).width[pick.place]
     before, after = (np.sqrt(np.diag(outline.shape)) for outline in move.ellipses)
-    assert (before[0], after[0]) == pytest.approx(move.width)
+    assert (before[0], after[0]) == pytest.approx(widths)
     assert after[0] / before[0] < after[1] / before[1] < 1
 
 

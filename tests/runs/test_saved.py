@@ -49,7 +49,7 @@ def test_every_policy_can_be_played(store, name):
     for first in range(0, len(EVERY_POLICY), 4):
         shown = play.offer_round(saved.set_up(featured=[*range(len(EVERY_POLICY))][first:][:4]))
         assert len(shown.pool) == (5 if name == "wire" else 9)
-        run = saved.answer(shown, [card.story.id for card in shown.cards])
+        run = saved.answer(shown, [story.id for story in shown.pool])
     assert (
         run.play_state.clicks
         == [learner.outcomes for learner in run.learners]

@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 from bandit.execution.threads import silent
-from bandit.runs import play
+from bandit.runs import play, views
+from bandit.runs.play_words import sentence
 from bandit.runs.saved import SavedRun
 from bandit.runs.wall import tiles
 from bandit.store import Store
@@ -27,6 +28,10 @@ def test_a_frozen_database_opens_and_goes_on(schema, database):
     assert found["numbers"] == pytest.approx(expected["numbers"], abs=1e-9)
 
     saved = SavedRun(store, 1)
+    run = saved.load()[1]
+    assert sentence(run, play.offer_round(run)).startswith("300 simulated readers so far.")
+    clicks = views.answers_table(run, store.runs.journal(1, "answer"))
+    assert (clicks["position"].tolist(), clicks["click"][0]) == ([1] * 4, 1)
     saved.undo(saved.load()[0].undoable)
     assert saved.answer(play.offer_round(saved.load()[1]), []).play_state.turns == 1
     run = saved.advance(400, seconds=600)

@@ -98,17 +98,27 @@ class Newsroom:
             for story in [story for story in self._seats.values() if story.pulled]:
                 self.succeed(story, visit)
 
-    def succeed(self, story: Story, visit: int, topic: str | None = None) -> Story | None:
-        """Retires `story` and returns the next in its seat, which is on `topic` if given."""
+    def succeed(self, story: Story, visit: int) -> Story | None:
+        """Retires `story` and returns the next in its seat."""
         self.changes += 1
         if not story.pulled:
             self._retired.append(story.id)
-        if story.breaking and topic is None:
+        if story.breaking:
             del self._seats[story.seat]
             return None
-        fresh = self._write(story.seat, story.generation + 1, visit, topic)
-        self._seats[story.seat] = replace(fresh, breaking=story.breaking)
+        self._seats[story.seat] = self._write(story.seat, story.generation + 1, visit)
         return self._seats[story.seat]
+
+    def follow_up(self, article: str) -> None:
+        """A story that the editor or the scenario's author wrote keeps its words."""
+        story, given = self.find(article), len(self._scenario.stories)
+        if story is None or story.breaking or (story.seat < given and story.generation == 0):
+            return
+        words = self._deal(story.topic, story.seat)
+        if words.headline != story.headline:
+            self._seats[story.seat] = replace(
+                story, headline=words.headline, teaser=words.teaser, followed_up=True
+            )
 
     def publish(self, visit: int, topic: str, headline: str = "", boost: float = 2.0) -> Story:
         """Adds a story that is `boost` times as appealing as it would have been."""

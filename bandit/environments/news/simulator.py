@@ -98,9 +98,13 @@ class Simulator(Environment, Editable):
     def pull(self, article: str) -> Story:
         return self.newsroom.pull(article)
 
-    def renew(self, article: str) -> Story | None:
-        story = self.newsroom.find(article)
-        return story and self.newsroom.succeed(story, self.now, story.topic)
+    def follow_up(self, article: str) -> None:
+        self.newsroom.follow_up(article)
+
+    def renew(self) -> Story | None:
+        mortal = (story for story in self.pool if story.leaves != NEVER and not story.breaking)
+        oldest = min(mortal, key=lambda story: self.arrival_number(story.id), default=None)
+        return oldest and self.newsroom.succeed(oldest, self.now)
 
     def take_retired(self) -> tuple[str, ...]:
         return self.newsroom.take_retired()

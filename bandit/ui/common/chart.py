@@ -12,7 +12,7 @@ from bandit.ui.common.page import component
 
 _PLOTLY = str(files("plotly") / "package_data" / "plotly.min.js")
 ROUTE = Route("/newsbandit/plotly.min.js", lambda request: FileResponse(_PLOTLY))
-_component = partial(component, "chart", '<div class="nb-chart" role="img"></div>')
+_component = partial(component, "chart", '<div class="nb-chart" role="figure"></div>')
 
 
 def preload_charts() -> None:

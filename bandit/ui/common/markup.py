@@ -5,8 +5,7 @@ from html import escape
 
 import streamlit as st
 
-from bandit.charts.style import pens, topic_colour
-from bandit.environments.protocol import Article
+from bandit.charts.style import pens
 from bandit.policies.names import display_names, split_at_specs
 from bandit.reporting.html import html_table
 from bandit.reporting.tables import Rows, TextTable
@@ -41,15 +40,6 @@ def policy_chips(specs: Sequence[str]) -> list[str]:
         f"{escape(name)}</span>"
         for spec, name, pen in zip(specs, display_names(specs), pens(specs), strict=True)
     ]
-
-
-def story_title(story: Article, topics: Sequence[str]) -> str:
-    """A story's topic, in its colour, over its headline."""
-    return (
-        f'<div class="nb-kicker" style="--colour:{topic_colour(topics, story.topic)}">'
-        f"{'Breaking · ' if story.breaking else ''}<b>{escape(story.topic)}</b></div>"
-        f'<div class="nb-headline">{escape(story.headline)}</div>'
-    )
 
 
 def policy_table(headers: Sequence[str], rows: Rows, style: str = "") -> None:

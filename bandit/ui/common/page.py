@@ -66,12 +66,12 @@ def new_key(name: str) -> str:
 
 def component(name: str, html: str | None = None, **arguments: Any) -> None:
     """Runs assets/NAME.js on `html`, within the page's own styles."""
-    script = _read_asset(f"{name}.js")
+    script = read_asset(f"{name}.js")
     st.components.v2.component(name, html=html, js=script, isolate_styles=False)(**arguments)
 
 
 @cache
-def _read_asset(name: str) -> str:
+def read_asset(name: str) -> str:
     return (ASSETS / name).read_text(encoding="utf-8")
 
 

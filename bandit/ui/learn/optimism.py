@@ -19,7 +19,7 @@ def _show(kept: Kept) -> None:
         table = agent.explain(MIDDLING_READER, STORIES)
         mean, bonus = table["mean"].to_numpy(), table["bonus"].to_numpy()
         chosen = int(table["score"].argmax())
-        figure = score_chart(STORIES, mean, bonus, chosen, colour_of("linucb"))
+        figure = score_chart(STORIES, mean, bonus, [chosen], colour_of("linucb"))
         chart(
             figure.update_layout(font_size=14, height=200),
             "scores",

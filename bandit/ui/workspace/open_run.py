@@ -1,6 +1,7 @@
 """The open run, of which Play, Live and Confidence are three views."""
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from bandit.environments.scenario import load_scenario
 from bandit.errors import BanditError
@@ -20,20 +21,25 @@ _FIRST_RUN = "My front page"
 
 
 def open_run(title: str, tagline: str, suggested: str) -> SavedRun:
-    """Draws the page's heading, with the choice of run. The first visit makes one."""
+    """Draws the page's heading, with the choice of run."""
+    return choose_run(heading(title, tagline), suggested)
+
+
+def choose_run(space: DeltaGenerator, suggested: str) -> SavedRun:
+    """Draws the choice of run in `space`. The first visit makes one."""
     tab, selection = this_tab(), selected_run()
     names = {summary.id: summary.name for summary in store().runs.summaries()}
     if selection.follow_user(names):
         tab.live_run = tab.playing = None
     if selection.id is None:
         if not names:
-            scenario = load_scenario("front-page")
+            scenario = load_scenario("edition")
             first = SavedRun.create(store(), _FIRST_RUN, scenario, number_if_taken=False)
             names[first.id] = _FIRST_RUN
         selection.id = next(iter(names))
 
-    with heading(title, tagline):
-        selection.draw(names, width=260)
+    with space:
+        selection.draw(names, width=220)
         if st.button("New run", key="new-run", icon=":material/add:"):
             tab.live_run = tab.playing = None  # either could end, and close the dialog
             _new_run(suggested, max(names, default=0))

@@ -65,7 +65,7 @@ def fill(store):
     saved.shift_tastes()
     saved.let_crowd_through()
     shown = play.offer_round(saved.load()[1])
-    saved.answer(shown, [shown.cards[0].story.id])
+    saved.answer(shown, [shown.page(min(shown.scores))[0].id])
     small, pair = load_scenario("classroom"), ["random", "linucb"]
     studies = [
         requests.CompareRequest(scenario=small, policies=pair, visits=500, seeds=3),
