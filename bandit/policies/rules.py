@@ -74,8 +74,7 @@ def best_below(scores: Floats, ceiling: float) -> tuple[float, int, int]:
     """`best_of` the scores under `ceiling`."""
     best = -np.inf
     for place in range(len(scores)):
-        score = scores[place] if scores[place] < ceiling else -np.inf
-        best = score if score > best else best
+        best = max(best, scores[place] if scores[place] < ceiling else -np.inf)
     ties = places = 0
     for place in range(len(scores)):
         ties += scores[place] == best

@@ -42,12 +42,15 @@ def _error_at_mode(logit: float, variance: float, reward: float, q: float) -> fl
     low, high, error = -1.0, 1.0, 0.0
     for _ in range(100):
         p = _sigmoid(logit + variance * error)
-        h = overlooked(p, q)
-        excess = error - reward + p - (1 - reward) * h
+        excess, steepness = error - reward + p, 1 + variance * p * (1 - p)
+        if q < 1:
+            h = overlooked(p, q)
+            excess -= (1 - reward) * h
+            steepness -= variance * (1 - reward) * h * (1 - h)
         if not abs(excess) > 1e-13:
             break
         low, high = (low, error) if excess > 0 else (error, high)
-        error -= excess / (1 + variance * p * (1 - p) - variance * (1 - reward) * h * (1 - h))
+        error -= excess / steepness
         if not low < error < high:
             error = (low + high) / 2
     return error
