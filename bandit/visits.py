@@ -48,10 +48,6 @@ class Visits:
     examination: Floats = field(default_factory=lambda: np.ones(1))
     """[position]: the probability that a reader looks there."""
 
-    def __post_init__(self) -> None:
-        # Kernels do not check bounds.
-        assert self.outcomes.shape == (len(self), self.positions, self.pools.shape[1])
-
     def __len__(self) -> int:
         return len(self.contexts)
 

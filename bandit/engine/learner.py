@@ -117,6 +117,8 @@ class Learner:
             visits.page_truth if values is None else values,
             np.zeros_like(learns) if delayed else learns,
         )
+        shape = len(visits), visits.positions, visits.pools.shape[1]  # kernels check no bounds
+        assert traffic.values.shape == visits.outcomes.shape == shape and learns.shape == shape[:2]
         choices = Choices.blank(len(visits), visits.positions)
         if not delayed:
             self._serve(traffic, 0, len(visits), choices)

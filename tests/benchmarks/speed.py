@@ -81,10 +81,10 @@ def timed(peer, articles, features, seconds=0.5):
     return environment.now / spent
 
 
-def through_compare(specs, articles, features, visits):
+def through_compare(specs, articles, features, visits, positions=1):
     started = time.process_time()
-    options = {"seeds": 1, "jobs": 1, "settings": settings(articles, features)}
-    bandit.compare("today", specs, visits=visits, **options)
+    site = settings(articles, features) | {"positions": positions}
+    bandit.compare("today", specs, visits=visits, seeds=1, jobs=1, settings=site)
     return len(specs) * visits / (time.process_time() - started)
 
 
@@ -122,6 +122,27 @@ def policies():
         print(f"| `{name}` | {ours:,.0f} | {ours / loop:.1f} |")
 
 
+def through_agent(positions, visits=2000):
+    agent, pool = bandit.Agent("linucb"), list(range(20))
+    readers, started = np.random.default_rng(0).random((visits, 6)), time.process_time()
+    for reader in readers:
+        for decision in agent.rank(reader, pool, positions):
+            agent.learn(reader, decision.article, 0, examination=0.5)
+    return visits / (time.process_time() - started)
+
+
+def pages():
+    """What a page of four costs in single choices, with its four outcomes learned."""
+    ways = {
+        "`compare`, one policy": lambda k: through_compare(["linucb"], 20, 6, 400_000, k),
+        "`compare`, eight settings": lambda k: through_compare(eight("linucb"), 20, 6, 100_000, k),
+        "`Agent`": through_agent,
+    }
+    for name, rate in ways.items():
+        (cost,) = medians(lambda rate=rate: rate(1) / rate(4))
+        print(f"| {name} | {cost:.1f} |")
+
+
 def jobs():
     def seconds(jobs):
         started = time.perf_counter()
@@ -134,6 +155,6 @@ def jobs():
 
 if __name__ == "__main__":
     with threadpool_limits(1):
-        for table in (peers, policies, jobs):
+        for table in (peers, policies, pages, jobs):
             if table.__name__ in sys.argv[1:] or len(sys.argv) == 1:
                 table()

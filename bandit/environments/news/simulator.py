@@ -20,6 +20,7 @@ from bandit.visits import Floats, Ints, Visits
 
 # Readers are drawn this many at a time, keyed by the batch's number. Saved runs depend on it.
 _BATCH = 4096
+_MOST_OUTCOMES = 2**23  # in a block, which bounds its memory
 _SAMPLE = 512  # readers to average a niche over
 
 
@@ -126,6 +127,7 @@ class Simulator(Environment, Editable):
             count = min(
                 until - self.now,
                 _BATCH - offset,
+                _MOST_OUTCOMES // (self.scenario.positions * self.scenario.articles),
                 self.newsroom.next_change - self.now,
                 between_shifts - self.now % between_shifts,
             )

@@ -93,7 +93,8 @@ class Lasso(NamedTuple):
 
     The first uses an article's forced rounds, with lambda1. The second uses all its outcomes, with
     lambda2 sqrt((ln t + ln d) / t). Articles within h / 2 of the best by the first are kept, and
-    the best by the second is shown. Block n of q forced rounds falls due at t = (2^n - 1) K q.
+    the best by the second is shown first. Block n of q forced rounds is due at
+    t = (2^n - 1) K q.
 
     Departures: t is the article's own age in outcomes, K counts the articles held, their order in a
     block is drawn by the first, and each fit has an unpenalised intercept. There is no width.

@@ -65,7 +65,8 @@ class PluginModel:
         self._shape, self._policy, self._name, self._file = shape, policy, name, file
         self._articles: list[Any] = [None] * shape.slots
         self._reader = np.zeros(shape.context)
-        self._takes_examination = "examination" in inspect.signature(policy.learn).parameters
+        with self._blame("learn"):
+            self._takes_examination = "examination" in inspect.signature(policy.learn).parameters
         self._owed = np.zeros(shape.slots)  # the part of a view that is yet to be passed on
 
     @classmethod

@@ -81,7 +81,8 @@ def taught(spec, x, q, rewards):
     ],
 )
 def test_ridge_models_match_a_direct_solve(spec, ridge, weights, tmp_path):
-    (tmp_path / "mine.py").write_text(EXAMPLE)
+    told = EXAMPLE.replace("x, reward):", "x, reward, examination):\n        x = examination * x")
+    (tmp_path / "mine.py").write_text(told)
     load_plugin(tmp_path / "mine.py")
     x, q, rewards = views(200)
     gram = ridge * np.eye(2) + (x.T * weights * q**2) @ x
