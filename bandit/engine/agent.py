@@ -29,6 +29,7 @@ Pool = Iterable[Id] | Mapping[Id, ArrayLike] | Mapping[str, ArrayLike] | Mapping
 FORMAT = 1
 MOST_FEATURES = 2048
 _NO_FEATURES = np.ones(1)
+_ID_TYPES = str, int, Integral  # the last takes in int, but is slow to test
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
 
@@ -238,7 +239,7 @@ class Agent:
 
 
 def _key(article: object) -> str:
-    if isinstance(article, str | Integral) and not isinstance(article, bool):
+    if isinstance(article, _ID_TYPES) and not isinstance(article, bool):
         return str(article)
     raise BanditError(f"An article's id is text or an integer, not {article!r}.")
 
