@@ -40,7 +40,6 @@ def log(
     simulated = SimulatedLog(chosen, chosen.visits if visits is None else visits, logger, seed)
     with progress_bar("Writing") as progress:
         clicks = write_log(simulated, out, articles, progress, force)
-    events = simulated.events * chosen.positions
-    pages = f" on {simulated.events:,} pages" if chosen.positions > 1 else ""
-    message = f"Wrote {events:,} events{pages} with {clicks:,} clicks to {out}."
-    report_done(message, as_json, path=str(out), events=events, clicks=clicks)
+    pages = f" on {simulated.visits:,} pages" if chosen.positions > 1 else ""
+    message = f"Wrote {simulated.events:,} events{pages} with {clicks:,} clicks to {out}."
+    report_done(message, as_json, path=str(out), events=simulated.events, clicks=clicks)

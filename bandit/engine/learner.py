@@ -104,8 +104,8 @@ class Learner:
         self.retire(visits.retired)
         self._check_scale(visits.largest_entries, visits.features)
         slots = self._admit_to_choose(visits.articles, visits.features, visits.pools.shape[1])
-        copies = np.ones(visits.positions, np.int64) if visits.copies is None else visits.copies
-        learns, delayed = learning_visits(visits, learn_share)[:, None] * copies, visits.delay > 1
+        copies, delayed = 1 if visits.copies is None else visits.copies, visits.delay > 1
+        learns = learning_visits(visits, learn_share)[:, None].repeat(visits.positions, 1) * copies
         traffic = Traffic(
             visits.contexts,
             slots[visits.pools],

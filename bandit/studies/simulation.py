@@ -146,8 +146,10 @@ def _run_replicate(
         cuts, bins = [0, *(points[first:last] - visits.start)], slice(first, last + 1)
         shown = at_places(visits.page_truth, np.array([choices.chosen for choices in made]))
         baselines[:, bins] += np.add.reduceat(true_baselines, cuts, axis=1)
-        learning[:, bins] += np.add.reduceat(shown, cuts, axis=1).mean(axis=2)
-        deployed += np.sum([choices.deployed for choices in made], axis=(1, 2)) / visits.positions
+        # NumPy is slow to sum along so short an axis as a page, so pages are laid end to end.
+        k, in_a_row = visits.positions, shown.reshape(len(made), -1)
+        learning[:, bins] += np.add.reduceat(in_a_row, np.multiply(cuts, k), axis=1) / k
+        deployed += [choices.deployed.sum() / k for choices in made]
         offered |= named and named.intersection(visits.articles)
         report(environment.now / length)
     so_far = baselines.cumsum(axis=1)
