@@ -58,7 +58,7 @@ def test_a_running_study_and_its_result_leave_the_form_alone(browser, tmp_path):
         field(tab, "Delay (visits)").fill("12")
 
         (tmp_path / "open").touch()
-        expect(tab.locator(".st-key-standings")).to_contain_text("gated")
+        expect(tab.locator(".st-key-standings")).to_contain_text("Gated")
         settle(tab)
         expect(field(tab, "Delay (visits)")).to_be_focused()
         tab.keyboard.type("3\n")
@@ -88,16 +88,16 @@ def test_the_editor_holds_still_and_refuses_what_cannot_run(racing_site, tmp_pat
     expect(field(tab, "Stories in the pool")).to_have_value("18")
     assert field(tab, "Stories in the pool").bounding_box() == before
 
-    type_in(tab, "own_effects", 2)
-    expect(tab.get_by_role("status").filter(has_text="need traits")).to_be_in_viewport()
+    type_in(tab, "Traits a story", 2)
+    expect(tab.get_by_role("status").filter(has_text="need “Use traits”")).to_be_in_viewport()
     type_in(tab, "Delay (visits)", 5)
     press(tab, "Edit", tab.get_by_test_id("stDialog"))
     press(tab, "Create run")
-    sees(tab, "No run can be made yet. In the scenario, own_effects")
+    sees(tab, "No run can be made yet. In the scenario, “Traits a story”")
     assert len(Store().runs.summaries()) == 1
 
     press(tab, "Edit", tab.get_by_test_id("stDialog"))
-    type_in(tab, "own_effects", 0)
+    type_in(tab, "Traits a story", 0)
     type_in(tab, "Lifetimes (hours)", "1,5")
     sees(tab, "1,5 could be one number or two")
     type_in(tab, "Lifetimes (hours)", "1.5")
@@ -126,7 +126,7 @@ def test_a_follow_up_brings_its_own_form_and_back_returns(site):
     press(tab, "Compare it with the line-up")
     expect(tab.get_by_role("combobox", name="Scenario")).to_have_value("classroom")
     type_in(tab, "Seeds", 3)
-    expect(tab.locator(".st-key-standings")).to_contain_text("alpha=0.77")
+    expect(tab.locator(".st-key-standings").get_by_title("linucb:alpha=0.77")).to_be_visible()
     expect(field(tab, "Visits")).to_have_value("5000")
     tab.go_back()
     sees(tab, "Repeat this study")
