@@ -31,6 +31,7 @@ class Intervals:
         self.sums, self._traffic, self._visits = sums, sums.traffic, sums.by_reader[0, -1]
         self._caps = np.full(len(sums.totals), np.inf) if caps is None else caps
         self._unevenness = np.zeros(len(sums.totals)) if unevenness is None else unevenness
+        self._inflations: dict[float, float] = {}
 
     def effective_clicks(self, p: int) -> float:
         """Going by the weights and the policy's path, whoever the readers were."""
@@ -112,16 +113,14 @@ class Intervals:
         weights, totals = self.sums.by_reader
         return list(map(clusters.jackknife, totals, weights))
 
-    @cached_property
-    def _degrees_of_freedom(self) -> float:
-        return clusters.degrees_of_freedom(self._visits)
-
     def _inflation(self, level: float | None) -> float:
-        """Only the readers' part of a variance rests on few clusters, so only it gets Student's
+        """Only the readers' part of a variance rests on few clusters, so only it gets a t-test's
         quantile (Banerjee's method). With no `level`, that part is left out."""
         if level is None or not len(self._visits):
             return 0.0
-        return clusters.inflation(self._degrees_of_freedom, level)
+        if level not in self._inflations:
+            self._inflations[level] = clusters.inflation(self._visits, level)
+        return self._inflations[level]
 
     def _of_terms(
         self, mean: float, once: float, twice: float, by_reader: Floats

@@ -34,10 +34,19 @@ def test_a_few_equally_busy_readers_give_students_interval_on_their_means():
         assert estimate.high - estimate.low == pytest.approx(high - low, rel=0.03)
 
 
-def test_degrees_of_freedom_count_the_busy_readers():
-    readers = np.concatenate([np.repeat(np.arange(10), 1000), np.arange(10, 20_000)])
+@pytest.mark.parametrize("level", [0.05, 0.001])
+def test_equally_busy_readers_get_students_quantile_however_many_others_there_are(level):
+    readers = np.concatenate([np.repeat(np.arange(10), 5000), np.arange(10, 20_000)])
     (visits,) = clusters.summed(readers, np.ones((1, len(readers))))
-    assert clusters.degrees_of_freedom(visits) == pytest.approx(10, abs=0.1)
+    student = stats.t.ppf(level / 2, 10) / stats.norm.ppf(level / 2)
+    assert clusters.inflation(visits, level) == pytest.approx(student**2, rel=0.002)
+
+
+def test_the_quantile_is_exact_where_a_few_readers_lead():
+    rng, visits = np.random.default_rng(0), 1000 / np.arange(1, 21)
+    variances = rng.chisquare(1, (100_000, 20)) @ visits**2 / (visits**2).sum()
+    misses = rng.chisquare(1, 100_000) > 1.96**2 * clusters.inflation(visits, 0.05) * variances
+    assert misses.mean() == pytest.approx(0.05, abs=0.002)
 
 
 def test_intervals_hold_where_regulars_make_a_third_of_the_visits():
