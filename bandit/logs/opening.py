@@ -52,7 +52,7 @@ def open_log(
     rewards = outcomes.read_rewards(table, roles.click)
     if counted_in := counts.find_impressions(table, roles, rewards):
         rewards, timeline = counts.unfold(table, counted_in, roles.click, rewards, timeline, report)
-    readers = read_readers(table, roles, report)
+    readers = read_readers(table, roles, report, diagnostics)
     learning_range = outcomes.learning_range(rewards, table, roles.click, report, diagnostics)
     propensities = outcomes.read_propensities(table, roles.propensity) if roles.propensity else None
     pools = pool_reader.pools(propensities)
@@ -62,7 +62,6 @@ def open_log(
     leaks, of_articles = LeakCheck(pools.shown, rewards, propensities), dict[str, Column]()
     weights = read_weights(table, roles, rewards, propensities, leaks, report)
     returning = readers.numbers if readers else None
-    diagnostics.readers_return = returning is not None
     randomisation = RandomisationCheck(pools, propensities, weights, returning, len(roles.features))
 
     def of_readers() -> Iterator[tuple[str, Column]]:

@@ -91,26 +91,29 @@ EVENT_TIME = ["timestamp", "datetime", "event_time", "event_timestamp", "shown_a
 EVENT_TIME += ["logged_at", "ts", "date", "time"]
 POSITION = ["position", "slot", "rank"]
 WEIGHT = ["sample_weight", "sampling_weight", "event_weight", "row_weight", "sample_rate"]
-WEIGHT += ["sampling_rate", "sampling_probability", "weight"]
+WEIGHT += ["sampling_rate", "sample_prob", "sampling_prob", "sampling_probability", "weight"]
 
 # These are matched against a name's words, joined by underscores.
 ROW_NUMBER = r"row(_number)?|index(_level.*)?|unnamed.*"
-_KEY = r"_?(id|uuid|guid|hash|key|token)"
+_KEY = r"(_?(id|identifier|uuid|guid|hash|hashed|key|token|cookie))+"
 _PERSON = r"(user|reader|visitor|customer|member|subscriber|person|viewer)"
 _ANY = r"(?!(.*_)?(author|editor|creator|writer|owner|seller|article|item|story)_)(.*_)?"
 READER_ID = rf"{_ANY}{_PERSON}(_pseudo)?{_KEY}|uid"
 # These may also be kinds of reader, if they have few values. The likeliest come first.
 READER = [
     READER_ID,
-    rf"(hashed_)?{_PERSON}(_?(name|no|number))?|email",
+    rf"(hashed_)?{_PERSON}(_?(name|no|number))?|(hashed_)?email(_hash(ed)?)?",
     rf"{_ANY}(account|profile|distinct|anon|anonymous|client|cookie|browser|device){_KEY}|cookie",
     rf"{_ANY}session{_KEY}|session",
 ]
 PAGE_ID = rf"(page(_?view)?|impression|request|slate|ranking){_KEY}"
 EVENT_ID = rf"(event|impression|request|decision|record|row|log)?{_KEY}"
 ID = rf"(.*_)?(id|uuid|guid)|(session|request|event)id|{READER_ID}|{ROW_NUMBER}"
-IMPRESSIONS = r"((n|num|total)_)?(impressions|imps|impression_count)"
-COUNT = rf"{IMPRESSIONS}|((n|num|total)_)?(views|displays|shows|trials|events)|count|n|freq(uency)?"
+IMPRESSIONS = r"((n|num|total)_)?(impressions|imps|imprs?|impression_count)"
+COUNT = (
+    rf"{IMPRESSIONS}|((n|num|total)_)?((page_?)?views|displays|shows|shown|served|trials|events)"
+    r"|count|cnt|n|freq(uency)?"
+)
 AFTERWARDS = (
     r"(?!(.*_)?(past|previous|prior|last|avg|average|mean|user|reader)_)(.*_)?"
     r"(dwell|conversions?|converted|purchased|revenue|bounced?|scroll_depth"

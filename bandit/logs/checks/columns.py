@@ -40,12 +40,13 @@ def usable_columns(
         column = _column(table, roles, name)
         if isinstance(column, str):
             left_out[name] = column
-        elif (late := leaks.follows_click(column)) and guessed:
-            if leaks.like_downsampling(column):
-                raise BanditError(
-                    f"{quoted(name)} is 1 for every click and larger for other events, as a "
-                    "sample weight is. If it is one, give --weight. Otherwise --ignore it."
-                )
+        elif leaks.like_sampling(column, late := leaks.follows_click(column)) and guessed:
+            raise BanditError(
+                f"{quoted(name)} sets clicks apart from other rows, as a sample weight, a sampling "
+                "rate or a count of rows does. If it is one, give --weight. Otherwise --ignore it, "
+                "or name it in --features."
+            )
+        elif late and guessed:
             left_out[name] = "known only after the article was shown"
         else:
             by_name = guessed and named_like(OF_ARTICLE, name)

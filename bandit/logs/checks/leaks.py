@@ -55,12 +55,18 @@ class LeakCheck:
         # A strong but honest feature also has its extremes among the clicks, though not most.
         return bool(significant and (others.min() == others.max() or telling.mean() > 0.8))
 
-    def like_downsampling(self, column: Column) -> bool:
-        """Whether it is 1 at every click, and one larger number elsewhere."""
+    def like_sampling(self, column: Column, late: bool) -> bool:
+        """Whether it may be a sample weight, a probability of being kept, or a count of rows
+        that were grouped by outcome. `late` is what `follows_click` found."""
+        if isinstance(column, Labels) or not (late or 0.25 < self._clicked.mean() < 1):
+            return False
         values = self._values(column)
         clicks, others = values[self._clicked], values[~self._clicked]
-        alike = (clicks == 1).all() and others.min() == others.max() > 1
-        return bool(alike and not isinstance(column, Labels))
+        if values.min() <= 0:
+            return False
+        if late:
+            return bool(clicks.mean() < others.mean() or clicks.min() == clicks.max() in (1, 100))
+        return bool(others.mean() > 5 * clicks.mean() and not (values % 1).any())
 
     def _values(self, column: Column) -> np.ndarray:
         if isinstance(column, Labels):

@@ -40,7 +40,7 @@ class RandomisationCheck:
         readers: Stored | None,
         columns: int,
     ) -> None:
-        self._pools, self._columns = pools, list[Bins]()
+        self._pools, self._columns, self._weighted = pools, list[Bins](), weights is not None
         self._full = 10 * pools.mean_size  # a bin with fewer events shows only noise
         self._rows = _sample(pools, weights, columns)
         self._choices = Choices.at(self._rows, pools, propensities)
@@ -81,6 +81,10 @@ class RandomisationCheck:
                 diagnostics.balance = self._picture(worst, cells, its_level)
                 found = self._finding(worst, cells, roles)
                 diagnostics.refusal = found + _ways_out(worst.columns, names, roles)
+                if self._weighted:
+                    diagnostics.refusal += (
+                        f" If {quoted(roles.weights[0])} is no sample weight, --ignore that first."
+                    )
                 return
         for what, repeats, events in self._repeats(ties):
             if repeats.p_value < level and repeats.excess > _MANY_REPEATS * events:
@@ -88,7 +92,9 @@ class RandomisationCheck:
                     f"The choices were not drawn afresh: events repeat the article of {what} "
                     f"{repeats.ratio:.2f} times as often as their chances allow. If rows are "
                     "doubled, or a choice was cached and shown again, keep one row for each "
-                    "choice. If they are sorted, add their time. Otherwise the logging policy "
+                    "choice. If they are sorted, add their time. If each session or cookie was "
+                    "dealt one article, name its column with --reader, and empty any id that "
+                    "stands for many. Otherwise the logging policy "
                     "was not as random as stated: log the chances that it really gave."
                 )
                 return

@@ -24,6 +24,7 @@ def find_impressions(table: LogTable, roles: Roles, rewards: Numbers) -> str | N
     """The column of impressions, if rows are counts. Raises `BanditError` if they may be."""
     if "impressions" in roles.given:
         return roles.impressions[0]
+    plural = named_like(".*clicks.*", roles.click)
     of_clicks, clicked = named_like(_CLICKS, roles.click), rewards > 0
     for name in roles.impressions:
         if table.columns[name].first_word:
@@ -31,7 +32,7 @@ def find_impressions(table: LogTable, roles: Roles, rewards: Numbers) -> str | N
         counts, plainly = table.numbers(name, _ADVICE), named_like(IMPRESSIONS, name)
         if not np.nanmax(counts, initial=0) > 1:
             continue
-        several = rewards.max() > 1 or named_like(".*clicks.*", roles.click)
+        several = rewards.max() > 1 or plural
         within = np.count_nonzero(rewards > counts) <= 0.1 * np.count_nonzero(clicked)
         if several and within and (plainly or of_clicks):
             return name
@@ -42,13 +43,23 @@ def find_impressions(table: LogTable, roles: Roles, rewards: Numbers) -> str | N
                 "--impressions. If it counts events that all had the row's outcome, give "
                 "--weight. If it describes the reader, name it in --features, or else --ignore it."
             )
-    if of_clicks and np.count_nonzero(rewards > 1) > len(rewards) / 2:
+    mostly = np.count_nonzero(rewards > 1) > len(rewards) / 2
+    if of_clicks and (mostly or (plural and rewards.max() > 1 and _bounded(table, roles, rewards))):
         raise BanditError(
-            f"Most rows have several clicks in {quoted(roles.click)}, so they seem to be counts, "
+            f"Rows have several clicks in {quoted(roles.click)}, so they seem to be counts, "
             "and not single events. Name the column of impressions with --impressions. If each "
             "row is one event, rename the column 'reward'."
         )
     return None
+
+
+def _bounded(table: LogTable, roles: Roles, clicks: Numbers) -> bool:
+    """Whether any column could be the impressions."""
+    columns = (table.columns[name] for name in roles.features)
+    numbers = (
+        one.numbers()[table.order] for one in columns if not (one.first_word or one.verbatim)
+    )
+    return any((values >= clicks).all() and not (values % 1).any() for values in numbers)
 
 
 def _sets_skips_apart(counts: Numbers, clicked: Flags) -> bool:

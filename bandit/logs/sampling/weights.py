@@ -12,7 +12,8 @@ from bandit.logs.wording import quoted
 from bandit.visits import Floats, Ints
 
 _ADVICE = "Give the number of visits that the row stands for, above 0, or --ignore the column."
-_WIDEST_RATIO = 1e9
+_RATE = ".*(rate|prob|probability|pct|percent|fraction)"
+_APART, _WIDEST_RATIO = 1.5, 1e9
 _MOST_COPIES = 100  # for the average event
 _GOLDEN_RATIO = (5**0.5 - 1) / 2
 
@@ -28,14 +29,15 @@ def read_weights(
     """Scaled so that a typical click has 1, since clicks are what a sample is made to keep."""
     if not (name := next(iter(roles.weights), None)):
         return None
-    if "weight" not in roles.given and find(["weight"], [name]):
-        if not table.columns[name].holds_numbers:
+    if "weight" not in roles.given:
+        bare = bool(find(["weight"], [name]))
+        if bare and not table.columns[name].holds_numbers:
             return None
         values = table.numbers(name, _ADVICE)
         if propensities is not None and np.allclose(values * propensities, 1, 0.02):
             report.leave_out({name: "describing the logged choice"})
             return None
-        if leaks.describes_article(values) or not _like_sample_weights(values, rewards):
+        if bare and (leaks.describes_article(values) or not _like_sample_weights(values, rewards)):
             report.remarks.append(
                 f"{quoted(name)} does not look like a sample weight. If it is, give --weight."
             )
@@ -44,8 +46,15 @@ def read_weights(
     if np.nanmin(weights, initial=1) == np.nanmax(weights, initial=1):
         weights = np.ones_like(weights)  # also where files that have no such column are mixed in
     table.refuse(~(weights > 0), name, f"is not a sample weight. {_ADVICE}")
-    if named_like(".*(rate|probability)", name) and weights.max() <= 1:
-        weights = 1 / weights  # the probability that the row was kept
+    favours_clicks = _lead_of_skips(weights, rewards) < 1 / _APART
+    if named_like(_RATE, name) and (weights.max() <= 1 or favours_clicks):
+        weights = (100 if weights.max() > 1 else 1) / weights  # the probability of being kept
+    elif favours_clicks and not named_like("sampl(e|ing)_weight", name):
+        raise BanditError(
+            f"{quoted(name)} is larger for clicks than for other rows, unlike the weights of most "
+            "samples. If it is the probability of being kept, rename it 'sample_rate'. If it is "
+            "how many visits a row stands for, rename it 'sample_weight'. Otherwise --ignore it."
+        )
     far = weights > _WIDEST_RATIO * weights.min()
     table.refuse(far, name, f"is over a billion times the least sample weight. {_ADVICE}")
     report.use(name, "sample weight")
@@ -67,10 +76,15 @@ def copies(weights: Floats, start: int, mean: float) -> Ints:
 
 
 def _like_sample_weights(values: Numbers, rewards: Numbers) -> bool:
-    """They have a value for each stratum, or set clicks apart. A reader's weight does neither."""
-    if not np.nanmin(values, initial=1) > 0:
+    """They have a value for each stratum from 1 up, or set clicks apart. A reader's weight does
+    neither."""
+    if not (least := np.fmin.reduce(values)) > 0:
         return False
-    if len(np.unique(values[:10_000])) <= limits.CATEGORIES:
-        return True
-    clicks, others = values[rewards != 0], values[rewards == 0]
-    return bool(len(clicks) and len(others) and np.nanmean(others) > 1.5 * np.nanmean(clicks))
+    strata = least == 1 and len(np.unique(values[:10_000])) <= limits.CATEGORIES
+    return bool(strata or _lead_of_skips(values, rewards) > _APART)
+
+
+def _lead_of_skips(values: Numbers, rewards: Numbers) -> float:
+    """Their mean value over that of the clicks."""
+    clicks, skips = values[rewards != 0], values[rewards == 0]
+    return float(skips.mean() / clicks.mean()) if min(len(clicks), len(skips)) >= 10 else 1.0

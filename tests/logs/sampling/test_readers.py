@@ -19,7 +19,8 @@ def people(frame, rng):
 
 
 @pytest.mark.parametrize(
-    "name", ["user_id", "Visitor ID", "userId", "uid", "user", "hashed_user_id", "cookie_id"]
+    "name",
+    ["user_id", "Visitor ID", "userId", "uid", "user", "hashed_user_id", "userIdHash", "cookie_id"],
 )
 def test_the_reader_is_found_by_name_and_is_no_feature(name, frame, people):
     log = open_log(frame.assign(**{name: people}))
@@ -60,6 +61,10 @@ def test_readers_who_never_return_change_no_figure(frame):
     plain, named = (bandit.replay(one, ["random"]) for one in (frame, frame.assign(uid=range(600))))
     assert (plain.readers, named.readers) == (None, 600)
     assert plain.policies == named.policies
+
+
+def test_a_handful_of_readers_is_a_doubt(frame, rng):
+    assert "count as about 5" in open_log(frame.assign(uid=rng.integers(5, size=600))).doubts[0]
 
 
 def test_a_span_counts_its_own_readers(frame, people):

@@ -38,21 +38,24 @@ def test_a_policy_learns_the_sites_click_rate_and_not_the_samples(sample):
     assert np.concatenate([one.visits.copies for one in blocks]).tolist() == weights.tolist()
 
 
-@pytest.mark.parametrize("name", ["weight", "Sampling Weight", "sample_rate"])
+@pytest.mark.parametrize("name", ["weight", "Sampling Weight", "sample_rate", "sampling_rate"])
 def test_a_weight_goes_by_several_names(name, sample):
     rows, weights = sample
-    log = open_log(rows.assign(**{name: 1 / weights if "rate" in name else weights}))
+    written = {"sample_rate": 1 / weights, "sampling_rate": 100 / weights}.get(name, weights)
+    log = open_log(rows.assign(**{name: written}))
     assert next(log.blocks()).sample_weights == pytest.approx(weights[:4096].to_numpy())
 
 
 def test_other_weights_are_no_sample_weights(frame, rng):
-    for weight in rng.normal(75, 9, 600), 4, frame.article.map(ord):
+    for weight in rng.normal(75, 9, 600), rng.choice([60, 70, 80], 600), 4, frame.article.map(ord):
         assert next(open_log(frame.assign(weight=weight)).blocks()).sample_weights is None
 
 
 def test_a_weight_under_another_name_is_not_dropped_in_silence(sample, refusal):
     rows, weights = sample
-    assert "If it is one, give --weight" in refusal(rows.assign(k=weights))
+    for k in weights, 2 * weights, 1 / weights:
+        assert "If it is one, give --weight" in refusal(rows.assign(k=k))
+    assert "rename it 'sample_rate'" in refusal(rows.assign(k=1 / weights), weight="k")
     assert open_log(rows.assign(k=weights), LogOptions(weight="k")).features == ("coin", "constant")
     assert "'0' is not a sample weight" in refusal(rows.assign(sample_weight=weights - 1))
 
@@ -79,10 +82,12 @@ def test_counts_are_never_one_event_a_row(counts, whole, refusal, monkeypatch):
     assert "not served uniformly" in uneven and "rows are counts" in uneven
     renamed = counts.rename(columns={"impressions": "Einblendungen"})
     assert "--impressions" in refusal(renamed, click="clicks")
+    assert "--impressions" in refusal(renamed.assign(clicks=[0, 2] * 10), click="clicks")
     assert open_log(renamed, LogOptions(impressions="Einblendungen")).events == 30_000
     assert "may mean that rows are counts" in refusal(counts, click="ctr")
     grouped = whole.value_counts().reset_index()
     assert "'count' may mean that rows are counts" in refusal(grouped)
+    assert "a count of rows" in refusal(grouped.rename(columns={"count": "total"}))
     counts.loc[3, "clicks"] = 5000
     assert "row 4, column 'clicks': '5000' is not such a count" in refusal(counts)
     monkeypatch.setattr(limits, "IMPRESSIONS", 1000)
