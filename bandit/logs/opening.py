@@ -52,7 +52,7 @@ def open_log(
     rewards = outcomes.read_rewards(table, roles.click)
     if counted_in := counts.find_impressions(table, roles, rewards):
         rewards, timeline = counts.unfold(table, counted_in, roles.click, rewards, timeline, report)
-    readers = read_readers(table, roles, report, diagnostics)
+    readers = read_readers(table, roles, report)
     learning_range = outcomes.learning_range(rewards, table, roles.click, report, diagnostics)
     propensities = outcomes.read_propensities(table, roles.propensity) if roles.propensity else None
     pools = pool_reader.pools(propensities)
@@ -60,8 +60,10 @@ def open_log(
         propensities = outcomes.unrounded(propensities, pools, report)
 
     leaks, of_articles = LeakCheck(pools.shown, rewards, propensities), dict[str, Column]()
-    weights = read_weights(table, roles, rewards, propensities, leaks, report)
+    weights = read_weights(table, roles, rewards, propensities, leaks.describes_article, report)
     returning = readers.numbers if readers else None
+    if readers and returning:
+        diagnostics.allow_for_readers(readers.effective)
     randomisation = RandomisationCheck(pools, propensities, weights, returning, len(roles.features))
 
     def of_readers() -> Iterator[tuple[str, Column]]:

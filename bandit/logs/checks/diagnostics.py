@@ -11,6 +11,7 @@ from bandit.text import counted, rate_style
 from bandit.visits import Floats
 
 FALSE_ALARM = 1e-6
+FEW_READERS = 10
 FEW_CLICKS = 100
 """Among the events that a policy is judged on. These give an interval of a fifth either way."""
 BALANCE = (
@@ -63,6 +64,14 @@ class Diagnostics:
     @property
     def headline(self) -> str:
         return HEADLINES[self.level]
+
+    def allow_for_readers(self, effective: float) -> None:
+        self.readers_return = True
+        if effective < FEW_READERS:
+            self.doubts.append(
+                f"So few readers make most of the visits that they count as about {effective:.0f}. "
+                "That says little about other readers, and even clustered intervals are rough."
+            )
 
     def conclude(
         self, pools: Pools, rewards: Numbers, propensities: Numbers | None, sample: Numbers | None

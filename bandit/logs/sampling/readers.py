@@ -8,7 +8,6 @@ import pandas as pd
 import pyarrow as pa
 
 from bandit.logs import cells, limits
-from bandit.logs.checks.diagnostics import Diagnostics
 from bandit.logs.formats.chunk import Chunk, SparseRows
 from bandit.logs.ingest_report import IDS, IngestReport
 from bandit.logs.roles import READER_ID, Roles, find, named_like
@@ -22,6 +21,8 @@ BUSIEST = 10
 
 class Readers(NamedTuple):
     total: int
+    effective: float
+    """How many equally busy readers they are worth."""
     numbers: Stored | None
     """[event]: the reader's number, from the busiest down. None if nobody returns."""
 
@@ -48,9 +49,7 @@ def with_reader_columns(given: str | None, chunk: Chunk) -> Chunk:
     return chunk
 
 
-def read_readers(
-    table: LogTable, roles: Roles, report: IngestReport, diagnostics: Diagnostics
-) -> Readers | None:
+def read_readers(table: LogTable, roles: Roles, report: IngestReport) -> Readers | None:
     """Where one id is empty the next stands in, as a cookie does for a reader who is signed out."""
     ids = None
     for name in roles.readers:
@@ -74,17 +73,12 @@ def read_readers(
     visits = np.bincount(ids)
     busiest = np.argsort(-visits, kind="stable")
     report.remarks.append(_summary(visits[busiest], len(unknown)))
+    effective = len(ids) ** 2 / np.square(visits, dtype=float).sum()
     if len(visits) == len(ids):
-        return Readers(len(visits), None)
-    diagnostics.readers_return = True
-    if (effective := len(ids) ** 2 / np.square(visits, dtype=float).sum()) < BUSIEST:
-        diagnostics.doubts.append(
-            f"So few readers make most of the visits that they count as about {effective:.0f}. "
-            "That says little about other readers, and even clustered intervals are rough."
-        )
+        return Readers(len(visits), effective, None)
     numbers = np.empty(len(visits), np.int32)
     numbers[busiest] = np.arange(len(visits))
-    return Readers(len(visits), Spill().keep(numbers[ids]))
+    return Readers(len(visits), effective, Spill().keep(numbers[ids]))
 
 
 def _names_people(column: ColumnBuilder, name: str) -> bool:

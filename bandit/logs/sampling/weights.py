@@ -1,9 +1,11 @@
 """Sample weights: how many visits each row stands for, where only some were kept."""
 
+from collections.abc import Callable
+
 import numpy as np
 
+from bandit.errors import BanditError
 from bandit.logs import limits
-from bandit.logs.checks.leaks import LeakCheck
 from bandit.logs.ingest_report import IngestReport
 from bandit.logs.roles import Roles, find, named_like
 from bandit.logs.table.columns import Numbers
@@ -23,7 +25,7 @@ def read_weights(
     roles: Roles,
     rewards: Numbers,
     propensities: Numbers | None,
-    leaks: LeakCheck,
+    describes_article: Callable[[Numbers], bool],
     report: IngestReport,
 ) -> Numbers | None:
     """Scaled so that a typical click has 1, since clicks are what a sample is made to keep."""
@@ -37,7 +39,7 @@ def read_weights(
         if propensities is not None and np.allclose(values * propensities, 1, 0.02):
             report.leave_out({name: "describing the logged choice"})
             return None
-        if bare and (leaks.describes_article(values) or not _like_sample_weights(values, rewards)):
+        if bare and (describes_article(values) or not _like_sample_weights(values, rewards)):
             report.remarks.append(
                 f"{quoted(name)} does not look like a sample weight. If it is, give --weight."
             )
