@@ -54,11 +54,13 @@ def open_log(
     if counted_in := counts.find_impressions(table, roles, rewards):
         rewards, timeline = counts.unfold(table, counted_in, roles.click, rewards, timeline, report)
         roles = replace(roles, pages=[])
-    pages, order = find_pages(table, roles, rewards, pool_reader.shown, report)
-    table.reorder(order)
-    rewards, ties = rewards[order], None if timeline.ties is None else timeline.ties[order]
-    if pages and ties is not None:
-        ties = ties | ~pages.opens
+    pages, ties = None, timeline.ties
+    if roles.pages or roles.positions:
+        pages, order = find_pages(table, roles, rewards, pool_reader.shown(), report)
+    if pages:
+        table.reorder(order)
+        rewards, ties = rewards[order], None if ties is None else pages.tied(ties, order)
+        diagnostics.doubts += pages.doubts
     readers = read_readers(table, roles, pages, report)
     learning_range = outcomes.learning_range(rewards, table, roles.click, report, diagnostics)
     propensities = outcomes.read_propensities(table, roles.propensity) if roles.propensity else None
@@ -71,9 +73,10 @@ def open_log(
         propensities = positions.by_position(propensities, pools, pages, report, diagnostics)
 
     leaks, of_articles = LeakCheck(pools.shown, rewards, propensities), dict[str, Column]()
-    weights = read_weights(table, roles, rewards, propensities, leaks, report)
+    weights = read_weights(table, roles, rewards, propensities, leaks.describes_article, report)
     returning = readers.numbers if readers else None
-    diagnostics.readers_return = returning is not None
+    if readers and returning:
+        diagnostics.allow_for_readers(readers.effective)
     randomisation = RandomisationCheck(pools, propensities, weights, returning, len(roles.features))
 
     def of_readers() -> Iterator[tuple[str, Column]]:
@@ -118,7 +121,9 @@ def open_log(
             f"{name} is sorted by {quoted(roles.click)}. Sort it by time, or add a timestamp."
         )
     if not diagnostics.refusal and not counted_in:
-        check_duplicates(table, roles, ties, pools, rewards, propensities, context, diagnostics)
+        check_duplicates(
+            table, roles, ties, pages, pools, rewards, propensities, context, diagnostics
+        )
     if not diagnostics.refusal:
         randomisation.conclude(rewards, ties, pages, roles, diagnostics)
     if diagnostics.refusal and counted_in:

@@ -12,7 +12,7 @@ from bandit.logs.checks.diagnostics import Diagnostics
 from bandit.logs.checks.leaks import LeakCheck
 from bandit.logs.features.fitting import as_categories, feature_column, small_codes, useless
 from bandit.logs.ingest_report import IDS, SELDOM_REPEATS, IngestReport
-from bandit.logs.roles import OF_ARTICLE, Roles, find, named_like
+from bandit.logs.roles import OF_ARTICLE, POSITION, Roles, named_like
 from bandit.logs.sampling.pages import Pages
 from bandit.logs.table import times
 from bandit.logs.table.columns import Column, Labels
@@ -42,12 +42,13 @@ def usable_columns(
         column = _column(table, roles, name)
         if isinstance(column, str):
             left_out[name] = column
-        elif (late := leaks.follows_click(column)) and guessed:
-            if leaks.like_downsampling(column):
-                raise BanditError(
-                    f"{quoted(name)} is 1 for every click and larger for other events, as a "
-                    "sample weight is. If it is one, give --weight. Otherwise --ignore it."
-                )
+        elif leaks.like_sampling(column, late := leaks.follows_click(column)) and guessed:
+            raise BanditError(
+                f"{quoted(name)} sets clicks apart from other rows, as a sample weight, a sampling "
+                "rate or a count of rows does. If it is one, give --weight. Otherwise --ignore it, "
+                "or name it in --features."
+            )
+        elif late and guessed:
             left_out[name] = "known only after the article was shown"
         else:
             by_name = guessed and named_like(OF_ARTICLE, name)
@@ -55,7 +56,7 @@ def usable_columns(
             if pages and not of_article and pages.differ(column):
                 left_out[name] = "differing within a page, which has one context"
                 continue
-            if not (pages or of_article) and find(["position", "slot"], [name]):
+            if not (pages or of_article) and named_like(POSITION, name):
                 diagnostics.doubts.append(
                     f"{quoted(name)} is in the context, so a policy may put one article in every "
                     "position. If those share a page, give it as --position instead."

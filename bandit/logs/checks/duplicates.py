@@ -15,6 +15,7 @@ from bandit.logs.checks.diagnostics import Diagnostics
 from bandit.logs.features.fitting import StoredFeature
 from bandit.logs.pools.pools import Pools
 from bandit.logs.roles import EVENT_ID, Roles, named_like
+from bandit.logs.sampling.pages import Pages
 from bandit.logs.table.columns import Numbers
 from bandit.logs.table.table import LogTable
 from bandit.logs.wording import quoted
@@ -29,6 +30,7 @@ def check_duplicates(
     table: LogTable,
     roles: Roles,
     ties: Flags | None,
+    pages: Pages | None,
     pools: Pools,
     rewards: Numbers,
     propensities: Numbers | None,
@@ -41,11 +43,15 @@ def check_duplicates(
         even = 1 / pools.sizes[pools.pool_of[rows]]
         chance = even if propensities is None else propensities[rows]
         columns = {"article": pools.shown[rows], "reward": rewards[rows], "propensity": chance}
-        return pd.DataFrame(columns | keys)
+        # A page's articles are distinct, so only rows at one position are draws of their own.
+        position = pages.position_of[rows] if pages else 0
+        found = pd.DataFrame(columns | keys).assign(position=position)
+        return found.assign(group=found.groupby([*keys, "position"]).ngroup())
 
-    for name in (name for name in roles.ids if named_like(EVENT_ID, name)):
+    of_events = [name for name in roles.ids if named_like(EVENT_ID, name)]
+    for name in dict.fromkeys([*of_events, *(roles.pages if pages else [])]):
         rows, ids = _events_by_id(table, name)
-        if _judge(events(rows, group=ids), quoted(name), "that column", diagnostics):
+        if _judge(events(rows, id=ids), quoted(name), "that column", diagnostics):
             return
     if ties is None or not ties.any():
         return
@@ -61,7 +67,7 @@ def check_duplicates(
 
     starts = range(0, len(ties), max(len(ties) // _WINDOWS, _WINDOW_EVENTS))
     found = pd.concat(map(window, starts), ignore_index=True)
-    found["group"] = found.groupby(["time", "context"]).ngroup()
+    found["group"] = found.groupby(["time", "context", "position"]).ngroup()
     _judge(found, "time, features", "the time column", diagnostics)
 
 

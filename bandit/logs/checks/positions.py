@@ -42,6 +42,19 @@ def by_position(
 ) -> Numbers:
     """Each article's probability at its position, where a logging policy wrote another one."""
     sizes, position = pools.sizes[pools.pool_of].astype(np.float32), pages.position_of
+    places = np.unique(pools.shown[:STEP].astype(np.int64) * pages.positions + position[:STEP])
+    if len(places) == len(np.unique(places // pages.positions)) < len(position) / 50:
+        found.refusal = (
+            "Each position has articles of its own, so they are separate modules, and no page. "
+            "Replay each one's rows apart, or add a pool column and --ignore the position."
+        )
+    elif (position >= sizes).any():
+        found.refusal = (
+            "Some positions lie past the size of their pool, so no page could fill them. If one "
+            "module moves about, name the position in --features, or --ignore it."
+        )
+    if found.refusal:
+        return propensities
     others = {
         "given the articles above": np.maximum(sizes - position, 1),
         "of being anywhere on the page": np.maximum(sizes / pages.positions, 1),

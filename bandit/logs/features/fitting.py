@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from bandit.logs import cells, limits
 from bandit.logs.features.encoding import MinMax, OneHot
 from bandit.logs.ingest_report import SELDOM_REPEATS, IngestReport
-from bandit.logs.roles import ID, POSITION, find, named_like
+from bandit.logs.roles import ID, named_like
 from bandit.logs.table.columns import Column, Labels, Numbers
 from bandit.logs.table.spill import Spill, Stored, packed
 from bandit.logs.table.table import LogTable
@@ -53,7 +53,7 @@ def feature_column(table: LogTable, name: str, advice: str, coded: bool = False)
         return labels and labels[table.order].normalised()
     numbers = table.numbers(name, advice)
     # Positions and ids name things, and don't measure them.
-    return as_categories(numbers) if find(POSITION, [name]) or named_like(ID, name) else numbers
+    return as_categories(numbers) if named_like(f"position|slot|{ID}", name) else numbers
 
 
 def small_codes(numbers: Numbers) -> bool:

@@ -22,6 +22,8 @@ BUSIEST = 10
 
 class Readers(NamedTuple):
     total: int
+    effective: float
+    """How many equally busy readers they are worth."""
     numbers: Stored | None
     """[event]: the reader's number, from the busiest down. None if nobody returns."""
 
@@ -74,11 +76,12 @@ def read_readers(
     visits = np.bincount(ids)
     busiest = np.argsort(-visits, kind="stable")
     report.remarks.append(_summary(visits[busiest], len(unknown)))
+    effective = len(ids) ** 2 / np.square(visits, dtype=float).sum()
     if len(visits) == len(ids):
-        return Readers(len(visits), None)
+        return Readers(len(visits), effective, None)
     numbers = np.empty(len(visits), np.int32)
     numbers[busiest] = np.arange(len(visits))
-    return Readers(len(visits), Spill().keep(numbers[ids]))
+    return Readers(len(visits), effective, Spill().keep(numbers[ids]))
 
 
 def _names_people(column: ColumnBuilder, name: str) -> bool:

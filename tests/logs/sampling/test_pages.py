@@ -68,6 +68,19 @@ def test_pages_are_the_same_however_they_are_written(log):
     assert content(log.assign(position=log.position.map({1: "top", 2: "mid", 3: "low"}))) == clean
     assert content(log.sort_values("position", ascending=False, kind="stable")) == clean
     assert content(log.assign(request_id=log.index // 3 % 500)) == clean  # numbered by the day
+    assert content(log.rename(columns={"request_id": "pv_id", "position": "rank"})) == clean
+    assert (
+        content(
+            log.rename(columns={"position": "tile"}).sort_values(
+                "tile", ascending=False, kind="stable"
+            )
+        )
+        == clean
+    )
+    timed = log.assign(ts=1_700_000_000 + log.index // 3)
+    assert content(timed[::-1]) == content(timed.sample(frac=1, random_state=0)) == clean
+    newest_first = timed.sort_values("ts", ascending=False, kind="stable")
+    assert content(newest_first.drop(columns="position")) == clean
     renamed = log.rename(columns={"request_id": "x", "position": "y"})
     assert content(renamed, page="x", position="y") == clean
 
@@ -107,7 +120,19 @@ def test_a_page_has_one_context_and_one_pool(log, rng, refusal):
     assert open_log(log.assign(y=rng.random(4500))).features == ("age", "constant")
     own = log.assign(pool=log.article.astype(str) + "|x", propensity=0.5)
     assert "is not in the pool of its page's first row" in refusal(own)
-    assert "repeat another" in refusal(pd.concat([log, log]))
+
+
+def test_pages_that_would_mislead(log, frame, rng, refusal):
+    twice = pd.concat([log, log]).rename(columns={"request_id": "page_id"})
+    assert "repeat another" in refusal(twice)
+    assert "If rows were doubled" in refusal(twice.drop(columns="position").sort_index())
+    assert open_log(pd.concat([log, log[:30]])).positions == 3
+    clicks_first = log.sort_values(["request_id", "click"], ascending=False)
+    assert "sorted by outcome" in refusal(clicks_first.drop(columns="position"))
+    slot = rng.integers(2, size=600)
+    modules = frame.assign(slot=slot, article=frame.article + slot.astype(str))
+    assert "separate modules" in refusal(modules)
+    assert open_log(frame.assign(position=rng.integers(10, size=600))).positions == 1
 
 
 def test_a_written_log_of_pages_replays_as_the_simulated_one(tmp_path):
