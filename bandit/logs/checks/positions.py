@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from bandit.logs.checks.diagnostics import Diagnostics
-from bandit.logs.checks.outcomes import Range
 from bandit.logs.ingest_report import IngestReport
 from bandit.logs.pools.pools import STEP, Pools
 from bandit.logs.sampling.pages import Pages
@@ -89,7 +88,6 @@ def examination(
     rewards: Numbers,
     propensities: Numbers | None,
     sample: Numbers | None,
-    whole: Range,
 ) -> Floats:
     """[position]: a random article's click rate there, by SNIPS, over that at the best position.
 
@@ -98,7 +96,7 @@ def examination(
     weights = np.ones(len(rewards)) if sample is None else sample.astype(np.float64)
     if propensities is not None:
         weights /= propensities * pools.sizes[pools.pool_of]
-    clicks = weights * np.abs(rewards) / max(map(abs, whole))
+    clicks = weights * np.abs(rewards) / (np.abs(rewards).max() or 1)
     total, squares, earned = (
         np.bincount(pages.position_of, w) for w in (weights, weights**2, clicks)
     )
