@@ -35,6 +35,7 @@ def opening(site):
     """A reader who likes sport and science plays four rounds, and then the crowd comes."""
     tab, frames = site.open(), []
     sees(tab, "Next edition")
+    settle(tab)
     for _ in range(4):
         frames.append((look(tab, 1500), 1000))
         for topic in ("Sport", "Science"):
@@ -45,14 +46,15 @@ def opening(site):
         press(tab, "Next edition")
     frames.append((look(tab, 1500), 2000))
     go_to(tab, "Live")
-    for visits in ["10"] * 6 + ["100"] * 12:
+    for visits in ["10"] * 4 + ["100"] * 10:
         tab.get_by_role("radio", name=visits, exact=True).click()
         settle(tab)
         press(tab, "Step")
-        frames.append((look(tab, 2000), 300))
+        frames.append((look(tab, 1900), 350))
     (first, *rest), times = zip(*frames, strict=True)
-    more = {"append_images": rest, "duration": [*times[:-1], 2500], "quality": 75, "method": 6}
-    first.save(IMAGES / "opening.webp", save_all=True, **more)
+    more = {"append_images": rest, "duration": [*times[:-1], 2500], "quality": 65, "method": 6}
+    # Whole frames, since lossy differences leave ghosts of the page before.
+    first.save(IMAGES / "opening.webp", save_all=True, kmax=1, **more)
 
 
 def live(site):
