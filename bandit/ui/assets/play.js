@@ -3,10 +3,12 @@
 // Users' text goes only into textContent and attributes.
 
 const MOST_LABELLED_TOPICS = 6;
+const REPEAT_MS = 2000;
+const IDLE = "[data-test-connection-state=CONNECTED]:not([data-test-script-state=running])";
 const calm = matchMedia("(prefers-reduced-motion: reduce)");
 
 class FrontPages {
-  waitingFor = null; // the number of the message that is on its way
+  message = null; // the one that awaits its answer
   intents = [];
   column = 0; // where the digits open stories
 
@@ -25,7 +27,7 @@ class FrontPages {
     Object.assign(this, { view: data, setStateValue });
     const kept = JSON.parse(sessionStorage.getItem(`play-${data.run}`));
     this.kept = kept?.turn === data.turn ? kept : { turn: data.turn, [data.reader]: data.opened };
-    if (data.handled >= this.waitingFor) this.waitingFor = null;
+    if (data.handled >= this.message?.number) this.message = null;
     draw(this.root, data);
     this.aim(this.column);
     this.intend();
@@ -44,9 +46,9 @@ class FrontPages {
 
   intend(...intents) {
     this.intents.push(...intents);
-    while (!this.waitingFor && this.intents.length) this.intents.shift()();
+    while (!this.message && this.intents.length) this.intents.shift()();
     sessionStorage.setItem(`play-${this.view.run}`, JSON.stringify(this.kept));
-    this.root.ariaBusy = Boolean(this.waitingFor);
+    this.root.ariaBusy = Boolean(this.message);
     drawOpened(this.root, this.view, this.opened);
   }
 
@@ -54,8 +56,15 @@ class FrontPages {
     const { view, opened } = this;
     if (action === "undo" && opened.length) return this.toggle(opened.at(-1));
     if (action === "undo" && !view.undoable) return;
-    this.waitingFor = view.handled + 1;
-    this.setStateValue("message", { number: this.waitingFor, view: view.key, action, opened });
+    this.message = { number: view.handled + 1, revision: view.revision, action, opened };
+    this.send(this.message);
+  }
+
+  // A message is lost while the connection is down. Its number makes a repeat harmless.
+  send(message, attempt = 0) {
+    if (this.message !== message || !this.root.isConnected) return;
+    if (!attempt || document.querySelector(IDLE)) this.setStateValue("message", { ...message, attempt });
+    setTimeout(() => this.send(message, attempt + 1), REPEAT_MS);
   }
 
   click(button) {

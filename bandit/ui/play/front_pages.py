@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
-from uuid import uuid4
 
 import streamlit as st
 
 from bandit.environments.protocol import Persona
-from bandit.runs.play import CROWD, Round
+from bandit.runs.play import CROWD, Round, offer_round
 from bandit.runs.play_words import invitation, sentence
 from bandit.runs.run import Run
 from bandit.runs.saved import SavedRun
@@ -36,7 +35,8 @@ class FrontPages:
     why: bool = False
     """Whether "Why these stories?" is open."""
     _handled: int = 0
-    _views: dict[str, _View] = field(default_factory=dict)
+    _views: dict[int, _View] = field(default_factory=dict)
+    """By the run's revision."""
 
     @staticmethod
     def of(saved: SavedRun) -> "FrontPages":
@@ -52,11 +52,21 @@ class FrontPages:
         if not message or message["number"] <= self._handled:
             return
         self._handled = message["number"]
-        # After a restart of the server, the browser repeats a message about a view that is gone.
-        if view := self._views.get(message["view"]):
-            this_tab().attempt(self._act, view, message["action"], message["opened"])
+        this_tab().attempt(self._act, message["revision"], message["action"], message["opened"])
 
-    def _act(self, view: _View, action: str, opened: list[str]) -> None:
+    def _remember(self, record: RunRecord, run: Run, shown: Round) -> _View:
+        self._views = dict(list(self._views.items())[-_VIEWS_KEPT:])
+        view = _View(record.name, record.undoable, shown, invitation(run, shown))
+        self._views[record.revision] = view
+        return view
+
+    def _act(self, revision: int, action: str, opened: list[str]) -> None:
+        if not self._views:  # the server has restarted under an open page
+            record, run = self.saved.load()
+            self._remember(record, run, offer_round(run))
+        # The browser then also repeats its last message, which the run has moved past.
+        if not (view := self._views.get(revision)):
+            return
         if action == "next":
             self.saved.answer(view.shown, opened)
         elif action == "undo" and view.undoable:
@@ -71,12 +81,10 @@ class FrontPages:
             confirm_restart(self.saved, view.record_name)
 
     def draw(self, record: RunRecord, run: Run, shown: Round) -> None:
-        key, invited, state = uuid4().hex, invitation(run, shown), run.play_state
-        self._views = dict(list(self._views.items())[-_VIEWS_KEPT:])
-        self._views[key] = _View(record.name, record.undoable, shown, invited)
+        invited, state = self._remember(record, run, shown).invited, run.play_state
         verb = "Go back to" if invited and invited.name in state.played else "Now try reading as"
         data: dict[str, Any] = {
-            "key": key,
+            "revision": record.revision,
             "handled": self._handled,
             "run": self.saved.id,
             "turn": shown.turn,
