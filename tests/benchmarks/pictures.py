@@ -31,6 +31,23 @@ def still(tab, name, height):
     look(tab, 3000).save(IMAGES / f"{name}.png", optimize=True)
 
 
+def open_all(tab, topic):
+    unopened = tab.locator(f"button.nb-card[aria-pressed=false]:has(:text-is('{topic}'))")
+    while unopened.count():
+        unopened.first.click()
+
+
+def play(site):
+    tab = site.open()
+    for turn in range(1, 7):
+        sees(tab, f"Round {turn}.")
+        open_all(tab, "Sport")
+        if turn < 6:
+            open_all(tab, "Science")
+            press(tab, "Next edition")
+    still(tab, "play", 800)
+
+
 def opening(site):
     """A reader who likes sport and science plays four rounds, and then the crowd comes."""
     tab, frames = site.open(), []
@@ -39,9 +56,7 @@ def opening(site):
     for _ in range(4):
         frames.append((look(tab, 1500), 1000))
         for topic in ("Sport", "Science"):
-            unopened = tab.locator(f"button.nb-card[aria-pressed=false]:has(:text-is('{topic}'))")
-            while unopened.count():
-                unopened.first.click()
+            open_all(tab, topic)
             frames.append((look(tab, 600), 600))
         press(tab, "Next edition")
     frames.append((look(tab, 1500), 2000))
@@ -83,7 +98,7 @@ def replay(site):
     still(tab, "replay", 1090)
 
 
-PICTURES = {take.__name__: take for take in (opening, live, confidence, tune, replay)}
+PICTURES = {take.__name__: take for take in (opening, play, live, confidence, tune, replay)}
 
 if __name__ == "__main__":
     with sync_playwright() as playwright:

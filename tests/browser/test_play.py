@@ -74,7 +74,9 @@ def test_the_pages_fit_and_the_keyboard_reaches_them(site):
 
     topics = [f"Topic {n}, whose name goes on for far too long" for n in range(24)]
     headlines = [{"topic": topic, "headline": topic * 5} for topic in topics]
-    many = SavedRun.create(Store(), "many", load_scenario("today").with_headlines(headlines))
+    many = SavedRun.create(
+        Store(), "many", load_scenario("today").with_headlines(headlines), ["linucb"] * 4
+    )
     tab.goto(f"{site.url}/?run={many.id}")
     expect(tab.locator("div.nb-taste")).to_have_count(4 * 24)
     choose(tab, "Reading as", "My own mix")
