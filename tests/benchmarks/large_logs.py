@@ -10,6 +10,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -45,17 +46,23 @@ def write_r6a(path, events):
             )
 
 
-def write_csv(path, events):
+def write_csv(path, events, users=0):
+    """`users` adds a column with about that many readers' ids."""
     features = "{:.6f},{:.6f},{:.6f},{:.6f},{:.6f}".format
     devices = ("phone", "tablet", "desktop")
     with path.open("w") as file:
-        file.write("timestamp,article,click,propensity,pool,device,s1,s2,s3,s4,s5\n")
+        file.write(
+            "timestamp,article,click,propensity,pool,device,s1,s2,s3,s4,s5"
+            + ",user_id" * bool(users)
+            + "\n"
+        )
+        user = (lambda reader: f",u{int(reader[1] * users):x}") if users else lambda reader: ""
         for times, pool, *columns in blocks(events):
             offered = "|".join(map(str, pool))
             dates = np.datetime_as_string(times.astype("datetime64[s]")).tolist()
             file.writelines(
                 f"{date},{shown},{click},{1 / POOL},{offered},{devices[int(reader[0] * 1e6) % 3]},"
-                f"{features(*reader)}\n"
+                f"{features(*reader)}{user(reader)}\n"
                 for date, shown, click, reader in zip(dates, *columns, strict=True)
             )
 
@@ -73,6 +80,7 @@ def replay(path):
 
 def main(scale=1.0):
     cases = [("R6A, gzipped", write_r6a, 5e6), ("CSV", write_csv, 1e6), ("CSV", write_csv, 1e7)]
+    cases.append(("CSV with `user_id`", partial(write_csv, users=3e6), 1e7))
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "log"
         write_r6a(path, 1000)
