@@ -93,7 +93,7 @@ def test_what_is_typed_while_a_study_runs(site):
     press(tab, "Run comparison")
     type_in(tab, "Seeds", 33)
     sees(tab, "classroom, 2,000,000 visits on each of 2 seeds")
-    expect(tab.locator(".st-key-standings").get_by_title("linucb:alpha=0.77")).to_be_visible()
+    expect(tab.locator(".st-key-standings").get_by_title("alpha=0.77")).to_be_visible()
     expect(tab.locator('input[aria-label="Seeds"]')).to_have_value("33")
     sees(tab, "These settings have not been run")
     press(tab, "Use the scenario's line-up")
