@@ -39,7 +39,7 @@ class Pick(NamedTuple):
     place: int
     """In the pool."""
     probability: float | None
-    """Of this article at this position. None under a sampling rule, which has no exact one."""
+    """Of this article at this position. See `Learner.knows_probabilities`."""
     random: bool
     """Whether chance put it there: the page explores, or estimates tied. Never so under
     optimism or sampling, which explore through their scores."""
@@ -64,7 +64,13 @@ class Learner:
     """Takes clean input: ids as text, and finite contexts and features of the right length."""
 
     def __init__(
-        self, spec: Spec, context: int, features: int, seed: int = 0, repeat: int = 0
+        self,
+        spec: Spec,
+        context: int,
+        features: int,
+        seed: int = 0,
+        repeat: int = 0,
+        explore: float = 0.0,
     ) -> None:
         self.spec = spec
         self.outcomes = 0
@@ -72,7 +78,7 @@ class Learner:
         key = hashlib.sha256(f"{seed} {repeat} {spec.canonical}".encode()).digest()
         self._rng = np.random.default_rng(int.from_bytes(key))
         self._spare_rng = np.random.default_rng(0)
-        self._rule = spec.rule()
+        self._rule = spec.rule()._replace(floor=float(explore))
         self._kernels = loop.UNCOMPILED if spec.policy.plugin else loop.COMPILED
         self._index = ArticleIndex(spec, context, features)
         self._feedback = FeedbackBuffer()
@@ -91,6 +97,12 @@ class Learner:
     def waiting(self) -> int:
         """How many outcomes are still on their way."""
         return len(self._feedback)
+
+    @property
+    def knows_probabilities(self) -> bool:
+        """A sampling rule has them only given the visit's draws. These serve as propensities only
+        with a floor, under which every article has a chance whatever was drawn."""
+        return self._rule.kind != SAMPLING or self._rule.floor > 0
 
     def run_block(
         self, visits: Visits, learn_share: float = 1.0, values: Floats | None = None
@@ -213,6 +225,7 @@ class Learner:
             "features": self.shape.features,
             "articles": list(self._index.slots),
             "outcomes": self.outcomes,
+            "explore": self._rule.floor,
             "generator": self._rng.bit_generator.state,
         }
         arrays = self._index.model.snapshot(held)
@@ -225,7 +238,7 @@ class Learner:
     def restore(cls, snapshot: Snapshot) -> Self:
         facts = snapshot.facts_up_to(FORMAT)
         spec = saved_spec(facts["given"], facts["spec"], facts["plugin"])
-        learner = cls(spec, facts["context"], facts["features"])
+        learner = cls(spec, facts["context"], facts["features"], explore=facts.get("explore", 0))
         learner.outcomes = facts["outcomes"]
         if spec.policy.refusal:
             return learner
@@ -275,7 +288,7 @@ class Learner:
         page = [
             Pick(
                 place,
-                None if kind == SAMPLING else probability,
+                probability if self.knows_probabilities else None,
                 by_lot and probability < 1 and bool(explores or (mean == mean[place]).sum() > 1),
                 DecisionContext(tuple(centre), size * probability) if centre else None,
             )

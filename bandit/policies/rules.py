@@ -16,6 +16,8 @@ BROKEN = -1
 class Rule(NamedTuple):
     kind: int
     strength: float
+    floor: float = 0.0
+    """The share of pages that are wholly random, whatever the rule would have chosen."""
 
 
 def greedy(epsilon: float = 0.0) -> Rule:
@@ -151,10 +153,13 @@ def choose_lead(
         share_out(model, x, slots, mean, width, shares)
     elif rule.kind == INVERSE_GAP:
         _share_by_gap(mean, rule.strength * np.sqrt(outcomes), shares)
-    elif rule.kind == GREEDY or ties > 1:
+    elif rule.kind == GREEDY or ties > 1 or rule.floor:
         favour_best(scores, rule.strength if rule.kind == GREEDY else 0.0, shares)
     else:
         return leader, 1.0, 0.0
+    if rule.floor:
+        for place in range(len(slots)):
+            shares[place] += rule.floor * (1 / len(slots) - shares[place])
     chosen, depth = _pick(shares, rng)
     return chosen, shares[chosen], depth
 
