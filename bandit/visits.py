@@ -28,7 +28,7 @@ class Visits:
     articles: tuple[str, ...]
     """The ids on offer anywhere in this block. One that a policy has not met arrives here."""
     features: Floats
-    """[article, feature], in the order of `articles`."""
+    """[article, feature], in the order of `articles`. With `pair_features`, those it first had."""
     pools: Ints
     """[pool, place]: the block's distinct pools, as indexes into `articles`."""
     pool_sizes: Ints
@@ -47,6 +47,8 @@ class Visits:
     """[visit, position]: how many like it each stands for, in a sampled log. All are learned."""
     examination: Floats = field(default_factory=lambda: np.ones(1))
     """[position]: the probability that a reader looks there."""
+    pair_features: Floats | None = None
+    """[visit, place, feature]: each article's features at that visit, where they change."""
 
     def __len__(self) -> int:
         return len(self.contexts)
@@ -75,7 +77,18 @@ class Visits:
 
     @cached_property
     def pool_means(self) -> Floats:
-        return pool_means(self.features, self.pools, self.pool_sizes)
+        """[visit, feature]: the mean features of the articles on offer."""
+        if self.pair_features is None:
+            return pool_means(self.features, self.pools, self.pool_sizes)[self.pool_of]
+        rows = np.arange(len(self) * self.pools.shape[1]).reshape(len(self), -1)
+        features = self.pair_features.reshape(rows.size, -1)
+        return pool_means(features, rows, self.pool_sizes[self.pool_of])
+
+    def features_at(self, visits: Ints, places: Ints) -> Floats:
+        """[row, feature]: what the article in each of `places` had at each of `visits`."""
+        if self.pair_features is None:
+            return self.features[self.pools[self.pool_of[visits], places]]
+        return self.pair_features[visits, places]
 
     def articles_at(self, places: Ints) -> Ints:
         """For places by visit, or by visit and position, their indexes into `articles`."""
@@ -117,6 +130,11 @@ class Events:
     @cached_property
     def contexts(self) -> Floats:
         return self.visits.contexts.take(self.visit_of, axis=0)
+
+    @cached_property
+    def features(self) -> Floats:
+        """[event, feature]: those that the logged article had then."""
+        return self.visits.features_at(self.visit_of, self.logged)
 
     @cached_property
     def pool_of(self) -> Ints:

@@ -22,20 +22,52 @@ class ArticleIndex:
         self.shape = Shape(1, context, features)
         self.model: Any = spec.model(self.shape)
         self.slots: dict[str, int] = {}
+        self.reads_features = hasattr(self.model, "describe")
+        self._fixed_form = hasattr(self.model, "first_features")
         self._free = [0]
         self._check_size(_size(self.model, True), 1)
 
     def held(self) -> Ints:
         return np.fromiter(self.slots.values(), np.int64)
 
+    def arrivals(self, articles: Sequence[str]) -> dict[str, int]:
+        """Those that are new, and where each first stands."""
+        new: dict[str, int] = {}
+        for place, article in enumerate(articles):
+            if article not in self.slots:
+                new.setdefault(article, place)
+        return new
+
     def admit(self, articles: Sequence[str], features: Floats) -> Ints:
-        """The slots of `articles`, after making one for each that is new."""
-        new = [place for place, article in enumerate(articles) if article not in self.slots]
+        """The slots of `articles`, which now have these features. Each that is new gets one."""
+        new = self.arrivals(articles)
         self._make_room(len(new))
-        for place in new:
-            self.model.admit(self._free[-1], articles[place], features[place])
-            self.slots[articles[place]] = self._free.pop()
-        return np.array([self.slots[article] for article in articles], np.int64)
+        try:
+            for article, place in new.items():
+                self.model.admit(self._free[-1], article, features[place])
+                self.slots[article] = self._free.pop()
+            slots = np.array([self.slots[article] for article in articles], np.int64)
+            self.describe(slots, features)
+        except BanditError:
+            self.retire(new)
+            raise
+        return slots
+
+    def describe(self, slots: Ints, features: Floats) -> None:
+        # Comparing bytes is several times quicker for one pool.
+        if self._fixed_form and (
+            self.model.first_features.take(slots, axis=0).tobytes() != features.tobytes()
+        ):
+            self.allow_changes()
+        if self.reads_features:
+            self.model.features[slots] = features
+
+    def allow_changes(self) -> None:
+        """Makes room for features that change, which alters no result."""
+        if self._fixed_form and not self.shape.changing:
+            shape = self.shape._replace(changing=True)
+            self._check_size(self._bytes(shape), shape.slots)
+            self._rebuild(shape)
 
     def retire(self, articles: Iterable[str]) -> None:
         for article in articles:
@@ -47,25 +79,25 @@ class ArticleIndex:
     @contextmanager
     def visiting(self, articles: Sequence[str], features: Floats) -> Iterator[Ints]:
         """The slots of `articles`. Those that are new are forgotten again afterwards."""
-        strangers = [article for article in articles if article not in self.slots]
+        strangers = self.arrivals(articles)
         try:
             yield self.admit(articles, features)
         finally:
             self.retire(strangers)
 
     def restore(self, articles: Sequence[str], arrays: Arrays) -> None:
+        if any(name.startswith("changing_") for name in arrays):
+            self.allow_changes()
         self._make_room(len(articles))
         self.slots = {article: self._free.pop() for article in articles}
         self.model.restore(self.held(), arrays)
 
     def bytes_for(self, articles: int, with_past: bool = True) -> int:
         """The size that the model would have in memory."""
-        return _extrapolated(
-            lambda n: _size(self._spec.model(self.shape._replace(slots=n)), with_past), articles
-        )
+        return self._bytes(self.shape._replace(slots=articles), with_past)
 
     def saved_bytes_for(self, articles: int) -> int:
-        """The size that its snapshot would have, once any window of past outcomes is full."""
+        """The size that its snapshot would have, once all the room that it has is used."""
 
         if self._spec.policy.plugin:  # whose state is its own affair, as in `bytes_for`
             return 0
@@ -75,12 +107,18 @@ class ArticleIndex:
             for slot in range(count):
                 model.admit(slot, str(slot), np.zeros(self.shape.features))
             arrays = model.snapshot(np.arange(count)).values()
-            return sum(a.nbytes for a in arrays) + _size(model, True) - _size(model, False)
+            empty = self._spec.model(self.shape._replace(slots=count, changing=False))
+            return sum(a.nbytes for a in arrays) + _size(model, True) - _size(empty, False)
 
         return _extrapolated(saved, articles)
 
     def check_room(self, articles: int) -> None:
         self._check_size(self.bytes_for(articles), articles)
+
+    def _bytes(self, shape: Shape, with_past: bool = True) -> int:
+        return _extrapolated(
+            lambda n: _size(self._spec.model(shape._replace(slots=n)), with_past), shape.slots
+        )
 
     def _make_room(self, arrivals: int) -> None:
         if arrivals <= len(self._free):
@@ -89,11 +127,13 @@ class ArticleIndex:
         self.check_room(wanted)
         roomy = before + before // 2
         fitting = roomy * _most_bytes() // max(self.bytes_for(roomy), 1)
-        shape = self.shape._replace(slots=max(wanted, min(roomy, fitting)))
+        self._rebuild(self.shape._replace(slots=max(wanted, min(roomy, fitting))))
+        self._free.extend(range(before, self.shape.slots))
+
+    def _rebuild(self, shape: Shape) -> None:
         larger = self._spec.model(shape)
         larger.restore(self.held(), self.model.snapshot(self.held()))
         self.model, self.shape = larger, shape
-        self._free.extend(range(before, shape.slots))
 
     def _check_size(self, size: int, articles: int) -> None:
         if size > _most_bytes():

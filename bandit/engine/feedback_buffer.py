@@ -5,11 +5,13 @@ import numpy as np
 from bandit.engine.loop import Choices, Traffic, Updates
 from bandit.engine.snapshot import Snapshot
 from bandit.policies.contract import Arrays
-from bandit.visits import Ints
+from bandit.visits import Floats, Ints, Visits
 
 
 class FeedbackBuffer:
-    def __init__(self) -> None:
+    def __init__(self, context: int, features: int, pool_mean: int) -> None:
+        """The lengths of what it carries. The last two are 0 for a model that has no use for it."""
+        self._context, self._features, self._pool_mean = context, features, pool_mean
         self._waiting: list[Updates] = []
         self.leaving: list[str] = []
         """Articles that have retired, and keep their slots until their outcomes are in."""
@@ -17,18 +19,21 @@ class FeedbackBuffer:
     def __len__(self) -> int:
         return sum(len(updates.slots) for updates in self._waiting)
 
-    def post(self, traffic: Traffic, choices: Choices, learns: Ints, start: int, end: int) -> None:
+    def post(
+        self, block: Visits, traffic: Traffic, choices: Choices, learns: Ints, start: int, end: int
+    ) -> None:
         """Takes the known outcomes of the visits from `start` to `end`."""
         times = learns[start:end] * ~np.isnan(choices.reward[start:end])
         rows = np.repeat(np.arange(times.size), times.ravel()) + start * times.shape[1]
         visits, positions = np.divmod(rows, times.shape[1])
-        pools = traffic.pool_of[visits]
+        pools, places = traffic.pool_of[visits], choices.chosen.take(rows)
         updates = Updates(
-            traffic.pools[pools, choices.chosen.take(rows)],
+            traffic.pools[pools, places],
             traffic.contexts[visits],
+            block.features_at(visits, places) if self._features else np.empty((len(rows), 0)),
             choices.reward.take(rows),
             traffic.examination[positions],
-            traffic.pool_means[pools],
+            traffic.pool_means[visits],
             traffic.pool_sizes[pools] * choices.probability.take(rows),
         )
         self._waiting.append(updates)
@@ -45,11 +50,16 @@ class FeedbackBuffer:
         places = order[np.searchsorted(held, updates.slots, sorter=order)]
         return Snapshot({"leaving": list(self.leaving)}, updates._replace(slots=places)._asdict())
 
-    def restore(self, held: Ints, snapshot: Snapshot, lengths: tuple[int, int]) -> None:
-        """Reshaping refuses arrays that a kernel would read past the end of."""
-        full: Arrays = {"examination": np.ones(len(snapshot.arrays["slots"]))}
-        places, *columns = Updates(**full | snapshot.arrays)
-        shapes = ((len(places), *tail) for tail in ([lengths[0]], [], [], [lengths[1]], []))
+    def restore(self, held: Ints, snapshot: Snapshot, fixed: Floats | float) -> Updates:
+        """Returns what is waiting. Outcomes saved without features have `fixed`, a row for each of
+        `held`. Reshaping refuses arrays that a kernel would read past the end of."""
+        places = snapshot.arrays["slots"]
+        features = np.broadcast_to(fixed, (len(held), self._features))[places]
+        full: Arrays = {"examination": np.ones(len(places)), "features": features}
+        _, *columns = Updates(**full | snapshot.arrays)
+        tails = (self._context,), (self._features,), (), (), (self._pool_mean,), ()
+        shapes = ((len(places), *tail) for tail in tails)
         numbers = (c.astype(np.float64).reshape(s) for c, s in zip(columns, shapes, strict=True))
         self._waiting = [Updates(held[places].reshape(len(places)), *numbers)]
         self.leaving = snapshot.facts["leaving"]
+        return self._waiting[0]

@@ -2,9 +2,11 @@
 
 import hashlib
 from collections.abc import Iterable, Sequence
+from itertools import pairwise, starmap
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from bandit.engine import blas, loop
 from bandit.engine.article_index import ArticleIndex
@@ -81,8 +83,11 @@ class Learner:
         self._rule = spec.rule()._replace(floor=float(explore))
         self._kernels = loop.UNCOMPILED if spec.policy.plugin else loop.COMPILED
         self._index = ArticleIndex(spec, context, features)
-        self._feedback = FeedbackBuffer()
         self._reads_pools = hasattr(spec.policy.model, "learn_in_pool")
+        lengths = (
+            features if used else 0 for used in (self._index.reads_features, self._reads_pools)
+        )
+        self._feedback = FeedbackBuffer(context, *lengths)
         self._refit()
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -115,6 +120,11 @@ class Learner:
         """
         self.retire(visits.retired)
         self._check_scale(visits.largest_entries, visits.features)
+        pairs = visits.pair_features if self._index.reads_features else None
+        if pairs is not None:
+            assert pairs.shape[:2] == (len(visits), visits.pools.shape[1])
+            self._check_scale(visits.largest_entries, pairs.reshape(-1, pairs.shape[2]))
+            self.allow_changing_features()
         slots = self._admit_to_choose(visits.articles, visits.features, visits.pools.shape[1])
         copies, delayed = 1 if visits.copies is None else visits.copies, visits.delay > 1
         learns = learning_visits(visits, learn_share)[:, None].repeat(visits.positions, 1) * copies
@@ -122,8 +132,9 @@ class Learner:
             visits.contexts,
             slots[visits.pools],
             visits.pool_sizes,
-            visits.pool_means if self._reads_pools else np.empty((len(visits.pools), 0)),
             visits.pool_of,
+            visits.pool_means if self._reads_pools else np.empty((len(visits), 0)),
+            np.empty((0, 0, 0)) if pairs is None else pairs,
             visits.examination,
             visits.outcomes,
             visits.page_truth if values is None else values,
@@ -140,11 +151,13 @@ class Learner:
             due = at + visits.delay - (visits.start + at) % visits.delay
             end = min(due, len(visits))
             self._serve(traffic, at, end, choices)
-            self._feedback.post(traffic, choices, learns, at, end)
+            self._feedback.post(visits, traffic, choices, learns, at, end)
             if end == due:
                 delivered, leaving = self._feedback.empty()
                 for updates in delivered:
                     self._update(updates)
+                if at == 0:  # those of an earlier block came with that block's features
+                    self._index.describe(slots, visits.features)
                 self.retire(leaving)
             at = end
         return choices
@@ -188,13 +201,41 @@ class Learner:
         decision_context: DecisionContext | None = None,
         examination: float = 1.0,
     ) -> None:
-        self._check_scale(np.abs(x), features[None])
-        slots = self._index.admit([article], features[None])
-        pool_mean, odds = decision_context or (features, 1.0)
-        rows = (
-            np.array([value], np.float64) for value in (x, reward, examination, pool_mean, odds)
-        )
-        self._update(Updates(slots, *rows))
+        decided = decision_context and ([decision_context.pool_mean], [decision_context.odds])
+        self.learn_many([x], [article], [features], [reward], [examination], decided)
+
+    def learn_many(
+        self,
+        contexts: ArrayLike,
+        articles: Sequence[str],
+        features: ArrayLike,
+        rewards: ArrayLike,
+        examination: ArrayLike,
+        decision_contexts: tuple[ArrayLike, ArrayLike] | None = None,
+    ) -> None:
+        """`learn` for each row in turn, or for none if any is refused.
+
+        `decision_contexts` has a column for each field of `DecisionContext`.
+        """
+        if not (rows := len(articles)):
+            return
+        decided = decision_contexts or (features, [1.0] * rows)
+        given = contexts, features, rewards, examination, *decided
+        x, v, r, q, means, odds = columns = [np.array(one, np.float64, order="C") for one in given]
+        assert len(x) == len(v) == rows and means.shape == v.shape  # kernels check no bounds
+        assert r.shape == q.shape == odds.shape == (rows,)
+        self._check_scale(np.abs(x).max(axis=0), v)
+        # A model's last bits depend on when it meets an article, so each waits for its first row.
+        if later := [row for row in self._index.arrivals(articles).values() if row]:
+            with self._index.visiting(articles, v):
+                pass  # which refuses now what there would be no room for
+        for part in starmap(slice, pairwise([0, *later, rows])):
+            slots = self._index.admit(articles[part], v[part])
+            self._update(Updates(slots, *[column[part] for column in columns]))
+
+    def allow_changing_features(self) -> None:
+        """Makes room for them ahead of need, so that the sizes below count it."""
+        self._index.allow_changes()
 
     def retire(self, articles: Iterable[str]) -> None:
         if self.waiting:
@@ -244,16 +285,11 @@ class Learner:
             return learner
         learner._index.restore(facts["articles"], snapshot.arrays)
         if "mailbox" in snapshot.parts:
-            learner._feedback.restore(
-                learner._index.held(), snapshot.parts["mailbox"], learner._update_lengths
-            )
+            index, fixed = learner._index, snapshot.arrays.get("features", 0.0)
+            waiting = learner._feedback.restore(index.held(), snapshot.parts["mailbox"], fixed)
+            index.describe(waiting.slots, waiting.features)  # which makes any room that they need
         learner._rng.bit_generator.state = facts["generator"]
         return learner
-
-    @property
-    def _update_lengths(self) -> tuple[int, int]:
-        """Of a context, and of a pool's mean features where the model reads them."""
-        return self.shape.context, self.shape.features * self._reads_pools
 
     def _admit_to_choose(self, articles: Sequence[str], features: Floats, offered: int) -> Ints:
         index = self._index
@@ -297,10 +333,12 @@ class Learner:
         return Scores(mean, scratch[WIDTH], scratch[BONUS], page)
 
     def _update(self, updates: Updates) -> None:
-        while len(updates.slots):
+        done, rows = 0, len(updates.slots)
+        while done < rows:
             room = self._next_refit() - self.outcomes
-            now, updates = updates.part(slice(room)), updates.part(slice(room, None))
+            now = updates.part(slice(done, done + room)) if done or room < rows else updates
             self._kernels.update(self._index.model, now)
+            done += len(now.slots)
             self.outcomes += len(now.slots)
             if len(now.slots) == room:
                 self._refit()
@@ -317,7 +355,7 @@ class Learner:
 
     def _check_scale(self, sizes: Floats, features: Floats) -> None:
         # Kernels do not check bounds, and saved state may have come from anywhere.
-        if (len(sizes), features.shape[1]) != self.shape[1:]:
+        if (len(sizes), features.shape[1]) != (self.shape.context, self.shape.features):
             raise BanditError(f"{self.spec.text} was made for other readers or articles.")
         if not hasattr(self._index.model, "largest_context"):
             return

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bandit.policies.compiled import entry_point, kernel, learn_in_pool
+from bandit.policies.compiled import describe, entry_point, kernel, learn_in_pool
 from bandit.policies.contract import Model
 from bandit.policies.numerics.algebra import dot
 from bandit.policies.rules import BROKEN, Rule, best_below, best_of, bonus, choose_lead, fill_page
@@ -23,8 +23,10 @@ class Traffic(NamedTuple):
     contexts: Floats
     pools: Ints
     pool_sizes: Ints
-    pool_means: Floats
     pool_of: Ints
+    pool_means: Floats
+    pair_features: Floats
+    """Empty where features are fixed, or the model reads none."""
     examination: Floats
     outcomes: Floats
     values: Floats
@@ -55,10 +57,11 @@ class Choices(NamedTuple):
 
 
 class Updates(NamedTuple):
-    """Outcomes to learn from, a row each. See `learn_in_pool` for the last two."""
+    """Outcomes to learn from, a row each. See `learn_in_pool` for `pool_means` and `odds`."""
 
     slots: Ints
     contexts: Floats
+    features: Floats
     rewards: Floats
     examination: Floats
     pool_means: Floats
@@ -130,6 +133,8 @@ def _run_visits(
         slots, values = traffic.pools[pool][:size], traffic.values[visit]
         filled = min(len(traffic.examination), size)
         page, probability = choices.chosen[visit][:filled], choices.probability[visit]
+        if len(traffic.pair_features):
+            describe(model, slots, traffic.pair_features[visit])
         page[0], probability[0], depth = _score_and_lead(
             model, rule, rng, learned, x, slots, scratch
         )
@@ -148,7 +153,8 @@ def _run_visits(
             if not np.isnan(reward):
                 q, odds = traffic.examination[position], size * probability[position]
                 for _ in range(traffic.learns[visit, position]):
-                    learn_in_pool(model, slots[place], x, reward, q, traffic.pool_means[pool], odds)
+                    pool_mean = traffic.pool_means[visit]
+                    learn_in_pool(model, slots[place], x, reward, q, pool_mean, odds)
                     learned += 1
         if learned >= most_learned:
             return visit + 1, learned
@@ -178,9 +184,10 @@ def _decide(
 
 @kernel
 def _update(model: Model, updates: Updates) -> None:
-    slots, contexts, rewards, q, pool_means, odds = updates
+    slots, contexts, features, rewards, q, pool_means, odds = updates
     for row in range(len(slots)):
         x, pool_mean = contexts[row], pool_means[row]
+        describe(model, slots[row : row + 1], features[row : row + 1])
         learn_in_pool(model, slots[row], x, rewards[row], q[row], pool_mean, odds[row])
 
 

@@ -17,6 +17,8 @@ class Shape(NamedTuple):
     """The length of a reader's context."""
     features: int
     """The length of an article's features."""
+    changing: bool = False
+    """Whether there is room for features that change, in a model with `first_features`."""
 
 
 class Fit(NamedTuple):
@@ -58,6 +60,9 @@ class Defaults:
     def share_out(self, x: Floats, slots: Ints, mean: Floats, width: Floats, out: Floats) -> None:
         """Under the rule `own`, writes each article's probability of being chosen."""
 
+    def describe(self, slots: Ints, features: Floats) -> None:
+        """Takes the features that these articles have now, for the next `score` or `learn`."""
+
     def learn_in_pool(
         self: Any, slot: int, x: Floats, reward: float, q: float, pool_mean: Floats, odds: float
     ) -> None:
@@ -76,6 +81,10 @@ class Model(Protocol):
     A model that needs them may also have:
 
     - its own version of a method of `Defaults`;
+    - `features`, a [slot, feature] array, if it reads them. It is scratch, which `describe` fills
+      in compiled code, and the engine fills directly;
+    - `first_features`, the same as admitted, if it needs more room once an article's differ from
+      those. It is then remade with `Shape.changing`, as it is for saved arrays named `changing_*`;
     - `fit(slot)`, which returns a `Fit`, and gives the model an ellipsoid on the Confidence page;
     - `retire(slot)`, called when an article leaves for good;
     - `refit(slots, rng)`, slow upkeep in plain Python, called at the start and then ever more

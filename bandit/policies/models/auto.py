@@ -5,8 +5,16 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from bandit.policies.contract import Arrays, Fit, Shape
-from bandit.policies.models.hybrid import Hybrid
-from bandit.policies.numerics.algebra import LARGEST_PRIOR_WIDTH, add_scaled, dot, pack, unpack
+from bandit.policies.models.hybrid import Hybrid, has_changed
+from bandit.policies.numerics.algebra import (
+    LARGEST_PRIOR_WIDTH,
+    add_outer,
+    add_scaled,
+    dot,
+    pack,
+    set_rows,
+    unpack,
+)
 from bandit.visits import Floats, Ints
 
 _DEVIATIONS = 2.0
@@ -33,7 +41,8 @@ class Auto(NamedTuple):
     - alpha = 2 s, which makes a bonus two posterior standard deviations.
 
     Each refit rebuilds the regression from its sums under the new priors. A retired article's part
-    stays as it was under the priors of its day.
+    stays as it was under the priors of its day. Where features change, the sums of `Hybrid`'s e
+    depend on no prior, so they join that part at once.
     """
 
     base: Hybrid
@@ -53,11 +62,28 @@ class Auto(NamedTuple):
         counts = np.zeros(4), np.zeros(1)
         return cls(base, x_sums, *counts, retired, np.zeros(2), np.ones(2), np.zeros(1))
 
+    @property
+    def features(self) -> Floats:
+        return self.base.features
+
+    @property
+    def first_features(self) -> Floats:
+        return self.base.first_features
+
+    def describe(self, slots: Ints, features: Floats) -> None:
+        set_rows(self.base.features, slots, features)
+
     def score(self, x: Floats, slots: Ints, mean: Floats, width: Floats) -> None:
         self.base.score(x, slots, mean, width)
 
     def learn(self, slot: int, x: Floats, reward: float, q: float) -> None:
         self.base.learn(slot, x, reward, q)
+        if has_changed(self.base, slot):
+            qe = self.base.long[2]  # as `learn` left it
+            add_outer(self.retired, 1.0, qe, qe)
+            for i in range(len(qe)):
+                self.retired[i, -2] += reward * qe[i]
+                self.retired[i, -1] += q * qe[i]
         add_scaled(self.x_sums[slot], q**2, x)
         v, square = self.base.features[slot], dot(x, x)
         self.tallies[_OUTCOMES] += 1
@@ -113,22 +139,35 @@ class Auto(NamedTuple):
 
     def _equations(self, slots: Ints) -> Floats:
         """What articles say of the shared effect, once their own weights are allowed for."""
-        own, v, k = self.base.own, self.base.features[slots], len(self.base.beta)
+        own, v, k = self.base.own, self.first_features[slots], len(self.base.beta)
         shrunk = own.ridge[0] * unpack(own.inverse[slots])
         grams = own.ridge[0] * (np.eye(len(own.u)) - shrunk)
         matrix = np.einsum("nij,na,nb->iajb", grams, v, v).reshape(k, k)
         sides = (np.einsum("nij,nj,na->ia", shrunk, s[slots], v) for s in (own.b, self.x_sums))
-        return np.column_stack([matrix, *(side.ravel() for side in sides)])
+        equations = np.column_stack([matrix, *(side.ravel() for side in sides)])
+        if (D := self.base.departures(slots)) is not None:
+            PD = np.einsum("nij,njk->nik", unpack(own.inverse[slots]), D)
+            cross = own.ridge[0] * np.einsum("na,nik->iak", v, PD).reshape(k, k)
+            equations[:, :k] += cross + cross.T
+            sums = np.dstack([D, own.b[slots], self.x_sums[slots]])
+            equations -= np.einsum("nij,nik->jk", PD, sums)
+        return equations
 
     def _own_spread(self, slots: Ints) -> Floats:
         """The sum of the squares of articles' own weights, and how many the data determine."""
-        own, v = self.base.own, self.base.features[slots]
+        own, v = self.base.own, self.first_features[slots]
         d, k, ridge = len(own.u), v.shape[1], own.ridge[0]
         learned = np.eye(d) - ridge * unpack(own.inverse[slots])
         effects = np.einsum("ia,na->ni", self.base.beta.reshape(d, k), v)
         weights = own.theta[slots] - np.einsum("nij,nj->ni", learned, effects)
         doubts = np.einsum("iajb,na,nb->nij", unpack(self.base.S).reshape(d, k, d, k), v, v)
         shared = ridge * np.einsum("nij,nij->", np.einsum("nij,njk->nik", learned, doubts), learned)
+        if (D := self.base.departures(slots)) is not None:
+            PD = np.einsum("nij,njk->nik", unpack(own.inverse[slots]), D)
+            weights -= np.einsum("nik,k->ni", PD, self.base.beta)
+            fixed = np.einsum("nij,na->nija", learned, v).reshape(PD.shape)
+            doubts = np.einsum("nij,jk->nik", PD, unpack(self.base.S))
+            shared += ridge * np.einsum("nik,nik->", doubts, 2 * fixed + PD)
         return np.array([np.square(weights).sum(), np.einsum("nii->", learned) - shared])
 
     def expect(self, held: int, offered: int) -> None:

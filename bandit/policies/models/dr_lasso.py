@@ -13,6 +13,7 @@ from bandit.policies.numerics.algebra import (
     dot,
     dot_rows,
     outer,
+    set_rows,
     shared_length,
 )
 from bandit.policies.numerics.coordinate_descent import descend, due, rate
@@ -53,7 +54,7 @@ class DoublyRobustLasso(NamedTuple):
     context q x.
     """
 
-    features: Floats
+    features: Floats  # scratch
     gram: Floats
     b: Floats
     beta: Floats
@@ -76,6 +77,9 @@ class DoublyRobustLasso(NamedTuple):
         features, tastes = np.zeros((shape.slots, shape.features)), np.zeros(shape.features)
         settings = lambda1, lambda2, uniform, clip
         return cls(features, np.zeros((k, k)), b, beta, outcomes, fitted, *settings, tastes, z)
+
+    def describe(self, slots: Ints, features: Floats) -> None:
+        set_rows(self.features, slots, features)
 
     def score(self, x: Floats, slots: Ints, mean: Floats, width: Floats) -> None:
         _weigh(self, x)
@@ -112,16 +116,14 @@ class DoublyRobustLasso(NamedTuple):
         )
 
     def admit(self, slot: int, article: str, features: Floats) -> None:
-        self.features[slot] = features
+        """An article has no state of its own."""
 
     def largest_context(self, features: Floats) -> float:
         return LARGEST_PRIOR_WIDTH / max(float(np.abs(features).max()), 1.0)
 
     def snapshot(self, slots: Ints) -> Arrays:
-        shared = {name: getattr(self, name).copy() for name in _SHARED}
-        return {"features": self.features[slots], **shared}
+        return {name: getattr(self, name).copy() for name in _SHARED}
 
     def restore(self, slots: Ints, arrays: Arrays) -> None:
-        self.features[slots] = arrays["features"]
         for name in _SHARED:
             getattr(self, name)[:] = arrays[name]

@@ -65,8 +65,8 @@ class PluginModel:
         self._shape, self._policy, self._name, self._file = shape, policy, name, file
         self._articles: list[Any] = [None] * shape.slots
         self._reader = np.zeros(shape.context)
-        with self._blame("learn"):
-            self._takes_examination = "examination" in inspect.signature(policy.learn).parameters
+        self.features = np.zeros((shape.slots, shape.features))
+        self._takes = {name: self._parameters(name) for name in ("score", "learn", "draw")}
         self._owed = np.zeros(shape.slots)  # the part of a view that is yet to be passed on
 
     @classmethod
@@ -85,13 +85,16 @@ class PluginModel:
     def nbytes(self) -> int:
         article, shared = self._new_article(np.ones(self._shape.features)), self._policy.shared
         one, common = (sum(np.asarray(a).nbytes for a in d.values()) for d in (article, shared))
-        return self._shape.slots * one + common
+        return self._shape.slots * one + common + self.features.nbytes
+
+    def describe(self, slots: Ints, features: Floats) -> None:
+        self.features[slots] = features[: len(slots)]
 
     def score(self, x: Floats, slots: Ints, mean: Floats, width: Floats) -> None:
         self._reader = _locked(x)
         with self._blame("score"):
             for place, slot in enumerate(slots):
-                answer = self._policy.score(self._articles[slot], self._reader)
+                answer = self._call("score", slot, self._reader)
                 if not isinstance(answer, tuple) or len(answer) != 2:
                     raise TypeError(f"score returns a mean and a width, not {answer!r}")
                 mean[place], width[place] = answer
@@ -102,7 +105,7 @@ class PluginModel:
         if not hasattr(self._policy, "draw"):
             return mean + spread * rng.standard_normal()
         with self._blame("draw"):
-            return float(self._policy.draw(self._articles[slot], self._reader, rng))
+            return float(self._call("draw", slot, self._reader, rng))
 
     def share_out(self, x: Floats, slots: Ints, mean: Floats, width: Floats, out: Floats) -> None:
         with self._blame("chances"):
@@ -114,7 +117,7 @@ class PluginModel:
         return "Its own rule turns these estimates into a chance for each story."
 
     def learn(self, slot: int, x: Floats, reward: float, q: float) -> None:
-        told = {"examination": float(q)} if self._takes_examination else {}
+        told = {"examination": float(q)} if "examination" in self._takes["learn"] else {}
         if q < 1 and not told:
             examined = self._examined(slot, x, reward, q)
             self._owed[slot] += examined
@@ -123,7 +126,16 @@ class PluginModel:
             self._owed[slot] -= 1
             reward /= examined
         with self._blame("learn"):
-            self._policy.learn(self._articles[slot], _locked(x), float(reward), **told)
+            self._call("learn", slot, _locked(x), float(reward), **told)
+
+    def _parameters(self, method: str) -> set[str]:
+        with self._blame(method):
+            return set(inspect.signature(getattr(self._policy, method, lambda: None)).parameters)
+
+    def _call(self, method: str, slot: int, *arguments: Any, **told: Any) -> Any:
+        if "article_features" in self._takes[method]:
+            told["article_features"] = self.features[slot].copy()
+        return getattr(self._policy, method)(self._articles[slot], *arguments, **told)
 
     def _examined(self, slot: int, x: Floats, reward: float, q: float) -> float:
         """The probability that the reader looked, given the reward and the policy's own estimate.

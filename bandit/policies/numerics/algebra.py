@@ -173,6 +173,14 @@ def copy_scaled(target: Floats, scale: float, u: Floats) -> None:
 
 
 @kernel
+def set_rows(matrix: Floats, rows: Ints, values: Floats) -> None:
+    """matrix[rows] = values"""
+    for at in range(len(rows)):
+        for j in range(matrix.shape[1]):
+            matrix[rows[at], j] = values[at, j]
+
+
+@kernel
 def solve_lower(factor: Floats, u: Floats) -> None:
     """u = L^-1 u, for a packed triangle L whose diagonal is kept as reciprocals."""
     at = 0
