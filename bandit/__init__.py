@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from bandit.stats import geometry
     from bandit.studies.compare import compare
     from bandit.studies.paper import paper
+    from bandit.studies.replay.rankers import Ranker
     from bandit.studies.replay.study import replay
     from bandit.studies.tune.study import tune
 
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "Agent": "engine.agent",
     "Decision": "engine.agent",
+    "Ranker": "studies.replay.rankers",
     "compare": "studies.compare",
     "load_plugin": "policies.plugins",
     "paper": "studies.paper",
@@ -25,7 +27,7 @@ _HOMES = {
     "tune": "studies.tune.study",
 }
 __all__ = ["Agent", "BanditError", "Decision", "compare", "geometry", "load_plugin", "paper"]
-__all__ += ["replay", "tune"]
+__all__ += ["Ranker", "replay", "tune"]
 
 
 def __getattr__(name: str) -> Any:

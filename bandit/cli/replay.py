@@ -16,6 +16,7 @@ def replay(
     policies: options.Policies = None,
     repeats: Annotated[int, Option(help="How many times each learner replays the log.")] = REPEATS,
     learn_share: options.LearnShare = 1.0,
+    delay: options.Delay = 0,
     *,
     log_options: dict[str, Any],
     report: Annotated[
@@ -25,7 +26,11 @@ def replay(
     seed: options.Seed = 0,
     study_options: dict[str, Any],
 ) -> None:
-    """Estimate what policies would have earned on a click log."""
+    """Estimate what policies would have earned on a click log.
+
+    Your own ranker can stand among them: -p column:choice=COL names the column of the articles that
+    it would have shown, and -p column:probability=COL that of its probabilities of the logged ones.
+    """
     from bandit.cli.common.study import run_and_report
     from bandit.logs.sources import files_of
     from bandit.studies.replay.study import LINE_UP
@@ -44,6 +49,7 @@ def replay(
         repeats=repeats,
         seed=seed,
         learn_share=learn_share,
+        delay=delay,
     )
     result = run_and_report(request, **study_options)
     if report:

@@ -36,6 +36,7 @@ def tune(
     *,
     log_options: dict[str, Any],
     learn_share: options.LearnShare = 1.0,
+    delay: options.Delay = 0,
     seed: options.Seed = 0,
     study_options: dict[str, Any],
 ) -> None:
@@ -51,6 +52,7 @@ def tune(
     if others:
         raise BanditError("Tune takes one policy, so give -p once.")
     given = log_options | {"visits": visits, "seeds": seeds, "repeats": repeats}
+    given["delay"] = delay or None
     source: Any = [str(Path(path).absolute()) for path in (first, *rest)]
     if is_scenario(first) and not rest:
         source = load_scenario(first, parse_settings(settings or []))

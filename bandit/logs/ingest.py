@@ -89,7 +89,8 @@ def ingest(
     except BanditError as error:  # which a wrong guess at the encoding or separator may cause
         raise BanditError(f"{error} {first.guesses}".strip()) from None
     ids = [name for name in (early.article, early.pool) if name]
-    table = LogTable(first, ids, () if kind.ragged else early.unread, early.is_id)
+    skip = () if kind.ragged else early.unread
+    table = LogTable(first, ids, skip, early.is_id, early.rankers.values())
     pool_reader = PoolReader(table, early.article, early.pool)
     by_id: dict[str, Mapping[str, float]] = {}
     report, remarks, skipped, first_skipped = IngestReport(), list[str](), 0, ""
@@ -132,8 +133,9 @@ def _so_far(options: LogOptions, names: list[str]) -> LogOptions:
     later: dict[str, Any] = {
         role: None for role, name in given.items() if not (find([name], names) or name.isdecimal())
     }
-    here = tuple(name for name in options.ignore if find([name], names))
-    return replace(options, features=None, categories=None, ignore=here, **later)
+    for option in "ignore", "rankers":
+        later[option] = tuple(name for name in getattr(options, option) if find([name], names))
+    return replace(options, features=None, categories=None, **later)
 
 
 def _read_options(options: LogOptions) -> ReadOptions:

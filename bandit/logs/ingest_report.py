@@ -7,6 +7,7 @@ from bandit.logs.wording import listed, quoted
 
 CONTEXT, ARTICLE_FEATURES, LEFT_OUT = "context", "article features", "left out"
 SELDOM_REPEATS, IDS = "text that seldom repeats", "ids or row numbers"
+NEVER_VARIES = "empty or always the same"
 
 
 class Use(NamedTuple):

@@ -14,6 +14,7 @@ from bandit.logs.features.fitting import CONSTANT, StoredFeature, dense
 from bandit.logs.ingest_report import Use
 from bandit.logs.pools.history import PoolHistory
 from bandit.logs.pools.pools import Pools
+from bandit.logs.raw import RawCells
 from bandit.logs.sampling.pages import Pages
 from bandit.logs.sampling.readers import Readers
 from bandit.logs.sampling.weights import copies
@@ -61,6 +62,8 @@ class Log:
     """Why the log can be inspected but not replayed, if that is so. Also the last note."""
     inspection: Inspection = field(repr=False)
     encoder: FeatureEncoder = field(repr=False)
+    raw: RawCells = field(repr=False)
+    pages: Pages | None = field(repr=False)
     _context: list[StoredFeature] = field(repr=False)
     _article_features: Floats = field(repr=False)
     _pools: Pools = field(repr=False)
@@ -69,7 +72,6 @@ class Log:
     """None stands for a uniform probability over each pool."""
     _readers: Readers | None = field(repr=False)
     _weights: Numbers | None = field(repr=False)
-    _pages: Pages | None = field(repr=False)
 
     @property
     def positions(self) -> int:
@@ -78,10 +80,10 @@ class Log:
     @property
     def visits(self) -> int:
         """How many pages the events make."""
-        return len(self._pages.starts) - 1 if self._pages else self.events
+        return len(self.pages.starts) - 1 if self.pages else self.events
 
     def events_before(self, visit: int) -> int:
-        return int(self._pages.starts[visit]) if self._pages else visit
+        return int(self.pages.starts[visit]) if self.pages else visit
 
     @property
     def readers(self) -> int | None:
@@ -149,7 +151,7 @@ class Log:
     def _block(self, first: int, last: int, retired: tuple[str, ...]) -> Events:
         """Of the visits from `first` up to `last`."""
         start, end = self.events_before(first), self.events_before(last)
-        rows, pages = slice(start, end), self._pages
+        rows, pages = slice(start, end), self.pages
         opens = pages.opens[rows] if pages else np.ones(end - start, np.bool_)
         visit_of = np.cumsum(opens) - 1
         position_of = pages.position_of[rows].astype(np.int64) if pages else np.zeros_like(visit_of)

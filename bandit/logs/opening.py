@@ -1,6 +1,6 @@
 """Opening a log: the steps from its files to a checked `Log`, in order."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 
 import numpy as np
 
@@ -14,11 +14,12 @@ from bandit.logs.features import articles
 from bandit.logs.features.encoding import FeatureEncoder
 from bandit.logs.features.fitting import dense, fit
 from bandit.logs.ingest import IngestedLog, ingest
-from bandit.logs.ingest_report import CONTEXT
+from bandit.logs.ingest_report import CONTEXT, LEFT_OUT, NEVER_VARIES
 from bandit.logs.log import Inspection, Log
 from bandit.logs.outline import Outline, read_outline
 from bandit.logs.pools.history import pool_history
 from bandit.logs.pools.pools import Pools
+from bandit.logs.raw import RawCells
 from bandit.logs.roles import NO_OPTIONS, LogOptions
 from bandit.logs.sampling import counts
 from bandit.logs.sources import LogSource, as_path, sources_of
@@ -64,7 +65,11 @@ def open_log(
             "Used as article features and not as context, since they describe the shown article "
             f"and would give the logged choice away: {listed(list(of_articles))}."
         )
-    of_articles |= _listed_articles(ingested, pools, sources[0], options)
+    beside_ids = articles.from_lists(ingested.article_features, pools, report)
+    own = _article_table(ingested, pools, sources[0], options)
+    about_readers = _about_readers(ingested, of_articles)
+    raw = RawCells(table, roles, pools, about_readers, list(of_articles), beside_ids, own)
+    of_articles |= beside_ids | (articles.from_table(own, report) if own else {})
     article_features = articles.fitted(of_articles, len(context) + 1, report)
 
     uniform = _check_served(ingested, outline, name, options.uniform, diagnostics)
@@ -99,6 +104,8 @@ def open_log(
         FeatureEncoder(
             of_reader, of_article, outline.learning_range, sparse=ingested.format.sparse
         ),
+        raw,
+        pages,
         context,
         dense(article_features, 0, len(pools.articles)),
         pools,
@@ -106,24 +113,28 @@ def open_log(
         propensities,
         readers,
         weights,
-        pages,
     )
 
 
-def _listed_articles(
+def _about_readers(log: IngestedLog, of_articles: Collection[str]) -> list[str]:
+    """The context's columns, and those that only a model fitted elsewhere can use."""
+    uses = (u for u in log.report.uses if u.role == CONTEXT or u[::2] == (LEFT_OUT, NEVER_VARIES))
+    wanted = {*log.roles.chosen, *(name for use in uses for name in use.columns)}
+    return [name for name in log.table.columns if name in wanted and name not in of_articles]
+
+
+def _article_table(
     log: IngestedLog, pools: Pools, first: formats.Source, options: LogOptions
-) -> dict[str, Column]:
-    """The articles' features that stand beside their ids, or in a table of their own."""
-    roles, found = log.roles, articles.from_lists(log.article_features, pools, log.report)
-    path = as_path(options.articles) if options.articles else None
+) -> articles.ArticleTable | None:
+    roles, path = log.roles, as_path(options.articles) if options.articles else None
     if path := path or articles.table_beside(first, roles.article):
-        found |= articles.from_table(path, roles.article, pools, log.report)
-    elif (roles.article, roles.propensity) == ("item_id", "propensity_score"):
+        return articles.read_table(path, roles.article, pools, log.report)
+    if (roles.article, roles.propensity) == ("item_id", "propensity_score"):
         log.report.remarks.append(
             f"This looks like an Open Bandit log, but its {articles.OPEN_BANDIT_TABLE} is not "
             "beside it, so hybrid policies go without those features. Give it with --articles."
         )
-    return found
+    return None
 
 
 def _check_served(

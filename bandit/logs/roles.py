@@ -47,17 +47,25 @@ class LogOptions:
     """The only columns of numbers to read as categories."""
     page: str | None = None
     position: str | None = None
+    rankers: tuple[str, ...] = ()
+    """Columns of a ranker's choices or probabilities, which are never features."""
 
     @classmethod
     def typed(
-        cls, features: Names = None, ignore: Names = None, categories: Names = None, **options: Any
+        cls,
+        features: Names = None,
+        ignore: Names = None,
+        categories: Names = None,
+        rankers: Names = None,
+        **options: Any,
     ) -> "LogOptions":
         """From what people type: positions as numbers, a Path, or features joined by commas."""
         if unknown := sorted(set(options) - {field.name for field in fields(cls)}):
             raise BanditError(f"A log has no option {listed(unknown)}.")
         options |= {k: str(v) for k, v in options.items() if v is not None and k != "uniform"}
         chosen, coded = (None if one is None else _names(one) for one in (features, categories))
-        return cls(features=chosen, ignore=_names(ignore), categories=coded, **options)
+        options |= {"ignore": _names(ignore), "rankers": _names(rankers)}
+        return cls(features=chosen, categories=coded, **options)
 
 
 NO_OPTIONS = LogOptions()
@@ -87,6 +95,8 @@ USUAL = {
     ],
     "pool": ["pool", "candidates"],
 }
+LOGGER = USUAL["propensity"][:3]
+"""Names that no other policy's probabilities would have."""
 OPTIONAL = ["time", "reader", "weight", "impressions", "page", "position"]
 """The roles that a column gets by its values too, unless it is named for one."""
 EVENT_TIME = ["timestamp", "datetime", "event_time", "event_timestamp", "shown_at", "served_at"]
@@ -149,6 +159,8 @@ class Roles:
     categories: list[str] | None
     left_out: dict[str, str]
     """Why, for each column whose name rules it out."""
+    rankers: dict[str, str]
+    """A ranker's column, for each way that one was named."""
 
     @property
     def time_given(self) -> bool:
@@ -157,7 +169,7 @@ class Roles:
     @property
     def unread(self) -> set[str]:
         wanted = self.readers, self.weights, self.impressions, self.pages, self.positions, self.ids
-        return set(self.left_out).difference(*wanted)
+        return set(self.left_out).difference(*wanted, self.rankers.values())
 
     def is_id(self, name: str) -> bool:
         """Whether its cells are to be kept as they were written, and not read as numbers."""
@@ -199,7 +211,11 @@ def assign(names: list[str], options: LogOptions, source: str) -> Roles:
         for role in [*USUAL, *OPTIONAL]
         if (name := getattr(options, role)) is not None
     }
-    ignored = _resolve_all(options.ignore, names, source)
+    rankers = {name: _resolve(name, names, source) for name in options.rankers}
+    # The logging policy may stand as a ranker too, and its propensities then play both parts.
+    logger = [] if options.uniform else find(LOGGER, names)[:1]
+    aside = [name for name in rankers.values() if name not in [*logger, given.get("propensity")]]
+    ignored = [*aside, *_resolve_all(options.ignore, names, source)]
     chosen = _resolve_all(options.features or (), names, source)
     chosen = [name for name in chosen if name not in ignored]
     coded = _resolve_all(options.categories or (), names, source)
@@ -257,7 +273,8 @@ def assign(names: list[str], options: LogOptions, source: str) -> Roles:
         features,
         chosen,
         None if options.categories is None else coded,
-        left_out | dict.fromkeys(ignored, "asked"),
+        left_out | dict.fromkeys(ignored, "asked") | dict.fromkeys(aside, "your ranker's"),
+        rankers,
     )
 
 

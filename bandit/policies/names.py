@@ -30,6 +30,7 @@ TITLES = {
     "logistic-ts": "Logistic Thompson",
     "lasso": "Lasso bandit",
     "dr-lasso": "Doubly robust lasso",
+    "column": "Your ranker",
 }
 _SYMBOLS = {
     "alpha": "α",

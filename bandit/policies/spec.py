@@ -12,6 +12,8 @@ from bandit.policies.policy import Parameter, Policy, Source
 from bandit.policies.rules import Rule
 
 MOST_POLICIES = 32
+COLUMN = "column"
+"""The name in the spec of a ranker that a log's column stands for."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,8 @@ def parse_spec(text: str) -> Spec:
         raise BanditError(f"A policy spec is text such as 'linucb:alpha=0.3', not {text!r}.")
     name, _, settings = text.partition(":")
     policy = CATALOGUE.get(policy_name(text))
+    if policy is None and policy_name(text) == COLUMN:
+        raise BanditError(f"{text} is a column of a log, so it can only be replayed.")
     if policy is None:
         raise BanditError(f"There is no policy {name!r}. Choose from: {', '.join(CATALOGUE)}.")
     names = [parameter.name for parameter in policy.parameters]
@@ -82,8 +86,8 @@ def parse_spec(text: str) -> Spec:
     return Spec(text, policy, values)
 
 
-def parse_line_up(texts: str | Iterable[str]) -> list[Spec]:
-    specs = [parse_spec(text) for text in ([texts] if isinstance(texts, str) else texts)]
+def parse_line_up(texts: Iterable[Any], parse: Callable[[Any], Spec] = parse_spec) -> list[Spec]:
+    specs = [parse(text) for text in ([texts] if isinstance(texts, str) else texts)]
     if not 1 <= len(specs) <= MOST_POLICIES:
         raise BanditError(f"Choose from 1 to {MOST_POLICIES} policies, not {len(specs)}.")
     return specs

@@ -2,7 +2,13 @@
 
 from collections.abc import Sequence
 
-from bandit.reporting.sentences import in_a_row, share_clause, traffic_share, why_undecided
+from bandit.reporting.sentences import (
+    delay_sentence,
+    in_a_row,
+    share_clause,
+    traffic_share,
+    why_undecided,
+)
 from bandit.results.common import Call, Pair, rivals
 from bandit.results.replay import AbTest, Arm, Caution, ReplayData, ReplayedPolicy, Stay
 from bandit.stats.estimates import SIGNIFICANCE
@@ -27,6 +33,8 @@ _CAUTIONS = {
     "the logger seldom or never made. Log some traffic at random to judge it.",
     "part_support": "About {amount:.0%} of the traffic of {spec} goes where the logger never did. "
     "Its estimate is for the rest, and its interval allows any reward there.",
+    "off_pool": "At {amount:.2%} of the events, {spec} names an article that was not on offer. Its "
+    "estimate is for the rest.",
     "heavy_weights": "This log cannot judge {spec}, whose weights average {amount:.2f} and should "
     "average 1. The propensities are too small, or features give the logged choice away: correct "
     "the first, or leave out any column that was computed after the choice.",
@@ -52,7 +60,8 @@ def summary(result: ReplayData) -> str:
         f"{counted(result.clicks, 'click')} and "
         f"{counted(result.articles, 'article')}, served {served}. The log itself earned "
         f"{result.logged_ctr:{rate_style(result.in_clicks)}}. Learners were replayed "
-        f"{counted(result.repeats, 'time')}{share_clause(result.learn_share)}.{pages}"
+        f"{counted(result.repeats, 'time')}{share_clause(result.learn_share)}."
+        f"{delay_sentence(result.delay)}{pages}"
     )
 
 
@@ -147,9 +156,8 @@ def advice_to_test(plan: AbTest, events: int, in_clicks: bool) -> list[str]:
             f"It learned from {best.learned_from / events:.1%} of the log. On a larger share of "
             "the traffic it will learn faster and may earn much more; on a smaller one, less."
         )
-    if not plan.replayable:
-        advice.append(
-            "Its own choices cannot be replayed. To judge other policies later, serve a few "
-            "percent of the visits at random, and log those with their pools."
-        )
+    advice.append(
+        "Serve a few percent of its visits at random, as a trained agent does, and log each "
+        "visit's pool and propensity. Then that log can be replayed in turn."
+    )
     return advice

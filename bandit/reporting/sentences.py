@@ -116,6 +116,10 @@ def scenario_search(name: str, visits: int, seeds: int, positions: int) -> str:
     )
 
 
+def delay_sentence(delay: int) -> str:
+    return f" Outcomes reached the learners once in {delay:,} events." if delay > 1 else ""
+
+
 def log_search(name: str, searched: int, held_out: int) -> str:
     return (
         f"The search replayed the first {counted(searched, 'event')} of {name}. The "

@@ -15,7 +15,13 @@ class Caution(NamedTuple):
     """Why a policy has no estimate, or why to be wary of it."""
 
     code: Literal[
-        "no_match", "no_support", "part_support", "heavy_weights", "starved", "few_clicks"
+        "no_match",
+        "no_support",
+        "part_support",
+        "off_pool",
+        "heavy_weights",
+        "starved",
+        "few_clicks",
     ]
     amount: float = 0.0
 
@@ -74,7 +80,6 @@ class AbTest(NamedTuple):
     arm: Arm
     """`arm_for_power`, or more if the policy needs longer to learn."""
     arm_for_power: Arm
-    replayable: bool
     arm_at_low_end: Arm | None = None
 
 
@@ -116,6 +121,7 @@ class ReplayData(LineUpResult[ReplayedPolicy]):
     doubts: tuple[str, ...] = ()
     """The notes that limit how far the log can be trusted."""
     repeats: int
+    delay: int = 0
     in_clicks: bool
     """False when rewards pass [0, 1]; every rate is then a mean reward in the log's own unit."""
     logged_ctr: float

@@ -53,13 +53,16 @@ class RewardModel:
         self._waiting = [tuple(part[name] for name in _EXAMPLE) for part in waiting]
 
     def predict_then_learn(self, events: Events, chosen: Ints) -> tuple[Floats, Floats]:
-        """Its predictions at the places `chosen`, whose last axis is the event, and the logged."""
+        """Its predictions at the places `chosen`, whose last axis is the event, and the logged.
+
+        A negative place stands for an article that is not known, and gets NaN.
+        """
         visits, logged, rewards, s = events.visits, events.logged, events.rewards, events.traffic
         # Past its room, a new article takes over the weights of the oldest.
         rows = np.array([self._rows.setdefault(id, len(self._rows)) for id in visits.articles])
         pools = (rows % len(self._weights))[visits.pools]
         places = np.vstack([chosen.reshape(-1, len(events)), logged])
-        asked = pools.take(events.pool_of * pools.shape[1] + places)
+        asked = pools.take(events.pool_of * pools.shape[1] + places, mode="clip")
         x = np.ones((len(events), self._width))
         x[:, :-1] = events.contexts
         predictions = np.empty(asked.shape)
@@ -82,6 +85,7 @@ class RewardModel:
                 self._learn()
             first = last
         predictions.clip(0, 1, out=predictions)
+        predictions[places < 0] = np.nan
         return predictions[:-1].reshape(chosen.shape), predictions[-1]
 
     def _learn(self) -> None:

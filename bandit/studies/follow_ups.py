@@ -22,12 +22,13 @@ def comparison(sweep: TuneRequest, winner: str) -> CompareRequest:
 
 def whole_replay(sweep: TuneRequest, winner: str) -> ReplayRequest:
     options = dict(sweep.options)
-    repeats = options.pop("repeats", REPEATS)
+    repeats, delay = options.pop("repeats", REPEATS), options.pop("delay", 0)
     return ReplayRequest(
         log=sweep.paths,
         options=options,
         policies=[winner, "auto"],
         repeats=repeats,
+        delay=delay,
         seed=sweep.seed,
         learn_share=sweep.learn_share,
     )
@@ -41,7 +42,7 @@ def tuning(replay: ReplayRequest) -> TuneRequest:
         source=replay.paths,
         policy=spec.text,
         grid=make_grid(spec, None).axes,
-        options={**replay.options, "repeats": replay.repeats},
+        options={**replay.reading, "repeats": replay.repeats, "delay": replay.delay},
         seed=replay.seed,
         learn_share=replay.learn_share,
     )

@@ -120,10 +120,18 @@ class ReplayRequest(Request):
     policies: list[str]
     repeats: int = REPEATS
     learn_share: float = 1.0
+    delay: int = 0
 
     @property
     def paths(self) -> list[str]:
         return self.log if isinstance(self.log, list) else []
+
+    @property
+    def reading(self) -> dict[str, Any]:
+        """The options with which other work gets the same features from the log."""
+        from bandit.studies.replay.rankers import ignoring_rankers
+
+        return ignoring_rankers(self.options, self.policies)
 
     @property
     def title(self) -> str:

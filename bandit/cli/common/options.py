@@ -35,6 +35,9 @@ Seed = Annotated[int, Option(help="Decides every random number.")]
 LearnShare = Annotated[
     float, Option(help="Score every visit, and learn from only this fraction of them.")
 ]
+Delay = Annotated[
+    int, Option(metavar="N", help="A log's outcomes reach the learners only once in N events.")
+]
 Plugins = Annotated[
     list[str] | None,
     Option(

@@ -1,9 +1,10 @@
 """Columns with a row for each article: from a table of articles, or from the log itself."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -24,6 +25,18 @@ OPEN_BANDIT_TABLE = "item_context.csv"
 _UNUSED = f"{LEFT_OUT} of the {ARTICLE_FEATURES}"
 
 
+class ArticleTable(NamedTuple):
+    name: str
+    table: LogTable
+    ids: list[str]
+    rows: Codes
+    """[article]: the row of each of the log's, or -1."""
+
+    def written(self) -> dict[str, Column]:
+        columns = {name: self.table.written(name) for name in self.table.columns}
+        return {name: column for name, column in columns.items() if column is not None}
+
+
 def table_beside(source: formats.Source, article: str) -> Path | None:
     """An Open Bandit log keeps its articles in a file of their own."""
     if isinstance(source, Path) and roles.words(article) == "item_id":
@@ -40,7 +53,7 @@ def from_column(column: Column, pools: Pools) -> Column:
         filled = ~np.isnan(column)
     rows = np.full(len(pools.articles), len(filled), np.int32)
     np.minimum.at(rows, pools.shown[filled], np.arange(len(filled), dtype=np.int32)[filled])
-    return _take(column, np.where(rows < len(filled), rows, -1))
+    return take(column, np.where(rows < len(filled), rows, -1))
 
 
 def from_lists(
@@ -48,7 +61,7 @@ def from_lists(
 ) -> dict[str, Column]:
     """From formats that list an article's features beside its id. The rest are 0."""
     lists: list[Mapping[str, float]] = [{} for _ in pools.articles]
-    for at, own in zip(_places(list(by_id), pools), by_id.values(), strict=True):
+    for at, own in zip(places_among(list(by_id), pools.articles), by_id.values(), strict=True):
         lists[at] = own
     counts = Counter(chain.from_iterable(lists))
     unknown = [id for id, own in zip(pools.articles, lists, strict=True) if not own]
@@ -64,7 +77,7 @@ def from_lists(
     }
 
 
-def from_table(path: Path, article: str, pools: Pools, report: IngestReport) -> dict[str, Column]:
+def read_table(path: Path, article: str, pools: Pools, report: IngestReport) -> ArticleTable:
     named = [] if article.isdecimal() else [article]
     id_names = [*named, *roles.USUAL["article"], "id"]
     chunks = formats.read([path], ReadOptions(lambda row: bool(roles.find(id_names, row))))
@@ -83,7 +96,7 @@ def from_table(path: Path, article: str, pools: Pools, report: IngestReport) -> 
     for row, id in enumerate(ids):
         if counts[id] > 1:
             raise table.bad_cell(row, key, id, "stands in several rows. Give each article one row.")
-    places = _places(ids, pools)
+    places = places_among(ids, pools.articles)
     rows = np.full(len(pools.articles), -1)
     rows[places[places >= 0]] = np.flatnonzero(places >= 0)
     unknown = [pools.articles[at] for at in np.flatnonzero(rows < 0)]
@@ -98,15 +111,19 @@ def from_table(path: Path, article: str, pools: Pools, report: IngestReport) -> 
         report.remarks.append(
             f"{path.name} lacks some articles, which are kept: {listed(unknown)}."
         )
-    found, left_out = {}, {}
+    return ArticleTable(path.name, table, ids, rows)
+
+
+def from_table(own: ArticleTable, report: IngestReport) -> dict[str, Column]:
+    table, found, left_out = own.table, {}, {}
     for name in table.columns:
         if why := _ruled_out(table, name):
             left_out[name] = why
         elif (column := feature_column(table, name, "Correct it, or remove the column.")) is None:
             left_out[name] = SELDOM_REPEATS
         else:
-            found[name] = _take(column, rows)
-    report.leave_out(left_out, f"{LEFT_OUT} of {path.name}")
+            found[name] = take(column, own.rows)
+    report.leave_out(left_out, f"{LEFT_OUT} of {own.name}")
     return found
 
 
@@ -128,16 +145,18 @@ def _ruled_out(table: LogTable, name: str) -> str | None:
     return "times" if times.holds_times(table, name) else None
 
 
-def _places(ids: list[str], pools: Pools) -> Codes:
-    """Where each id stands among the log's articles, or -1."""
-    known = Vocabulary(len(pools.articles))
-    known.codes(pools.articles)
+def places_among(ids: list[str], articles: Sequence[str]) -> Codes:
+    """Where each id stands, or -1."""
+    known = Vocabulary(len(articles))
+    known.codes(articles)
     return known.codes(ids)
 
 
-def _take(column: Column, rows: Codes) -> Column:
+def take(column: Column, rows: Codes) -> Column:
     """The given rows, and an empty cell for each -1."""
     if not isinstance(column, Labels):
         return np.where(rows < 0, np.nan, column[rows])
+    if rows.min() >= 0:
+        return column[rows]
     values = pa.concat_arrays([column.values, pa.array([""], cells.TEXT)])
     return Labels(np.where(rows < 0, len(values) - 1, column.codes[rows]), values).merged(values)

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from bandit.logs import cells, limits
 from bandit.logs.features.encoding import MinMax, OneHot
-from bandit.logs.ingest_report import SELDOM_REPEATS, IngestReport
+from bandit.logs.ingest_report import NEVER_VARIES, SELDOM_REPEATS, IngestReport
 from bandit.logs.roles import ID, named_like
 from bandit.logs.table.columns import Column, Labels, Numbers
 from bandit.logs.table.spill import Spill, Stored, packed
@@ -77,10 +77,10 @@ def useless(column: Column) -> str | None:
         distinct = np.count_nonzero(np.bincount(column.codes))
         if distinct > max(limits.CATEGORIES, len(column.codes) / 2):
             return SELDOM_REPEATS
-        return "empty or always the same" if distinct == 1 else None
+        return NEVER_VARIES if distinct == 1 else None
     low, high = np.fmin.reduce(column), np.fmax.reduce(column)
     if np.isnan(low) or (low == high and abs(low) > 1 and not np.isnan(column).any()):
-        return "empty or always the same"
+        return NEVER_VARIES
     return None
 
 

@@ -45,6 +45,8 @@ class Format(NamedTuple):
     """Whether it lists only the features that are not 0."""
     ragged: bool = False
     """Whether the rest of the log may have other columns or features."""
+    typed: bool = False
+    """Whether a cell that holds text is no number, whatever it looks like."""
     unit: str = "line"
     """What a chunk's `lines` counts."""
     partitions: tuple[str, ...] = ()

@@ -8,7 +8,7 @@ import pandas as pd
 from bandit.logs.formats.chunk import Chunk, Format, check_width, chunk_rows
 from bandit.logs.formats.nested import flat
 
-FORMAT = Format("a table", ragged=True, unit="row")
+FORMAT = Format("a table", ragged=True, typed=True, unit="row")
 
 
 def read(frame: pd.DataFrame) -> Iterator[tuple[Chunk, float]]:

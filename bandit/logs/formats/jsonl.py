@@ -11,7 +11,7 @@ from bandit.errors import BanditError
 from bandit.logs.formats.chunk import Chunk, Format, Lines, is_full
 from bandit.logs.formats.nested import by_key, flat
 
-FORMAT = Format("a table in JSON Lines", ragged=True)
+FORMAT = Format("a table in JSON Lines", ragged=True, typed=True)
 MARK = "{"
 
 

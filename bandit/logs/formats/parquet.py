@@ -12,7 +12,7 @@ from bandit.logs.formats.chunk import Chunk, Format, ReadOptions, chunk_rows
 from bandit.logs.formats.header import SAMPLE_ROWS
 from bandit.logs.formats.nested import flat
 
-FORMAT = Format("a Parquet table", unit="row")
+FORMAT = Format("a Parquet table", typed=True, unit="row")
 STARTS = (b"PAR1",)
 
 

@@ -12,7 +12,7 @@ from bandit.errors import BanditError
 from bandit.logs import cells, limits
 from bandit.logs.formats.chunk import Chunk, check_width
 from bandit.logs.ingest_report import IngestReport
-from bandit.logs.table.columns import Codes, ColumnBuilder, Labels, Numbers
+from bandit.logs.table.columns import Codes, Column, ColumnBuilder, Labels, Numbers
 from bandit.logs.table.sparse import SparseColumns
 from bandit.logs.table.spill import Spill, Stored
 from bandit.logs.wording import listed, quoted
@@ -30,9 +30,10 @@ class LogTable:
         ids: Collection[str],
         skip: Collection[str] = (),
         verbatim: Callable[[str], bool] = lambda name: False,
+        spelled: Collection[str] = (),
     ) -> None:
         """`ids` are columns of text that `add` hands back instead of keeping. Those that are
-        `verbatim` are kept as text, and not read as numbers."""
+        `verbatim` are kept as text, and not read as numbers. Those `spelled` are kept as both."""
         self.names = list(first.names)
         self.rows = 0
         self.order: Codes | slice = slice(None)
@@ -41,6 +42,14 @@ class LogTable:
         self._spill, self._sparse = Spill(), SparseColumns()
         self._builder = partial(_builder, self._spill, verbatim)
         self.columns = {n: self._builder(n) for n in self.names if n not in {*ids, *skip}}
+        given = dict(zip(first.names, first.columns, strict=True))
+        self.texts = {n for n, array in given.items() if first.format.typed and _is_text(array)}
+        """The columns that are stored as text."""
+        self._spellings = {
+            name: ColumnBuilder(self._spill, verbatim=True)
+            for name in self.columns
+            if name in spelled or _would_be_respelled(given[name], name in self.texts)
+        }
         self._ids = ids
         self._ragged = first.format.ragged
         self._marks: dict[str, str | None] = {}  # each source's decimal mark, once it shows one
@@ -65,6 +74,8 @@ class LogTable:
         self._marks[chunk.source] = mark
         for name, column in self.columns.items():
             column.add(arrays[name], mark)
+        for name, column in self._spellings.items():
+            column.add(arrays[name])
         if chunk.reader:
             self._sparse.add(chunk.reader)
         self._starts.append(self.rows)
@@ -123,6 +134,17 @@ class LogTable:
         self.refuse((numbers > largest) | (numbers < -largest), name, f"is too large. {advice}")
         return numbers
 
+    def spelled(self, name: str) -> Labels | None:
+        """A column as text. None if it has too many different values."""
+        labels = self._spellings.get(name, self.columns[name]).labels()
+        return labels and labels[self.order]
+
+    def written(self, name: str) -> Column | None:
+        """As numbers if the cells were written as numbers, and otherwise `spelled`."""
+        column = self._spellings.get(name, self.columns[name])
+        plain = column.holds_numbers and not column.first_word
+        return column.numbers()[self.order] if plain else self.spelled(name)
+
     def refuse(self, bad: Flags, name: str, problem: str) -> None:
         """If any row is bad, name the first, and say `problem` of its cell in this column."""
         if bad.any():
@@ -143,6 +165,21 @@ class LogTable:
             f"{origin} {lines[:][row - self._starts[chunk]]}, column {quoted(name)}: "
             f"{quoted(text) if text else 'a missing value'} {problem}"
         )
+
+
+def _is_text(array: pa.Array) -> bool:
+    kind = array.type.value_type if pa.types.is_dictionary(array.type) else array.type
+    return kind in (pa.string(), cells.TEXT)
+
+
+def _would_be_respelled(array: pa.Array, is_text: bool) -> bool:
+    """Whether its first cells are read as numbers though they are none, as `yes` and "007" are."""
+    sample = cells.tidy(array[:500]).drop_null()
+    if sample.type != cells.TEXT or not len(sample):
+        return False
+    if is_text or cells.among(pc.utf8_lower(sample), cells.YES + cells.NO).any():
+        return not cells.as_numbers(sample, None)[1].any()
+    return False
 
 
 def _builder(spill: Spill, verbatim: Callable[[str], bool], name: str) -> ColumnBuilder:

@@ -16,6 +16,7 @@ from bandit.stats.estimates import SIGNIFICANCE, Estimate
 from bandit.stats.estimators import FURTHER_ESTIMATORS, WeightedEvents, snips
 from bandit.stats.intervals import Intervals
 from bandit.stats.sums import Design, MeanSums, SnipsSums
+from bandit.studies.replay.rankers import OFF_POOL
 from bandit.studies.replay.reader_segments import Segmenter
 from bandit.studies.replay.replicates import Trajectories
 from bandit.visits import Events, Floats
@@ -25,11 +26,12 @@ FEWEST_CLICKS = 10
 
 
 class _PolicyCounts(NamedTuple):
-    """By policy. The first four are means over the replicates."""
+    """By policy. The first five are means over the replicates."""
 
     matched: Floats
     learned: Floats
     learned_clicks: Floats
+    off_pool: Floats
     true_clicks: Floats
     largest_weight: Floats
     weight_by_size: Floats
@@ -64,7 +66,7 @@ class Accumulator:
         self.offered: set[str] = set()
         self._points: list[_CurvePoint] = []
         sizes = np.zeros((count, len(WEIGHT_EDGES) + 1))
-        self._counts = _PolicyCounts._make([*np.zeros((5, count)), sizes])
+        self._counts = _PolicyCounts._make([*np.zeros((6, count)), sizes])
         zeros = partial(SnipsSums.zeros, count + 1, repeats, clustered)
         self._snips, self._deployed, self._plain = zeros(), zeros(), zeros()
         self._random = SnipsSums.zeros(2, 1, clustered)  # of a policy that shows any article
@@ -74,8 +76,8 @@ class Accumulator:
         self._segments = [zeros() for _ in (segmenter.names if segmenter else [])]
 
     def _arrays(self) -> dict[str, Floats]:
-        groups = [self._counts, self._snips, self._deployed, self._plain, self._random]
-        groups += [*self._further.values(), *self._segments]
+        groups: list[tuple[Floats, ...]] = [self._counts, self._snips, self._deployed, self._plain]
+        groups += [self._random, *self._further.values(), *self._segments]
         return {f"{n}.{at}": a for n, group in enumerate(groups) for at, a in enumerate(group)}
 
     def snapshot(self) -> Snapshot:
@@ -99,6 +101,7 @@ class Accumulator:
         for total, flags in [
             (self._counts.matched, matches),
             (self._counts.learned, taken.learned),
+            (self._counts.off_pool, taken.chosen == OFF_POOL),
             (self._counts.learned_clicks, taken.learned[..., np.flatnonzero(rewards)]),
         ]:
             total += [np.count_nonzero(policy) / self._repeats for policy in flags]
@@ -205,6 +208,9 @@ class Accumulator:
             return moved
         return Estimate(value=moved.value, low=moved.low - more, high=moved.high + more)
 
+    def share_off_pool(self, p: int) -> float:
+        return float(self._counts.off_pool[p] / self.events)
+
     def numbers(self, p: int) -> dict[str, Any]:
         """The fields of `ReplayedPolicy` that need no verdict."""
         intervals, truth = self.intervals(), self._points[-1].truth
@@ -212,7 +218,7 @@ class Accumulator:
         further = {
             name: self._in_unit(intervals.mean_of(p, sums), p)
             for name, sums in self._further.items()
-            if judged and sums.residuals[0]
+            if judged and sums.residuals[0] and np.isfinite(sums.totals[p]).all()
         }
         return {
             "ctr": self.estimate(intervals, p),

@@ -3,11 +3,9 @@
 from collections.abc import Sequence
 from functools import partial
 
-from bandit.policies.rules import OPTIMISM, SAMPLING
 from bandit.results.common import Call
 from bandit.results.replay import AbTest, Arm, Caution, ReplayedPolicy, Stay
 from bandit.stats.estimates import SIGNIFICANCE, holm, inverted_p_value
-from bandit.stats.intervals import Intervals
 from bandit.stats.sample_size import SMALLEST_ARM, growth_to_settle, rounded_up, visits_per_arm
 from bandit.studies.replay.accumulator import FEWEST_CLICKS, Accumulator
 
@@ -58,13 +56,16 @@ def call_pairs(accumulator: Accumulator, pairs: Sequence[tuple[int, int]]) -> li
     return [call(*pair, verdict) for pair, verdict in zip(pairs, decided, strict=True)]
 
 
-def caution(intervals: Intervals, p: int, learned_from: float | None) -> Caution | None:
+def caution(accumulator: Accumulator, p: int, learned_from: float | None) -> Caution | None:
     """`learned_from` is None for a policy that does not learn."""
+    intervals = accumulator.intervals()
     if intervals.sums.rate(p) is None:
         return Caution("no_match")
     mean, _ = intervals.mean_weight(p)
     if not intervals.can_judge(p):
         return Caution("no_support", 1 - mean) if mean < 1 else Caution("heavy_weights", mean)
+    if off_pool := accumulator.share_off_pool(p):
+        return Caution("off_pool", off_pool)
     if unseen := intervals.unseen_share(p):
         return Caution("part_support", unseen)
     if intervals.effective_clicks(p) >= FEWEST_CLICKS:
@@ -103,8 +104,7 @@ def plan(
         return arm(visits_per_arm(logged, logged + change, intervals.dispersion(), between))
 
     planned = gain if best.beats_log else min(gain, _MODEST_LIFT * logged)
-    replayable = accumulator.specs[at].rule().kind not in (OPTIMISM, SAMPLING)
-    test = AbTest(best, planned * (high - low), size(planned), size(planned), replayable)
+    test = AbTest(best, planned * (high - low), size(planned), size(planned))
     learning = arm(best.learned_from * traffic / accumulator.events)
     if learning.visits > test.arm.visits:
         return test._replace(arm=learning)

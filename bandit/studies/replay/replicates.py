@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -15,6 +15,7 @@ from bandit.errors import BanditError
 from bandit.execution.executor import Executor
 from bandit.execution.threads import Progress
 from bandit.policies.spec import Spec
+from bandit.studies.replay.rankers import Ranked
 from bandit.text import counted
 from bandit.visits import Events, Flags, Floats, Ints, Visits
 
@@ -34,21 +35,42 @@ class Trajectories(NamedTuple):
     learned: Flags
 
 
+class Schedule(NamedTuple):
+    """Which outcomes the learners get, and when."""
+
+    share: float
+    delay: int
+    """In visits."""
+    end: int
+    """The number of the visit after the last."""
+
+
 class Replicates:
-    """Each policy's learners: one for every repeat, or just one if it learns nothing."""
+    """Each policy's learners: one for every repeat, or just one if it learns nothing.
+
+    The policies at the places in `rankers` are the user's own, and have none.
+    """
 
     def __init__(
-        self, specs: list[Spec], first: Visits, visits: int, repeats: int, seed: int, share: float
+        self,
+        specs: list[Spec],
+        rankers: Mapping[int, Callable[[Events], Ranked]],
+        first: Visits,
+        repeats: int,
+        seed: int,
+        schedule: Schedule,
     ) -> None:
-        self._shape, self._share = (len(specs), repeats), share
+        self._shape, self._rankers, self._schedule = (len(specs), repeats), rankers, schedule
         lengths = first.contexts.shape[1], first.features.shape[1]
         self._learners = {
             (p, repeat): Learner(spec, *lengths, seed, repeat)
             for p, spec in enumerate(specs)
+            if p not in rankers
             for repeat in range(repeats if spec.policy.learns else 1)
         }
         # A policy that meets no ties would take one path in every replicate, and so hide how random
         # its path is. Every replicate but the first therefore misses a few early outcomes.
+        visits = schedule.end - first.start
         opening = min(_UNSETTLED_MATCHES * int(first.pool_sizes[0]), visits // 20)
         self._missed = np.random.default_rng(seed).random((opening, repeats)).T < 0.5
         self._missed[0] = False
@@ -81,7 +103,11 @@ class Replicates:
         for events in batch:
             shape = (*self._shape, len(events))
             tables = (np.empty(shape, kind) for kind in (np.int64, float, float, np.bool_))
-            found.append(Trajectories(*tables))
+            found.append(taken := Trajectories(*tables))
+            for p, rank in self._rankers.items():
+                taken.chosen[p], probability = rank(events)
+                taken.weights[p] = taken.deployed[p] = probability / events.propensities
+                taken.learned[p] = False
 
         def finished(number: int, result: tuple[Learner, list[tuple[Any, ...]]]) -> None:
             key, (learner, own) = keys[number], result
@@ -92,7 +118,7 @@ class Replicates:
 
         ahead = batch[0].visits.start - self._start
         tasks = [(self._learners[key], self._missed[key[1], ahead:]) for key in keys]
-        executor.run(_run_batch, (batch, self._share), tasks, progress, finished)
+        executor.run(_run_batch, (batch, self._schedule), tasks, progress, finished)
         return found
 
     def saved_bytes_for(self, articles: int) -> int:
@@ -118,12 +144,12 @@ class Replicates:
 
 
 def _run_batch(
-    common: tuple[Sequence[Events], float], task: tuple[Learner, Flags], report: Progress
+    common: tuple[Sequence[Events], Schedule], task: tuple[Learner, Flags], report: Progress
 ) -> tuple[Learner, list[tuple[Any, ...]]]:
     """For each block, one replicate's row of each table of `Trajectories`."""
-    (blocks, share), (learner, missed), found = common, task, []
+    (blocks, (share, delay, end)), (learner, missed), found = common, task, []
     for done, events in enumerate(blocks, 1):
-        visits = events.visits
+        visits = replace(events.visits, delay=delay) if delay > 1 else events.visits
         if (hidden := np.flatnonzero(missed[: len(visits)])).size:
             visits = replace(visits, outcomes=visits.outcomes.copy())
             visits.outcomes[hidden] = np.nan
@@ -131,6 +157,7 @@ def _run_batch(
         choices = learner.run_block(visits, share, events.inverse_propensities)
         learned = learning_visits(visits, share)[:, None] & ~np.isnan(choices.reward)
         learned &= learner.spec.policy.learns
+        learned[max(end - end % max(delay, 1) - visits.start, 0) :] = False  # never delivered
         tables = choices.chosen, choices.expected, choices.deployed, learned
         found.append(tuple(map(events.of, tables)))
         report(done / len(blocks))

@@ -24,8 +24,9 @@ from bandit.studies.defaults import MOST_REPEATS, REPEATS
 from bandit.studies.replay.accumulator import Accumulator
 from bandit.studies.replay.agent_code import agent_code
 from bandit.studies.replay.findings import call_pairs, caution, plan
+from bandit.studies.replay.rankers import Ranker, bind, is_ranker, ranker_columns, spec_of
 from bandit.studies.replay.reader_segments import segmenter
-from bandit.studies.replay.replicates import Replicates, between
+from bandit.studies.replay.replicates import Replicates, Schedule, between
 from bandit.studies.replay.simulated_log import SimulatedLog
 from bandit.studies.results import Replay
 from bandit.visits import Events
@@ -41,11 +42,12 @@ _SAMPLE = 2000
 
 def replay(
     log: "str | Path | Sequence[str | Path] | pd.DataFrame | Log | SimulatedLog",
-    policies: Iterable[str] | None = None,
+    policies: Iterable[str | Ranker] | None = None,
     *,
     repeats: int = REPEATS,
     seed: int = 0,
     learn_share: float = 1.0,
+    delay: int = 0,
     span: tuple[float, float] = (0.0, 1.0),
     dr: bool = True,
     jobs: int | None = None,
@@ -58,7 +60,10 @@ def replay(
     """Estimates what `policies` would have earned on `log`: a file, several, or a DataFrame.
 
     Args:
+        policies: Specs, and your own rankers: `column:choice=COL`, `column:probability=COL` or a
+            `Ranker`.
         repeats: How many replicates of each learner. One gives it no interval.
+        delay: If above 1, outcomes reach the learners only once in this many events.
         span: The part to replay, as two fractions of the log. Policies begin it knowing nothing.
         dr: False saves fitting the reward model, and leaves the doubly robust estimate out.
         options: How to read the log, as in `LogOptions`. The other arguments are `compare`'s.
@@ -66,14 +71,18 @@ def replay(
     Returns:
         `verdict`, `policies`, `pairs`, `next_step`, `table`, `figure()`, `report()` and more.
     """
-    specs = parse_line_up(LINE_UP if policies is None else policies)
+    policies = [policies] if isinstance(policies, str | Ranker) else policies
+    policies = list(LINE_UP if policies is None else policies)
+    specs = parse_line_up(policies, spec_of)
     repeats = check_whole_number("repeats", repeats, 1, MOST_REPEATS)
     seed = check_whole_number("seed", seed, 0)
     learn_share = check_share("learn_share", learn_share)
+    delay = check_whole_number("delay", delay, 0)
     _check_span(span)
     jobs = count_jobs(jobs)
     if not isinstance(log, Log | SimulatedLog):
-        log = open_log(log, LogOptions.typed(**options), part_of(progress, 0, 0.2))
+        asked = LogOptions.typed(**{"rankers": ranker_columns(specs)} | options)
+        log = open_log(log, asked, part_of(progress, 0, 0.2))
         progress = part_of(progress, 0.2, 1)
     elif options:
         raise BanditError(f"This log is already open, so {', '.join(options)} cannot apply to it.")
@@ -90,7 +99,9 @@ def replay(
         check_fixed(specs, log.articles.__contains__, _NEVER_OFFERED)
     opening = _opening(blocks)
     sample = np.concatenate([events.visits.contexts for events in opening])[:_SAMPLE]
-    replicates = Replicates(specs, opening[0].visits, last - first, repeats, seed, learn_share)
+    rankers = {p: bind(policies[p], log) for p, spec in enumerate(specs) if is_ranker(spec)}
+    schedule = Schedule(learn_share, round(delay * log.visits / log.events), last)
+    replicates = Replicates(specs, rankers, opening[0].visits, repeats, seed, schedule)
     articles = log.most_articles(start, stop) if isinstance(log, Log) else log.scenario.articles
     replicates.check_memory(articles)
     segments = segmenter(sample, log.features)
@@ -103,8 +114,9 @@ def replay(
 
         state["model"] = model = RewardModel(sample.shape[1])
     with open_executor(jobs, scheduler, task_cache) as executor:
-        asked = list(map(identity, specs)), repeats, seed, learn_share, first, last, dr
-        key = digest(log.name, log.features, log.reward_range, *asked)
+        line_up = [*map(identity, specs), *(ranker.fingerprint for ranker in rankers.values())]
+        settings = repeats, seed, first, schedule, dr
+        key = digest(log.name, log.features, log.reward_range, line_up, *settings)
         size = replicates.saved_bytes_for(articles)
         checkpoint = Checkpoint(executor.task_cache, key, state, size)
         for batch in replicates.batches(checkpoint.resume(chain(opening, blocks), read)):
@@ -139,6 +151,7 @@ def replay(
         repeats=repeats,
         seed=seed,
         learn_share=learn_share,
+        delay=delay,
         in_clicks=accumulator.in_clicks,
         logged_ctr=accumulator.logged_ctr,
         segments=accumulator.segments(),
@@ -157,7 +170,7 @@ def _conclude(
     policies = []
     for p, spec in enumerate(specs):
         numbers = accumulator.numbers(p)
-        found = caution(intervals, p, numbers["learned_from"] if spec.policy.learns else None)
+        found = caution(accumulator, p, numbers["learned_from"] if spec.policy.learns else None)
         warning = replay_sentences.warning(spec.text, found) if found else None
         beats = against_log[p].decided and numbers["gain"].value > 0
         policies.append(ReplayedPolicy(spec=spec.text, beats_log=beats, warning=warning, **numbers))

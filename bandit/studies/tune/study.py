@@ -154,7 +154,9 @@ def _on_scenario(
     return _Found(points, best, point(specs[best], check, 0, None), scenario.name, summary)
 
 
-def _on_log(source: Any, search: _Search, repeats: int = REPEATS, **options: Any) -> _Found:
+def _on_log(
+    source: Any, search: _Search, repeats: int = REPEATS, delay: int = 0, **options: Any
+) -> _Found:
     from bandit.logs import LogOptions, open_log
     from bandit.studies.replay.study import replay
 
@@ -178,7 +180,7 @@ def _on_log(source: Any, search: _Search, repeats: int = REPEATS, **options: Any
         nonlocal start
         report, start = part_of(progress, start, end := next(marks, 1.0)), end
         given: dict[str, Any] = {"repeats": repeats, "seed": seed, "learn_share": learn_share}
-        given |= {"progress": report, "watch": watch, **execution}
+        given |= {"delay": delay, "progress": report, "watch": watch, **execution}
         return replay(log, policies, span=span, dr=False, **given)
 
     results = [run(group, _SEARCH, show and so_far) for group in groups]
@@ -201,6 +203,7 @@ def _on_log(source: Any, search: _Search, repeats: int = REPEATS, **options: Any
     check = run([texts[best]], _CONFIRM)
     points, confirmed = list(map(point, searched)), point(check.policies[0])
     summary = sentences.log_search(log.name, results[0].events, check.events)
+    summary += sentences.delay_sentence(delay)
     scope = sentences.traffic_share("That figure", check.policies[0].learned_from, check.events)
     of_log = check.in_clicks, check.logged_ctr, log.doubts, scope if confirmed.ctr else ""
     return _Found(points, best, confirmed, log.name, summary, *of_log)
