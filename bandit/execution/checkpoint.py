@@ -65,6 +65,6 @@ class Checkpoint:
         self._events += len(visits)
         arrays = visits.contexts, visits.features, visits.pools, visits.pool_of
         self._checksum = zlib.crc32(repr(visits.articles).encode(), self._checksum)
-        for array in (*arrays, visits.examination, *events.arrays):
+        for array in (*arrays, visits.pair_features, visits.examination, *events.arrays):
             if array is not None:
                 self._checksum = zlib.crc32(np.ascontiguousarray(array).data, self._checksum)

@@ -1,6 +1,6 @@
 """The one pass over a log's files."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -12,6 +12,7 @@ import pandas as pd
 
 from bandit.errors import BanditError
 from bandit.logs import cells, formats
+from bandit.logs.features.listed import ListedFeatures
 from bandit.logs.formats.chunk import Format, ReadOptions
 from bandit.logs.ingest_report import IngestReport
 from bandit.logs.pools.reader import PoolReader
@@ -40,9 +41,7 @@ class IngestedLog(NamedTuple):
     roles: Roles
     table: LogTable
     pool_reader: PoolReader
-    article_features: Mapping[str, Mapping[str, float]]
-    """The features that the format lists beside each article's id."""
-    doubts: list[str]
+    article_features: ListedFeatures
 
 
 def preview(source: LogSource, options: LogOptions | None = None) -> pd.DataFrame:
@@ -92,9 +91,8 @@ def ingest(
     skip = () if kind.ragged else early.unread
     table = LogTable(first, ids, skip, early.is_id, early.rankers.values())
     pool_reader = PoolReader(table, early.article, early.pool)
-    by_id: dict[str, Mapping[str, float]] = {}
+    listed = ListedFeatures()
     report, remarks, skipped, first_skipped = IngestReport(), list[str](), 0, ""
-    doubts: dict[str, None] = {}
     for chunk in chain([first], chunks):
         if (chunk.format.sparse, chunk.format.uniform) != (kind.sparse, kind.uniform):
             raise BanditError(
@@ -103,9 +101,8 @@ def ingest(
             )
         if found := table.add(chunk):
             pool_reader.add(found)
-        by_id |= {id: own for id, own in chunk.article_features.items() if not by_id.get(id)}
+        listed.add(chunk)
         remarks += [chunk.guesses, chunk.format.note, *chunk.remarks]
-        doubts |= dict.fromkeys(chunk.doubts)
         if chunk.skipped and not skipped:
             first_skipped = f"{chunk.source}, line {chunk.skipped[0]}"
         skipped += len(chunk.skipped)
@@ -117,14 +114,25 @@ def ingest(
     table.finish(first.source, report)
     pool_reader.refuse_totals()
 
-    settled = replace(options, article=early.article, click=early.click, pool=early.pool)
+    of_articles = {given: _meant(given, listed.all_names()) for given in options.ignore}
+    listed.ignored.update(*of_articles.values())
+    ignore = tuple(g for g in options.ignore if not of_articles[g] or _meant(g, table.names))
+    settled = replace(
+        options, article=early.article, click=early.click, pool=early.pool, ignore=ignore
+    )
     roles = assign(table.names, settled, first.source)
     if roles.pool and not early.pool:
         raise table.bad_cell(0, roles.pool, None, "is no pool. Give every event one.")
     for role in USUAL:
         if name := getattr(roles, role):
             report.use(name, role)
-    return IngestedLog(kind, report, roles, table, pool_reader, by_id, list(doubts))
+    return IngestedLog(kind, report, roles, table, pool_reader, listed)
+
+
+def _meant(given: str, names: list[str]) -> list[str]:
+    """The name itself, and all in that namespace or with that key."""
+    starts = tuple(given.casefold() + mark for mark in ".=")
+    return find([given], names) + [name for name in names if name.casefold().startswith(starts)]
 
 
 def _so_far(options: LogOptions, names: list[str]) -> LogOptions:

@@ -11,6 +11,7 @@ from bandit.errors import BanditError
 from bandit.logs.checks.diagnostics import Diagnostics
 from bandit.logs.features.encoding import FeatureEncoder
 from bandit.logs.features.fitting import CONSTANT, StoredFeature, dense
+from bandit.logs.features.pairs import PairFeatures
 from bandit.logs.ingest_report import Use
 from bandit.logs.pools.history import PoolHistory
 from bandit.logs.pools.pools import Pools
@@ -64,6 +65,7 @@ class Log:
     encoder: FeatureEncoder = field(repr=False)
     raw: RawCells = field(repr=False)
     pages: Pages | None = field(repr=False)
+    pair_features: PairFeatures | None = field(repr=False)
     _context: list[StoredFeature] = field(repr=False)
     _article_features: Floats = field(repr=False)
     _pools: Pools = field(repr=False)
@@ -130,9 +132,18 @@ class Log:
     @cached_property
     def _block_starts(self) -> range:
         """In visits. Each has a context, and at worst a pool of its own beside each position's
-        outcomes and weights."""
-        numbers = len(self.features) + (1 + 2 * self.positions) * int(self._pools.sizes.max())
+        outcomes and weights, and any pair features."""
+        at_a_place = 1 + 2 * self.positions
+        if self._pairs:
+            at_a_place += self._article_features.shape[1] + len(self._pairs.names)
+        numbers = len(self.features) + at_a_place * int(self._pools.sizes.max())
         return range(0, self.visits, min(BLOCK_EVENTS, BLOCK_NUMBERS // numbers))
+
+    @cached_property
+    def _pairs(self) -> PairFeatures | None:
+        """None unless one of them is among the articles' features."""
+        pairs, used = self.pair_features, {transform.column for transform in self.encoder.article}
+        return pairs if pairs and used.intersection(pairs.names) else None
 
     def _block_of(self, events: Ints) -> Ints:
         starts = list(map(self.events_before, self._block_starts))
@@ -181,7 +192,10 @@ class Log:
             readers = self._readers.numbers[rows].astype(np.int64)
         elif self.visits < self.events:
             readers = first + visit_of
-        contexts = dense(self._context, start, end)
+        contexts, pair_features = dense(self._context, start, end), None
+        if self._pairs:
+            pair_features = self._article_features[members[pool_of]]
+            self._pairs.encode(start + np.flatnonzero(opens), self.encoder.article, pair_features)
         visits = Visits(
             start=first,
             contexts=contexts[opens] if pages else contexts,
@@ -194,6 +208,7 @@ class Log:
             retired=retired,
             copies=times,
             examination=np.array(self.examination),
+            pair_features=pair_features,
         )
         scaled = (rewards - low) / (high - low)
         return Events(visits, visit_of, position_of, places, propensities, scaled, readers, weights)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator
 import numpy as np
 
 from bandit.logs import formats, limits
-from bandit.logs.checks import logging_policy, outcomes
+from bandit.logs.checks import logging_policy, outcomes, pair_leaks
 from bandit.logs.checks.columns import usable_columns
 from bandit.logs.checks.diagnostics import Diagnostics
 from bandit.logs.checks.duplicates import check_duplicates
@@ -13,6 +13,7 @@ from bandit.logs.checks.randomisation import RandomisationCheck
 from bandit.logs.features import articles
 from bandit.logs.features.encoding import FeatureEncoder
 from bandit.logs.features.fitting import dense, fit
+from bandit.logs.features.pairs import PairFeatures
 from bandit.logs.ingest import IngestedLog, ingest
 from bandit.logs.ingest_report import CONTEXT, LEFT_OUT, NEVER_VARIES
 from bandit.logs.log import Inspection, Log
@@ -43,7 +44,7 @@ def open_log(
     name = formats.name_of(sources[0]) + (f" and {len(sources) - 1} more" if sources[1:] else "")
     ingested = ingest(sources, options, lambda share: progress(0.8 * share))
     report, roles, table = ingested.report, ingested.roles, ingested.table
-    diagnostics = Diagnostics(ingested.doubts)
+    diagnostics = Diagnostics()
     outline, leaks = read_outline(ingested, diagnostics)
     timeline, rewards, _, propensities, pools, pages, _, readers, weights, of_counts = outline
     returning, of_articles = readers.numbers if readers else None, dict[str, Column]()
@@ -69,7 +70,11 @@ def open_log(
     own = _article_table(ingested, pools, sources[0], options)
     about_readers = _about_readers(ingested, of_articles)
     raw = RawCells(table, roles, pools, about_readers, list(of_articles), beside_ids, own)
-    of_articles |= beside_ids | (articles.from_table(own, report) if own else {})
+    tabled = articles.from_table(own, report) if own else {}
+    pairs = _pair_features(
+        ingested, outline, {n: c for n, c in beside_ids.items() if n not in tabled}
+    )
+    of_articles |= beside_ids | (pairs.to_fit() if pairs else {}) | tabled
     article_features = articles.fitted(of_articles, len(context) + 1, report)
 
     uniform = _check_served(ingested, outline, name, options.uniform, diagnostics)
@@ -79,6 +84,10 @@ def open_log(
         )
     if not diagnostics.refusal:
         randomisation.conclude(rewards, timeline.ties, pages, roles, diagnostics)
+    if pairs and not diagnostics.refusal:
+        dealt = returning if randomisation.by_reader else None
+        if leaking := pair_leaks.leaking(pairs, pools, rewards, propensities, weights, dealt):
+            diagnostics.refusal = pair_leaks.refusal(leaking)
     if diagnostics.refusal and of_counts:
         diagnostics.refusal += counts.WAY_OUT
     diagnostics.conclude(pools, rewards, propensities, weights)
@@ -106,6 +115,7 @@ def open_log(
         ),
         raw,
         pages,
+        pairs,
         context,
         dense(article_features, 0, len(pools.articles)),
         pools,
@@ -114,6 +124,18 @@ def open_log(
         readers,
         weights,
     )
+
+
+def _pair_features(
+    log: IngestedLog, outline: Outline, first: dict[str, Column]
+) -> PairFeatures | None:
+    if not first.keys() & log.article_features.names:
+        return None
+    pairs = PairFeatures(log.article_features, first, outline.pools, log.table.order, outline.pages)
+    log.report.remarks.append(
+        f"Article features that change are taken from each event: {listed(pairs.names)}."
+    )
+    return pairs
 
 
 def _about_readers(log: IngestedLog, of_articles: Collection[str]) -> list[str]:

@@ -89,20 +89,20 @@ class Choices:
         bin_of, article_of = np.divmod(keys, articles)
         total, squares = (np.bincount(cell_of, w) for w in (self.weights, self.weights**2))
         offered = self.offered(bins)[bin_of, article_of]
-        return Cells(bin_of, article_of, total / offered, _evidence(total, squares, offered))
+        return Cells(bin_of, article_of, total / offered, evidence(total, squares, offered))
 
     def repeats(self, earlier: Ints, later: Ints) -> Repeats:
         offered = len(later) and self.members[self.pool_of[later], self.shown[earlier]].sum()
         if not offered:
             return Repeats()
         weights = self.weights[later[self.shown[later] == self.shown[earlier]]]
-        evidence = _evidence(weights.sum(), np.square(weights).sum(), offered)
+        found = evidence(weights.sum(), np.square(weights).sum(), offered)
         ratio = weights.sum() / offered
         excess = len(weights) * (1 - 1 / max(ratio, 1))
-        return Repeats(len(weights) / offered, ratio, excess, float(np.exp(-evidence / 2)))
+        return Repeats(len(weights) / offered, ratio, excess, float(np.exp(-found / 2)))
 
 
-def _evidence(total: np.ndarray, squares: np.ndarray, offered: np.ndarray) -> Floats:
+def evidence(total: np.ndarray, squares: np.ndarray, offered: np.ndarray) -> Floats:
     """G, from the sums of w and w^2 and the number of terms."""
     s = np.maximum(total / TOLERANCE - offered, 0)
     q = np.maximum(squares / TOLERANCE**2 - 2 * total / TOLERANCE + offered, 1e-12)

@@ -11,7 +11,7 @@ from bandit.logs.wording import quoted
 from bandit.visits import Flags, Ints
 
 # What follows a click moves only the few events that have one, and so shows in the tails.
-_QUANTILES = (0.002, 0.02, 0.1, 0.3, 0.5, 0.7, 0.9, 0.98, 0.998)
+QUANTILES = (0.002, 0.02, 0.1, 0.3, 0.5, 0.7, 0.9, 0.98, 0.998)
 _PERIODS = 6
 
 
@@ -60,7 +60,7 @@ def _ranges(numbers: np.ndarray) -> tuple[Codes, list[str]]:
     known = np.sort(numbers[~np.isnan(numbers)])
     tops = np.unique(known)
     if len(tops) > limits.CATEGORIES:
-        tops = np.unique(np.quantile(known, [*_QUANTILES, 1], method="lower"))
+        tops = np.unique(np.quantile(known, [*QUANTILES, 1], method="lower"))
     bottoms = known[np.searchsorted(known, np.append(-np.inf, tops)[:-1], "right")]
     names = [
         f"{top:.6g}" if bottom == top else f"{bottom:.4g} to {top:.4g}"

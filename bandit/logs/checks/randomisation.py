@@ -45,7 +45,7 @@ class RandomisationCheck:
         self._full = 10 * pools.mean_size  # a bin with fewer events shows only noise
         self._rows = _sample(pools, weights, columns)
         self._choices = Choices.at(self._rows, pools, propensities)
-        self._of_reader, self._by_reader = Repeats(), False
+        self._of_reader, self.by_reader = Repeats(), False
         if readers is not None:
             numbers = readers[:][self._rows]
             self._of_reader = self._choices.repeats(*_last_alike(numbers))
@@ -53,7 +53,7 @@ class RandomisationCheck:
             if self._of_reader.share > _ALWAYS and self._of_reader.p_value < FALSE_REFUSAL:
                 self._rows = self._rows[np.sort(np.unique(numbers, return_index=True)[1])]
                 self._choices = Choices.at(self._rows, pools, propensities)
-                self._of_reader, self._by_reader = Repeats(), True
+                self._of_reader, self.by_reader = Repeats(), True
 
     def add(self, name: str, column: Column) -> None:
         self._columns.append(bins.by_column(name, column[self._rows]))
@@ -115,7 +115,7 @@ class RandomisationCheck:
         diagnostics.grounds.append(
             f"The randomisation check found no article shown too often, over time{where}."
         )
-        if self._by_reader:
+        if self.by_reader:
             diagnostics.doubts.append(
                 "Each reader keeps one article, so the log has only one random choice for each. "
                 "A policy that learns is judged as if it could show a reader several."

@@ -12,6 +12,7 @@ import pyarrow as pa
 from bandit.errors import BanditError
 from bandit.logs import cells, formats, limits, roles
 from bandit.logs.features.fitting import StoredFeature, feature_column, fit, useless
+from bandit.logs.features.listed import ListedFeatures
 from bandit.logs.formats.chunk import ReadOptions
 from bandit.logs.ingest_report import ARTICLE_FEATURES, IDS, LEFT_OUT, SELDOM_REPEATS, IngestReport
 from bandit.logs.pools.pools import Pools
@@ -56,19 +57,25 @@ def from_column(column: Column, pools: Pools) -> Column:
     return take(column, np.where(rows < len(filled), rows, -1))
 
 
-def from_lists(
-    by_id: Mapping[str, Mapping[str, float]], pools: Pools, report: IngestReport
-) -> dict[str, Column]:
-    """From formats that list an article's features beside its id. The rest are 0."""
+def from_lists(beside_ids: ListedFeatures, pools: Pools, report: IngestReport) -> dict[str, Column]:
+    """The first features, in formats that list them beside an article's id. The rest are 0."""
+    by_id, changing = beside_ids.first, beside_ids.names
     lists: list[Mapping[str, float]] = [{} for _ in pools.articles]
     for at, own in zip(places_among(list(by_id), pools.articles), by_id.values(), strict=True):
         lists[at] = own
     counts = Counter(chain.from_iterable(lists))
     unknown = [id for id, own in zip(pools.articles, lists, strict=True) if not own]
-    if counts and unknown:
+    if counts and unknown and not changing:
         report.remarks.append(
             f"Some articles are kept with their features unknown, as 0: {listed(unknown)}."
         )
+    # A later value counts as the share of its article's offers that it is, on average.
+    offers, later = len(pools.shown) * pools.mean_size / len(lists), np.zeros(len(changing))
+    for changes in beside_ids.changes.slices():
+        later += np.bincount(changes["name"], changes["value"] != 0, len(changing))
+    counts.update(dict(zip(changing, later / offers, strict=True)))
+    report.leave_out({name: "asked" for name in counts if name in beside_ids.ignored}, _UNUSED)
+    counts = Counter({name: n for name, n in counts.items() if name not in beside_ids.ignored})
     common = dict(counts.most_common(2 * limits.ARTICLE_FEATURES))
     report.leave_out({name: "rare" for name in counts if name not in common}, _UNUSED)
     return {

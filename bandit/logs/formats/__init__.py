@@ -4,7 +4,7 @@ Each format is a module here. List a new one in `LINE_FORMATS` or, if binary, in
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
@@ -27,7 +27,7 @@ from bandit.logs.formats import (
     xlsx,
     yahoo,
 )
-from bandit.logs.formats.chunk import Chunk, ReadOptions, check_width, keep_first_features
+from bandit.logs.formats.chunk import Chunk, ReadOptions, check_width
 from bandit.logs.formats.header import SAMPLE_ROWS
 from bandit.logs.formats.json_cells import JsonCells
 from bandit.logs.wording import listed
@@ -53,7 +53,7 @@ def read(
     progress: Callable[[float], None] = lambda share: None,
 ) -> Iterator[Chunk]:
     """The chunks of each source, of which at least one has rows."""
-    json_cells, articles = JsonCells(options.ignore), dict[str, Mapping[str, float]]()
+    json_cells = JsonCells(options.ignore)
     last, skipped, empty, waiting = None, 0, list[str](), list[Chunk]()
     parts = _parts(sources)
     for number, (source, name, partition) in enumerate(parts):
@@ -65,9 +65,7 @@ def read(
                 if not chunk.format.sparse:
                     chunk = json_cells.expanded(chunk)
                 chunk = shards.with_partition(chunk, partition)
-                doubts = keep_first_features(articles, chunk.article_features.items())
-                names = _checked(chunk.names, name)
-                yield (last := replace(chunk, names=names, doubts=chunk.doubts or doubts))
+                yield (last := replace(chunk, names=_checked(chunk.names, name)))
             elif chunk.skipped:
                 waiting.append(replace(chunk, source=name))
                 skipped += len(chunk.skipped)

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from bandit.logs import cells
-from bandit.logs.formats.chunk import Chunk, Format, SparseRows, is_full, keep_first_features
+from bandit.logs.formats.chunk import Chunk, Format, Offers, SparseRows, is_full
 
 COSTS = "A reward is the logged cost with its sign changed, so a cost of -1 is a click."
 EVENT_TAGS = "The tags name events and not actions, so actions are known by their features."
@@ -108,21 +108,22 @@ def _tags_name_events(events: list[AdfEvent]) -> bool | None:
 
 
 def _chunk(batch: list[AdfEvent], skipped: list[int], format: Format) -> Chunk:
-    shown, pools, offered = [], [], list[tuple[str, SparseFeatures]]()
-    for event in batch:
+    shown, pools, by_id, changed = [], [], dict[str, SparseFeatures](), {}
+    for row, event in enumerate(batch):
         ids = _told_apart([one.id for one in event.actions])
         shown.append(ids[event.chosen])
         pools.append("|".join(ids) if event.lists_pool else None)
-        offered += zip(ids, (one.features for one in event.actions), strict=True)
-    by_id: dict[str, SparseFeatures] = {}
-    doubts = keep_first_features(by_id, offered)
+        for id, (_, features, _) in zip(ids, event.actions, strict=True):
+            if (first := by_id.setdefault(id, features)) is not features and first != features:
+                changed[row, id] = features
+    offers = Offers(pa.array(pools, cells.TEXT), changed)
     columns = {
         "action": pa.array(shown, cells.TEXT),
         "reward": pa.array([0.0 - event.cost for event in batch], pa.float64()),
         "probability": pa.array([event.probability for event in batch], pa.float64()),
     }
     if any(pools):
-        columns["pool"] = pa.array(pools, cells.TEXT)
+        columns["pool"] = offers.pools
     if any(times := [event.time for event in batch]):
         columns["timestamp"] = pa.array(times, cells.TEXT)
     if any(weights := [event.weight for event in batch]):
@@ -136,7 +137,7 @@ def _chunk(batch: list[AdfEvent], skipped: list[int], format: Format) -> Chunk:
     )
     lines = np.array([event.line for event in batch], np.int64)
     arrays = list(columns.values())
-    return Chunk(format, list(columns), arrays, lines, reader, by_id, skipped, doubts=doubts)
+    return Chunk(format, list(columns), arrays, lines, reader, by_id, skipped, offers=offers)
 
 
 def _told_apart(ids: list[str]) -> list[str]:

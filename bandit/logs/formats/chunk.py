@@ -1,6 +1,6 @@
 """What every format is given, and what it gives back."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -16,10 +16,6 @@ CHUNK_CHARACTERS = 8_000_000
 READABLE = (
     "A log is a table (CSV, TSV, JSON Lines, Parquet or xlsx), a Yahoo R6A or R6B file, or Vowpal "
     "Wabbit's cb or cb_adf text, JSON or DSJSON. It may be gzipped, or a folder of such files."
-)
-CHANGING_FEATURES = (
-    "Articles' features change between events, and only each article's first are used, so "
-    "policies that read them are understated."
 )
 
 Lines = Iterator[tuple[int, str]]
@@ -65,6 +61,15 @@ class SparseRows:
     values: Floats
 
 
+class Offers(NamedTuple):
+    """Which articles each row lists, and where their features are not the chunk's first."""
+
+    pools: pa.Array
+    """[row]: ids, separated by bars."""
+    changed: Mapping[tuple[int, str], Mapping[str, float]]
+    """By row and id."""
+
+
 @dataclass(frozen=True)
 class Chunk:
     """Consecutive rows of a table."""
@@ -76,15 +81,15 @@ class Chunk:
     """[row]: where the user will find it, counted from 1."""
     reader: SparseRows | None = None
     article_features: Mapping[str, Mapping[str, float]] = field(default_factory=dict)
-    """Articles' features, by id."""
+    """Articles' first features in this chunk, by id."""
     skipped: Sequence[int] = ()
     """The line of each event that had no label."""
     source: str = ""
     remarks: tuple[str, ...] = ()
     encoding: str = ""
     separator: str = ""
-    doubts: tuple[str, ...] = ()
-    """Why a replay of it may mislead."""
+    offers: Offers | None = None
+    """In a format whose article features may change."""
 
     @property
     def read_as(self) -> str:
@@ -104,17 +109,6 @@ def chunk_rows(width: int) -> int:
 
 def is_full(rows: int, width: int, characters: int) -> bool:
     return rows >= chunk_rows(width) or characters >= CHUNK_CHARACTERS
-
-
-def keep_first_features(
-    kept: dict[str, Mapping[str, float]], found: Iterable[tuple[str, Mapping[str, float]]]
-) -> tuple[str, ...]:
-    """Adds those of articles that have none yet. Returns a doubt if any others have changed."""
-    changed = False
-    for id, features in found:
-        first = kept[id] = kept.get(id) or features
-        changed = changed or (first is not features and bool(features) and first != features)
-    return (CHANGING_FEATURES,) if changed else ()
 
 
 def check_width(columns: int, source: str) -> None:

@@ -12,6 +12,7 @@ import pyarrow as pa
 from bandit.errors import BanditError
 
 IN_MEMORY = 2**24  # so a small log never touches the disk
+_NEAR = 256  # entries so close together are fetched in one read
 
 
 class Spill:
@@ -57,6 +58,16 @@ class Stored:
         start, end, _ = rows.indices(self.length)
         array = np.empty(end - start, self.dtype)
         self.spill.fill(array, self.offset + start * array.itemsize)
+        return array
+
+    def slices(self, length: int = 1_000_000) -> Iterator[np.ndarray]:
+        return (self[start : start + length] for start in range(0, self.length, length))
+
+    def take(self, places: np.ndarray) -> np.ndarray:
+        array, order = np.empty(len(places), self.dtype), np.argsort(places, kind="stable")
+        for run in np.split(order, np.flatnonzero(np.diff(places[order]) > _NEAR) + 1):
+            if len(near := places[run]):
+                array[run] = self[near[0] : near[-1] + 1][near - near[0]]
         return array
 
 

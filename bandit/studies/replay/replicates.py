@@ -68,6 +68,8 @@ class Replicates:
             if p not in rankers
             for repeat in range(repeats if spec.policy.learns else 1)
         }
+        for learner in () if first.pair_features is None else self._learners.values():
+            learner.allow_changing_features()
         # A policy that meets no ties would take one path in every replicate, and so hide how random
         # its path is. Every replicate but the first therefore misses a few early outcomes.
         visits = schedule.end - first.start
@@ -89,6 +91,7 @@ class Replicates:
             batch.append(events)
             visits = events.visits
             numbers += visits.contexts.size + 3 * visits.outcomes.size
+            numbers += 0 if visits.pair_features is None else visits.pair_features.size
             numbers += 3 * len(events) * math.prod(self._shape)
             if numbers >= _NUMBERS_IN_A_BATCH:
                 yield batch
@@ -189,6 +192,7 @@ def _part(events: Events, part: slice) -> Events:
         outcomes=visits.outcomes[part],
         true_ctr=of(visits.true_ctr),
         copies=of(visits.copies),
+        pair_features=of(visits.pair_features),
     )
     rows = slice(*np.searchsorted(events.visit_of, [part.start, part.stop]))
     rest: list[Any] = [None if array is None else array[rows] for array in events.arrays[1:]]

@@ -185,12 +185,11 @@ def draws(rng):
     )
 
 
-def adf(draws, tag=lambda event, at, chosen: "", more=lambda event: ""):
+def adf(draws, tag=lambda event, at, chosen: ""):
     return "".join(
         f"shared |U age:{age}\n"
         + "".join(
-            f"{f'0:{-click}:{1 / 3} ' * (at == shown)}{tag(event, at, at == shown)}"
-            f"|S n={at}{more(event)}\n"
+            f"{f'0:{-click}:{1 / 3} ' * (at == shown)}{tag(event, at, at == shown)}|S n={at}\n"
             for at in range(3)
         )
         + "\n"
@@ -218,19 +217,6 @@ def test_a_tag_of_the_event_names_no_action(tag, draws, read, write):
 def test_only_some_actions_may_have_tags(draws, read, write):
     found = read(write(adf(draws, lambda event, at, chosen: "top" * (at == 0))))
     assert found.log.articles == ("top", "S.n=1", "S.n=2")
-
-
-def test_features_that_change_raise_a_doubt(draws, write):
-    def saved(name, more):
-        return write(adf(draws, lambda event, at, chosen: "abc"[at], more), name)
-
-    def doubts(*paths):
-        return {doubt for one in chunks_of(*paths) for doubt in one.doubts}
-
-    monday, tuesday = saved("1.vw", lambda event: " x:1"), saved("2.vw", lambda event: " x:2")
-    assert not doubts(monday)
-    assert doubts(monday, tuesday) == {chunk.CHANGING_FEATURES}
-    assert doubts(saved("3.vw", lambda event: f" x:{event}")) == {chunk.CHANGING_FEATURES}
 
 
 def test_a_word_for_a_value_is_a_category(read, write):
@@ -318,8 +304,3 @@ def test_a_file_without_labels_may_stand_beside_others(read, write):
     found = read([write("| a\n| b\n", "1.vw"), write(TEXT, "2.vw")])
     assert found.content == read(write(TEXT)).content
     assert "want of a label: 2 events" in found.notes
-
-
-def test_changing_features_limit_the_log(read, write):
-    found = read(write("0:-1:0.5 a|S x:0.1\nb|S x:0.2\n\n0:0:0.5 b|S x:0.3\na|S x:0.4\n"))
-    assert any("change" in doubt for doubt in found.log.doubts)
