@@ -29,6 +29,11 @@ def kernel(function: F) -> F:
     return cast(F, register_jitable(**_INLINED)(function))
 
 
+def large_kernel(function: F) -> F:
+    """A `kernel` that is not copied into each caller, which would take long to compile."""
+    return cast(F, register_jitable(**_INLINED | {"forceinline": False})(function))
+
+
 def entry_point(function: F) -> F:
     """Compiles `function` for calls from Python, once for each model, releasing the GIL.
 

@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from bandit.policies.compiled import kernel
+from bandit.policies.compiled import kernel, large_kernel
 from bandit.policies.contract import Arrays, Fit, Shape
 from bandit.policies.models.ridge import Ridge
 from bandit.policies.numerics.algebra import (
@@ -52,7 +52,7 @@ def _depart(model: "Hybrid", slot: int, x: Floats) -> None:
         add_scaled(h, -u[i], model.D[slot, i])
 
 
-@kernel
+@large_kernel
 def _reach(model: "Hybrid", slot: int, x: Floats) -> None:
     """Writes u = P x, h = H'x and g = S h."""
     u, h, g = model.short[0], model.long[0], model.long[1]
@@ -229,7 +229,7 @@ class Hybrid(NamedTuple):
         self.held[slot] = False
 
     def largest_context(self, features: Floats) -> float:
-        longest = float(np.square(features).sum(axis=1).max())
+        longest = float(np.vecdot(features, features).max())
         return LARGEST_PRIOR_WIDTH / (1 / self.own.ridge[0] + longest / self.shared_ridge) ** 0.5
 
     def snapshot(self, slots: Ints) -> Arrays:
