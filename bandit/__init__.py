@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from bandit.studies.paper import paper
     from bandit.studies.replay.rankers import Ranker
     from bandit.studies.replay.study import replay
+    from bandit.studies.train import train
     from bandit.studies.tune.study import tune
 
 # Imported on first use, so that `newsbandit --help` does not wait for Numba and pandas.
@@ -24,10 +25,11 @@ _HOMES = {
     "load_plugin": "policies.plugins",
     "paper": "studies.paper",
     "replay": "studies.replay.study",
+    "train": "studies.train",
     "tune": "studies.tune.study",
 }
 __all__ = ["Agent", "BanditError", "Decision", "compare", "geometry", "load_plugin", "paper"]
-__all__ += ["Ranker", "replay", "tune"]
+__all__ += ["Ranker", "replay", "train", "tune"]
 
 
 def __getattr__(name: str) -> Any:

@@ -7,6 +7,7 @@ from bandit.studies.results import Replay
 from bandit.ui.common import markup
 from bandit.ui.replay import results
 from bandit.ui.replay.form import first_replay, replay_form
+from bandit.ui.replay.next_step import next_step
 from bandit.ui.workspace.open_study import open_study, study_status
 from bandit.ui.workspace.study_results import captioned_table, overview, verdicts
 
@@ -29,4 +30,4 @@ if study and isinstance(result := study.result, Replay):
     verdicts(result, PAIRING)
     st.subheader("How the log was read", anchor=False)
     markup.bullets(result.log_notes)
-    results.next_step(result, study.request, study.id)
+    next_step(result, study.request, study.id)

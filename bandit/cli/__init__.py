@@ -19,6 +19,7 @@ from bandit.cli import (
     run,
     runs,
     scenarios,
+    train,
     tune,
 )
 from bandit.cli.common.option_groups import with_groups
@@ -39,7 +40,7 @@ _PASSED_ON = {"allow_extra_args": True, "ignore_unknown_options": True}
 commands.command(context_settings=_PASSED_ON)(with_groups(app.app))
 for _command in (
     *(policies.policies, scenarios.scenarios, run.run, compare.compare, log.log, inspect.inspect),
-    *(replay.replay, tune.tune, paper.paper, backup.backup, backup.restore),
+    *(replay.replay, tune.tune, train.train, paper.paper, backup.backup, backup.restore),
 ):
     commands.command()(with_groups(_command))
 _runs = typer.Typer(help="List, show, move and delete saved runs.", no_args_is_help=True)

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from bandit.cli.common import options
-from bandit.cli.common.destination import check_destination
+from bandit.cli.common.destination import check_destination, log_files
 from bandit.cli.common.output import tell
 from bandit.errors import BanditError
 from bandit.paths import replacing
@@ -32,16 +32,13 @@ def replay(
     it would have shown, and -p column:probability=COL that of its probabilities of the logged ones.
     """
     from bandit.cli.common.study import run_and_report
-    from bandit.logs.sources import files_of
     from bandit.studies.replay.study import LINE_UP
     from bandit.studies.requests import ReplayRequest
 
     if report:
         if report.suffix.lower() not in (".html", ".htm"):
             raise BanditError(f"The report must end in .html, unlike {report}.")
-        check_destination(
-            report, force, [*files_of(logs), *map(Path, filter(None, [log_options["articles"]]))]
-        )
+        check_destination(report, force, log_files(logs, log_options))
     request = ReplayRequest(
         log=[str(path.absolute()) for path in logs],
         options=log_options,

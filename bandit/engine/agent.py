@@ -1,17 +1,30 @@
 """The library's policy object: checks what callers pass, then uses the loop's own kernels."""
 
 import os
+import sys
 import threading
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import wraps
-from numbers import Integral, Real
+from itertools import repeat
+from numbers import Real
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, NamedTuple, ParamSpec, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from bandit.engine.agent_input import (
+    Features,
+    Id,
+    Pool,
+    column,
+    key_of,
+    naming_the_row,
+    numbers,
+    pool_ids,
+    vectors,
+)
 from bandit.engine.learner import DecisionContext, Learner
 from bandit.engine.snapshot import Snapshot
 from bandit.errors import BanditError, check_whole_number
@@ -23,13 +36,10 @@ from bandit.visits import LEAST_EXAMINATION, Floats
 if TYPE_CHECKING:
     import pandas as pd
 
-Id = str | int
-Pool = Iterable[Id] | Mapping[Id, ArrayLike] | Mapping[str, ArrayLike] | Mapping[int, ArrayLike]
+    from bandit.logs import FeatureEncoder
 
-FORMAT = 1
-MOST_FEATURES = 2048
+FORMAT = 2
 _NO_FEATURES = np.ones(1)
-_ID_TYPES = str, int, Integral  # the last takes in int, but is slow to test
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
 
@@ -41,6 +51,33 @@ class Decision:
     """The exact probability that this article had, at this position. None under sampling."""
     decision_context: DecisionContext | None = field(default=None, repr=False)
     """What `dr-lasso` must know of this choice in order to learn from it."""
+
+
+@dataclass(frozen=True)
+class Batch:
+    """The decisions for several visits. Iterating gives each as a `Decision`."""
+
+    articles: list[Id]
+    probabilities: list[float | None]
+    decision_contexts: list[DecisionContext] | None = field(default=None, repr=False)
+
+    def __len__(self) -> int:
+        return len(self.articles)
+
+    def __iter__(self) -> Iterator[Decision]:
+        contexts: Iterable[DecisionContext | None] = self.decision_contexts or repeat(None)
+        return map(Decision, self.articles, self.probabilities, contexts)
+
+
+class _Outcomes(NamedTuple):
+    """The arguments of `Learner.learn_many`."""
+
+    contexts: Floats
+    ids: list[str]
+    features: Floats
+    rewards: Floats
+    examination: Floats
+    decision_contexts: tuple[ArrayLike, ArrayLike] | None
 
 
 def _locked(
@@ -55,17 +92,30 @@ def _locked(
 
 
 class Agent:
-    """The policy `spec`, serving one visit at a time. `seed` decides its random choices.
+    """The policy `spec`, serving one visit or one batch at a time.
 
     Contexts are used as given, and the first fixes their length. A call that raises `BanditError`
     changes nothing. Threads may share an agent: their calls take turns.
+
+    Args:
+        seed: Decides its random choices.
+        explore: The share of visits that it serves uniformly at random, whatever the policy.
+        encoder: A log's, with which it takes cells by column name, and rewards in the log's unit.
     """
 
-    def __init__(self, spec: str = "linucb", seed: int = 0) -> None:
+    def __init__(
+        self,
+        spec: str = "linucb",
+        seed: int = 0,
+        explore: float = 0.0,
+        encoder: "FeatureEncoder | None" = None,
+    ) -> None:
         self._spec = parse_spec(spec)
         self._seed = check_whole_number("seed", seed, 0)
+        self._explore = float(numbers([explore], "explore", 0, 1)[0])
+        self.encoder = encoder
         self._learner: Learner | None = None  # made when the lengths are known
-        self._features: dict[str, Floats] = {}
+        self._features: dict[str, Floats] = {}  # the latest given
         self._lock = threading.RLock()
 
     @_locked
@@ -78,18 +128,19 @@ class Agent:
         vars(self).update(state, _lock=threading.RLock())
 
     def __repr__(self) -> str:
-        return f"Agent({self._spec.text!r}, seed={self._seed})"
+        explore = f", explore={self._explore}" if self._explore else ""
+        return f"Agent({self._spec.text!r}, seed={self._seed}{explore})"
 
-    def choose(self, context: ArrayLike, pool: Pool) -> Decision:
+    def choose(self, context: Features, pool: Pool) -> Decision:
         """Picks an article for the reader whose features are `context`, a sequence of numbers.
 
-        `pool` is a list of ids (text or integers), or a mapping from id to article features.
-        Returns the article, under the id as given, with its propensity.
+        `pool` is a list of ids (text or integers), or a mapping from id to the article's features
+        at this visit. Returns the article, under the id as given, with its propensity.
         """
         return self.rank(context, pool, 1)[0]
 
     @_locked
-    def rank(self, context: ArrayLike, pool: Pool, k: int) -> list[Decision]:
+    def rank(self, context: Features, pool: Pool, k: int) -> list[Decision]:
         """A page of `k` distinct articles, best first, or of the whole pool if that is smaller."""
         k = check_whole_number("k", k, 1)
         learner, x, given, ids, features = self._prepare(context, pool)
@@ -98,40 +149,73 @@ class Agent:
         return [Decision(given[one.place], one.probability, one.decision_context) for one in page]
 
     @_locked
+    def choose_many(self, contexts: Any, pool: Pool) -> Batch:
+        """`choose` for each row of `contexts`: a sequence, an array or a DataFrame."""
+        rows = column(contexts, "contexts", self.encoder is not None)
+        given, ids = pool_ids(pool)
+        features = self._pool_features(pool, ids)
+        if not len(rows):
+            return Batch([], [])
+        learner, x = naming_the_row(lambda n: self._checked(rows[:n], features), len(rows))
+        places, probabilities, decided = learner.choose_many(x, ids, features)
+        self._keep(learner, ids, features)
+        return Batch(list(map(given.__getitem__, places)), probabilities, decided)
+
+    @_locked
     def learn(
         self,
-        context: ArrayLike,
+        context: Features,
         article: Id,
         reward: float,
-        features: ArrayLike | None = None,
+        features: Features | None = None,
         decision: Decision | None = None,
         examination: float = 1.0,
     ) -> None:
         """Learns that `article`, chosen or not, earned `reward` in [0, 1] in this `context`.
 
-        `features` describes an article not met before. Only `dr-lasso` uses the `decision`.
-        `examination` is the probability that readers look at the position where it was shown.
+        `features` are the article's at that visit, or else the latest given. Only `dr-lasso` uses
+        the `decision`. `examination` is the probability that readers look at the position where it
+        was shown.
         """
-        if not isinstance(reward, Real | np.bool_) or not 0 <= reward <= 1:
-            raise BanditError(f"A reward is a number from 0 to 1, not {reward!r}.")
-        if not isinstance(examination, Real) or not LEAST_EXAMINATION <= examination <= 1:
-            raise BanditError(
-                f"Examination is a number from {LEAST_EXAMINATION} to 1, not {examination!r}."
-            )
-        key = _key(article)
-        learner, x, _, ids, table = self._prepare(context, {key: features})
-        if decision is not None and (
-            not isinstance(decision, Decision) or _key(decision.article) != key
-        ):
-            raise BanditError(f"{decision!r} is not the decision that chose article {key!r}.")
-        decision_context = decision.decision_context if decision else None
-        if decision_context and len(decision_context.pool_mean) != learner.shape.features:
-            raise BanditError(f"{decision!r} was made among articles with other features.")
-        learner.learn(x, key, table[0], float(reward), decision_context, float(examination))
-        self._keep(learner, ids, table)
+        self._learn(
+            *self._outcomes([context], [article], [reward], [examination], [features], [decision])
+        )
 
     @_locked
-    def explain(self, context: ArrayLike, pool: Pool) -> "pd.DataFrame":
+    def learn_many(
+        self,
+        contexts: Any,
+        articles: Iterable[Id],
+        rewards: ArrayLike,
+        features: Any = None,
+        decisions: Iterable[Decision] | None = None,
+        examination: ArrayLike = 1.0,
+    ) -> None:
+        """`learn` for each row in turn, or for none if any is bad.
+
+        Each argument has an entry for each row, though one `examination` may stand for all.
+        """
+        cells = self.encoder is not None
+        rows = len(contexts := column(contexts, "contexts", cells))
+        if isinstance(examination, Real):
+            examination = np.full(rows, examination)
+        given: dict[str, Any] = {
+            "articles": articles,
+            "rewards": rewards,
+            "examination": examination,
+        }
+        given |= {"features": features, "decisions": decisions}
+        columns = [contexts]
+        for name, one in given.items():
+            left_out = one is None and name in ("features", "decisions")
+            columns.append([None] * rows if left_out else column(one, name, cells))
+            if len(columns[-1]) != rows:
+                raise BanditError(f"There are {rows:,} contexts, but {len(columns[-1]):,} {name}.")
+        if rows:
+            self._learn(*naming_the_row(lambda n: self._outcomes(*(c[:n] for c in columns)), rows))
+
+    @_locked
+    def explain(self, context: Features, pool: Pool) -> "pd.DataFrame":
         """For `choose`'s arguments, a table of mean, width, bonus and score. Changes nothing."""
         import pandas as pd
 
@@ -141,35 +225,46 @@ class Agent:
         return pd.DataFrame(columns, index=pd.Index(given, name="article"))
 
     @_locked
-    def fit(self, article: Id, features: ArrayLike | None = None) -> Fit:
+    def fit(self, article: Id, features: Features | None = None) -> Fit:
         """An article's regression, for `bandit.geometry`. `features` is as in `learn`."""
         if self._learner is None:
             raise BanditError("The agent has seen no context yet, so it has no regression.")
         blank = np.zeros(self._learner.shape.context)
-        learner, _, _, ids, table = self._prepare(blank, {_key(article): features})
+        learner, _, _, ids, table = self._prepare(blank, {key_of(article): features})
         return learner.fits(ids, table)[0]
 
     @_locked
     def retire(self, article: Id) -> None:
         """Forgets an article's own state. What it taught about other articles stays."""
-        key = _key(article)
+        key = key_of(article)
         self._features.pop(key, None)
         if self._learner is not None:
             self._learner.retire([key])
 
     @_locked
+    def adopt(self, learner: Learner, features: Mapping[str, Floats]) -> None:
+        """Takes over what `train` has learned, with the articles' latest features."""
+        self._learner, self._features = learner, dict(features)
+
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Writes all its state to `path`, replacing any file there, as arrays and JSON."""
+        """Writes all its state to `path`, replacing any file there."""
+        with replacing(Path(path)) as draft:
+            draft.write_bytes(self.to_bytes())
+
+    @_locked
+    def to_bytes(self) -> bytes:
+        """What `save` writes: arrays and JSON."""
         facts = {
             "format": FORMAT,
             "spec": self._spec.text,
             "seed": self._seed,
+            "explore": self._explore,
+            "encoder": self.encoder and self.encoder.to_json(),
             "articles": list(self._features),
         }
         arrays = {"features": np.array(list(self._features.values()))}
         parts = {} if self._learner is None else {"learner": self._learner.snapshot()}
-        with replacing(Path(path)) as draft:
-            draft.write_bytes(Snapshot(facts, arrays, parts).to_bytes())
+        return Snapshot(facts, arrays, parts).to_bytes()
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
@@ -177,7 +272,11 @@ class Agent:
         try:
             snapshot = Snapshot.from_bytes(Path(path).read_bytes())
             facts = snapshot.facts_up_to(FORMAT)
-            agent = cls(facts["spec"], facts["seed"])
+            agent = cls(facts["spec"], facts["seed"], facts.get("explore", 0.0))
+            if facts.get("encoder"):
+                from bandit.logs import FeatureEncoder  # which brings in pandas
+
+                agent.encoder = FeatureEncoder.from_json(facts["encoder"])
             agent._features = dict(zip(facts["articles"], snapshot.arrays["features"], strict=True))
             if "learner" in snapshot.parts:
                 agent._learner = Learner.restore(snapshot.parts["learner"])
@@ -192,66 +291,93 @@ class Agent:
         return agent
 
     def _prepare(
-        self, context: ArrayLike, pool: Pool
+        self, context: Features, pool: Pool
     ) -> tuple[Learner, Floats, list[Id], list[str], Floats]:
-        """Checks a call's input, without changing the agent."""
-        x = _vector(context, "The context")
-        if (
-            isinstance(pool, str | bytes)
-            or hasattr(pool, "columns")
-            or not isinstance(pool, Iterable)
-        ):
-            raise BanditError("A pool is a list of ids, or a mapping from id to features.")
-        given: list[Any] = list(pool)
-        ids = [_key(article) for article in given]
-        if not ids:
-            raise BanditError("The pool is empty.")
-        if len(set(ids)) < len(ids):
-            twice = next(key for key in ids if ids.count(key) > 1)
-            raise BanditError(f"Article {twice!r} is in the pool twice.")
-        offered = list(pool.values()) if isinstance(pool, Mapping) else [None] * len(ids)
-        rows = [self._features_of(key, row) for key, row in zip(ids, offered, strict=True)]
-        learner = self._learner or Learner(self._spec, len(x), len(rows[0]), self._seed)
-        if len(x) != learner.shape.context:
-            raise BanditError(
-                f"The context has {len(x)} numbers, and earlier ones had {learner.shape.context}."
-            )
-        for key, row in zip(ids, rows, strict=True):
-            if len(row) != learner.shape.features:
-                has = "no" if row is _NO_FEATURES else len(row)
-                raise BanditError(
-                    f"Article {key!r} has {has} features, and others have {learner.shape.features}."
-                )
-        return learner, x, given, ids, np.array(rows)
+        """Like the other checks, it leaves the agent as it is."""
+        given, ids = pool_ids(pool)
+        features = self._pool_features(pool, ids)
+        learner, x = self._checked([context], features)
+        return learner, x[0], given, ids, features
 
-    def _features_of(self, key: str, offered: ArrayLike | None) -> Floats:
-        if key in self._features:
-            return self._features[key]
-        if offered is None or not self._spec.policy.reads_article_features:
-            return _NO_FEATURES
-        return _vector(offered, f"The feature list of article {key!r}")
+    def _checked(self, contexts: Sequence[Any], features: Floats) -> tuple[Learner, Floats]:
+        x = vectors(contexts, "The context", self.encoder, "context")
+        lengths = x.shape[1], features.shape[1]
+        learner = self._learner or Learner(self._spec, *lengths, self._seed, explore=self._explore)
+        if lengths[0] != (earlier := learner.shape.context):
+            if self.encoder:
+                raise BanditError("The context must map the log's column names to cells.")
+            raise BanditError(
+                f"The context has {lengths[0]} numbers, and earlier ones had {earlier}."
+            )
+        learner.check_scale(np.abs(x).max(axis=0), features)
+        return learner, x
+
+    def _pool_features(self, pool: Pool, ids: list[str]) -> Floats:
+        return self._features_of(ids, pool.values() if isinstance(pool, Mapping) else repeat(None))
+
+    def _features_of(self, ids: list[str], given: Iterable[Any]) -> Floats:
+        """[row, feature]: those given in that row, or else the article's latest."""
+        if not self._spec.policy.reads_article_features:
+            return np.ones((len(ids), 1))
+        latest, rows = dict[str, Floats](), list[Floats]()
+        length = self._learner and self._learner.shape.features
+        for key, own in zip(ids, given, strict=False):
+            if own is not None:
+                what = f"The feature list of article {key!r}"
+                latest[key] = vectors([own], what, self.encoder, "article")[0]
+            elif key not in latest:
+                latest[key] = self._features[key] if key in self._features else self._undescribed()
+            rows.append(row := latest[key])
+            if len(row) != (length := length or len(row)):
+                has = "no" if row is _NO_FEATURES else len(row)
+                raise BanditError(f"Article {key!r} has {has} features, and others have {length}.")
+        return np.array(rows)
+
+    def _undescribed(self) -> Floats:
+        return self.encoder.unknown_article if self.encoder else _NO_FEATURES
+
+    def _outcomes(
+        self,
+        contexts: Sequence[Any],
+        articles: Sequence[Any],
+        rewards: Sequence[Any],
+        examination: Sequence[Any],
+        features: Sequence[Any],
+        decisions: Sequence[Any],
+    ) -> tuple[Learner, _Outcomes]:
+        if self.encoder and self.encoder.reward_range != (0, 1):
+            most = sys.float_info.max
+            r = self.encoder.encode_reward(numbers(rewards, "A reward", -most, most))
+        else:
+            r = numbers(rewards, "A reward", 0, 1)
+        q = numbers(examination, "Examination", LEAST_EXAMINATION, 1)
+        ids = list(map(key_of, articles.tolist() if isinstance(articles, np.ndarray) else articles))
+        table = self._features_of(ids, features)
+        learner, x = self._checked(contexts, table)
+        decided = None
+        if any(decision is not None for decision in decisions):
+            means, odds = zip(*map(_context_of, decisions, ids, table), strict=True)
+            decided = means, odds
+        return learner, _Outcomes(x, ids, table, r, q, decided)
+
+    def _learn(self, learner: Learner, outcomes: _Outcomes) -> None:
+        learner.learn_many(*outcomes)
+        self._keep(learner, outcomes.ids, outcomes.features)
 
     def _keep(self, learner: Learner, ids: list[str], features: Floats) -> None:
         self._learner = learner
-        for place, key in enumerate(ids):
-            if key not in self._features:
-                self._features[key] = features[place].copy()
+        if self._spec.policy.reads_article_features:
+            last_rows = dict(zip(ids, range(len(ids)), strict=True))
+            self._features.update(zip(last_rows, features[list(last_rows.values())], strict=True))
 
 
-def _key(article: object) -> str:
-    if isinstance(article, _ID_TYPES) and not isinstance(article, bool):
-        return str(article)
-    raise BanditError(f"An article's id is text or an integer, not {article!r}.")
-
-
-def _vector(numbers: ArrayLike, what: str) -> Floats:
-    try:
-        vector = np.array(numbers, np.float64)
-    except (TypeError, ValueError, OverflowError):
-        raise BanditError(f"{what} must be a sequence of numbers.") from None
-    if vector.ndim != 1 or not 1 <= len(vector) <= MOST_FEATURES:
-        raise BanditError(f"{what} must be a flat sequence of 1 to {MOST_FEATURES:,} numbers.")
-    if not np.isfinite(vector).all():
-        at = int(np.isfinite(vector).argmin())
-        raise BanditError(f"{what} must be finite, and has {vector[at]} at index {at}.")
-    return vector
+def _context_of(decision: object, key: str, features: Floats) -> DecisionContext:
+    """With no decision, an article counts as chosen evenly from a pool of its like."""
+    if decision is None:
+        return DecisionContext(tuple(features), 1.0)
+    if not isinstance(decision, Decision) or key_of(decision.article) != key:
+        raise BanditError(f"{decision!r} is not the decision that chose article {key!r}.")
+    found = decision.decision_context or _context_of(None, key, features)
+    if len(found.pool_mean) != len(features):
+        raise BanditError(f"{decision!r} was made among articles with other features.")
+    return found

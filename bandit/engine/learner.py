@@ -23,6 +23,7 @@ from bandit.visits import Flags, Floats, Ints, Visits, pool_means
 FORMAT = 1
 _FIRST_REFIT = 128
 _LONGEST_BETWEEN_REFITS = 2**20
+_CELLS_IN_A_BLOCK = 2**16
 _GOLDEN_RATIO = (5**0.5 - 1) / 2
 
 
@@ -119,11 +120,11 @@ class Learner:
         true CTRs.
         """
         self.retire(visits.retired)
-        self._check_scale(visits.largest_entries, visits.features)
+        self.check_scale(visits.largest_entries, visits.features)
         pairs = visits.pair_features if self._index.reads_features else None
         if pairs is not None:
             assert pairs.shape[:2] == (len(visits), visits.pools.shape[1])
-            self._check_scale(visits.largest_entries, pairs.reshape(-1, pairs.shape[2]))
+            self.check_scale(visits.largest_entries, pairs.reshape(-1, pairs.shape[2]))
             self.allow_changing_features()
         slots = self._admit_to_choose(visits.articles, visits.features, visits.pools.shape[1])
         copies, delayed = 1 if visits.copies is None else visits.copies, visits.delay > 1
@@ -165,15 +166,35 @@ class Learner:
     def choose(
         self, x: Floats, articles: Sequence[str], features: Floats, positions: int = 1
     ) -> Scores:
-        self._check_scale(np.abs(x), features)
+        self.check_scale(np.abs(x), features)
         slots = self._admit_to_choose(articles, features, len(articles))
         return self._decide(x, slots, features, positions, self._rng)
+
+    def choose_many(
+        self, contexts: Floats, articles: Sequence[str], features: Floats
+    ) -> tuple[list[int], list[float | None], list[DecisionContext] | None]:
+        """The places, probabilities and decision contexts that `choose` would give in turn."""
+        size, places, chances = len(articles), list[int](), list[Any]()
+        pool, step = (np.arange(size)[None], np.array([size])), _CELLS_IN_A_BLOCK // size + 1
+        unknown = np.full((min(step, len(contexts)), 1, size), np.nan)
+        for start in range(0, len(contexts), step):
+            x = contexts[start : start + step]
+            first, outcomes = np.zeros(len(x), np.int64), unknown[: len(x)]
+            visits = Visits(0, x, tuple(articles), features, *pool, first, outcomes)
+            choices = self.run_block(visits, values=outcomes)
+            places += choices.chosen[:, 0].tolist()
+            chances += choices.probability[:, 0].tolist()
+        decided = None
+        if self._reads_pools:
+            centre = tuple(pool_means(features, *pool)[0].tolist())
+            decided = [DecisionContext(centre, size * chance) for chance in chances]
+        return places, chances if self.knows_probabilities else [None] * len(places), decided
 
     def peek(
         self, x: Floats, articles: Sequence[str], features: Floats, positions: int = 1
     ) -> Scores:
         """What `choose` would answer, leaving no trace."""
-        self._check_scale(np.abs(x), features)
+        self.check_scale(np.abs(x), features)
         self._spare_rng.bit_generator.state = self._rng.bit_generator.state
         with self._index.visiting(articles, features) as slots:
             return self._decide(x, slots, features, positions, self._spare_rng)
@@ -224,7 +245,7 @@ class Learner:
         x, v, r, q, means, odds = columns = [np.array(one, np.float64, order="C") for one in given]
         assert len(x) == len(v) == rows and means.shape == v.shape  # kernels check no bounds
         assert r.shape == q.shape == odds.shape == (rows,)
-        self._check_scale(np.abs(x).max(axis=0), v)
+        self.check_scale(np.abs(x).max(axis=0), v)
         # A model's last bits depend on when it meets an article, so each waits for its first row.
         if later := [row for row in self._index.arrivals(articles).values() if row]:
             with self._index.visiting(articles, v):
@@ -232,6 +253,11 @@ class Learner:
         for part in starmap(slice, pairwise([0, *later, rows])):
             slots = self._index.admit(articles[part], v[part])
             self._update(Updates(slots, *[column[part] for column in columns]))
+
+    def expect(self, articles: int, offered: int) -> None:
+        """Lets a model choose its form for this many articles, in pools of `offered`."""
+        if hasattr(self._index.model, "expect"):
+            self._index.model.expect(max(len(self._index.slots), articles), offered)
 
     def allow_changing_features(self) -> None:
         """Makes room for them ahead of need, so that the sizes below count it."""
@@ -253,6 +279,20 @@ class Learner:
     def check_room(self, articles: int) -> None:
         """Refuses now a model that would be refused once it has this many articles."""
         self._index.check_room(articles)
+
+    def check_scale(self, sizes: Floats, features: Floats) -> None:
+        # Kernels do not check bounds, and saved state may have come from anywhere.
+        if (len(sizes), features.shape[1]) != (self.shape.context, self.shape.features):
+            raise BanditError(f"{self.spec.text} was made for other readers or articles.")
+        if not hasattr(self._index.model, "largest_context"):
+            return
+        limit = self._index.model.largest_context(features)
+        if sizes.max() > limit:
+            raise BanditError(
+                f"Feature {sizes.argmax() + 1} of the context (index {sizes.argmax()}) reaches "
+                f"{sizes.max():g}, and {self.spec.text} is accurate only up to {limit:.3g} here. "
+                "Scale the context and any article features to about 1, or raise the ridge."
+            )
 
     def snapshot(self, scoring_only: bool = False) -> Snapshot:
         """`scoring_only` leaves out what only further learning needs."""
@@ -292,10 +332,8 @@ class Learner:
         return learner
 
     def _admit_to_choose(self, articles: Sequence[str], features: Floats, offered: int) -> Ints:
-        index = self._index
-        if hasattr(index.model, "expect"):
-            index.model.expect(max(len(index.slots), len(articles)), offered)
-        return index.admit(articles, features)
+        self.expect(len(articles), offered)
+        return self._index.admit(articles, features)
 
     def _serve(self, traffic: Traffic, at: int, end: int, choices: Choices) -> None:
         scratch = np.empty((SHARES + len(traffic.examination), traffic.pools.shape[1]))
@@ -352,20 +390,6 @@ class Learner:
         if hasattr(self._index.model, "refit"):
             with blas.one_thread():
                 self._index.model.refit(self._index.held(), self._rng)
-
-    def _check_scale(self, sizes: Floats, features: Floats) -> None:
-        # Kernels do not check bounds, and saved state may have come from anywhere.
-        if (len(sizes), features.shape[1]) != (self.shape.context, self.shape.features):
-            raise BanditError(f"{self.spec.text} was made for other readers or articles.")
-        if not hasattr(self._index.model, "largest_context"):
-            return
-        limit = self._index.model.largest_context(features)
-        if sizes.max() > limit:
-            raise BanditError(
-                f"Feature {sizes.argmax() + 1} of the context (index {sizes.argmax()}) reaches "
-                f"{sizes.max():g}, and {self.spec.text} is accurate only up to {limit:.3g} here. "
-                "Scale the context and any article features to about 1, or raise the ridge."
-            )
 
     def _check_sound(self, result: int) -> None:
         if result == BROKEN:

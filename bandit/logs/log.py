@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from bandit.logs.ingest_report import Use
 from bandit.logs.pools.history import PoolHistory
 from bandit.logs.pools.pools import Pools
 from bandit.logs.raw import RawCells
+from bandit.logs.roles import LogOptions
 from bandit.logs.sampling.pages import Pages
 from bandit.logs.sampling.readers import Readers
 from bandit.logs.sampling.weights import copies
@@ -47,6 +49,9 @@ class Log:
     """What `open_log` returns. Its features wait in a temporary file until `blocks` needs them."""
 
     name: str
+    paths: tuple[Path, ...]
+    """None of them for a DataFrame."""
+    options: LogOptions = field(repr=False)
     events: int
     clicks: int
     """How many events have a reward above 0."""

@@ -1,6 +1,7 @@
 """Opening a log: the steps from its files to a checked `Log`, in order."""
 
 from collections.abc import Callable, Collection, Iterator
+from pathlib import Path
 
 import numpy as np
 
@@ -91,8 +92,11 @@ def open_log(
     )
     of_reader, of_article = ([one.transform for one in own] for own in (context, article_features))
     progress(1.0)
+    paths = tuple(one for one in sources if isinstance(one, Path))
     return Log(
         name,
+        paths,
+        options,
         len(rewards),
         clicks,
         uniform,
@@ -102,7 +106,12 @@ def open_log(
         diagnostics.refusal,
         Inspection(summary, report.uses, report.remarks, history, diagnostics),
         FeatureEncoder(
-            of_reader, of_article, outline.learning_range, sparse=ingested.format.sparse
+            of_reader,
+            of_article,
+            outline.learning_range,
+            sparse=ingested.format.sparse,
+            ragged=ingested.format.ragged and bool(paths),
+            decimal_mark=table.decimal_mark,
         ),
         raw,
         pages,

@@ -10,6 +10,7 @@ from typing import Any, ClassVar
 
 from pydantic import BaseModel
 
+from bandit.engine.agent import Agent
 from bandit.environments.scenario import Scenario
 from bandit.execution.threads import Progress
 from bandit.policies.names import display_name
@@ -139,14 +140,25 @@ class ReplayRequest(Request):
         return f"{counted(len(self.policies), 'policy', 'policies')} on {where}"
 
     def run(self, progress: Progress, **executor: Any) -> Replay:
-        from bandit.studies.replay.simulated_log import SimulatedLog
         from bandit.studies.replay.study import replay
 
-        given = dict(self)
-        if isinstance(self.log, Simulation):
-            given["log"] = SimulatedLog(**dict(self.log), seed=self.seed)
+        given = dict(self) | {"log": self._source()}
         options = given.pop("options")
         return replay(**given, **options, **executor, progress=progress)
+
+    def trained(self, spec: str) -> Agent:
+        from bandit.studies.train import train
+
+        return train(self._source(), spec, seed=self.seed, **self.reading)
+
+    def _source(self) -> Any:
+        from bandit.studies.replay.simulated_log import SimulatedLog
+
+        return (
+            self.log
+            if isinstance(self.log, list)
+            else SimulatedLog(**dict(self.log), seed=self.seed)
+        )
 
 
 KINDS: dict[str, type[Request]] = {

@@ -2,7 +2,9 @@ import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
 
-from tests.browser.actions import charts, choose, scrolls_sideways, sees, type_in
+from bandit import Agent
+from tests.browser.actions import button, charts, choose, press, scrolls_sideways, sees, type_in
+from tests.studies import shop
 
 HOSTILE = "![x](http://example.invalid/x.png) <img src=//example.invalid/y>"
 
@@ -30,13 +32,36 @@ def test_a_log_is_explained_and_corrected_before_it_is_replayed(own_log, tmp_pat
     sees(tab, "This log can judge policies")
     report = tab.get_by_test_id("stExpander").filter(has_text="What was understood")
     expect(report.get_by_role("row").filter(has_text="'dwell'")).to_contain_text("known only after")
-    charts(report, 1)
+    charts(report, 2)  # the randomisation check, and the pool
     sees(tab, "The pool holds 4 of the 9 articles at a time")
     assert not scrolls_sideways(tab)
 
     choose(tab, "Leave out", "age")
     tab.keyboard.press("Escape")
     expect(report.get_by_role("row").filter(has_text="'age'")).to_contain_text("asked")
+
+
+def test_a_ranker_is_judged_and_a_trained_agent_is_taken_away(own_log, tmp_path):
+    log = shop.logged(0, 3000)
+    log.assign(mine=np.take(shop.ARTICLES, shop.rates(log).argmax(axis=1))).to_csv(
+        tmp_path / "may.csv", index=False
+    )
+    tab = own_log
+    type_in(tab, "Or give its path", tmp_path / "may.csv")
+    choose(tab, "Your own ranker's choices", "mine")
+    tab.keyboard.press("Escape")
+    expect(tab.get_by_role("row").filter(has_text="'mine'")).to_contain_text("your ranker's")
+    tab.get_by_text("Policies and more settings").click()
+    type_in(tab, "Delay", 500)
+    press(tab, "Run replay")
+    sees(tab, "Outcomes reached the learners once in 500 events")
+    expect(tab.locator(".st-key-standings")).to_contain_text("Your ranker")
+
+    with tab.expect_download() as download:
+        button(tab, "Download the trained agent").click()
+    agent = Agent.load(download.value.path())
+    assert agent.encoder.columns == ["age", "device"]
+    assert agent.choose({"age": 30, "device": "PC"}, shop.ARTICLES).probability >= 0.005
 
 
 def test_the_encoding_and_the_separator_are_shown_and_corrected(own_log, tmp_path):

@@ -67,7 +67,7 @@ def test_on_every_page_and_in_every_export(site, tmp_path):
     tab.keyboard.press("Escape")
     for page in ("Live", "Compare", "Tune", "Replay", "Confidence"):
         go_to(tab, page)
-        expect(tab.locator(".js-plotly-plot").first).to_be_visible()
+        expect(tab.locator(".js-plotly-plot").filter(visible=True).first).to_be_visible()
         is_literal(tab)
     for view in ("Ranking", "In 3D", "Still unknown", "Inside one story"):
         tab.get_by_role("tab", name=view).click()

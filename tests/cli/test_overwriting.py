@@ -11,6 +11,7 @@ WRITERS = [
     ("log classroom mine.csv --visits 50", "mine.csv"),
     ("log classroom new.csv --visits 50 --articles mine.csv", "mine.csv"),
     ("replay log.csv -p random --repeats 1 --report mine.html", "mine.html"),
+    ("train log.csv -p linucb --out mine.npz", "mine.npz"),
     ("runs export run mine.nbrun", "mine.nbrun"),
     ("backup mine.db", "mine.db"),
 ]
@@ -56,6 +57,7 @@ def test_force_spares_the_database_and_the_input(cli, database):
         ("log classroom link.csv", "the database itself"),
         (f"restore {database.name}", "the database itself"),
         ("replay log.h* --report log.html", "what this command reads"),
+        ("train log.csv --out log.csv", "what this command reads"),
         ("backup .", "a folder"),
     ]:
         assert cause in cli(*command.split(), "--force", status=2)

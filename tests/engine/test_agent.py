@@ -17,15 +17,16 @@ def test_a_number_and_its_text_are_one_id_returned_as_given():
     assert agent.explain([1], [7, "007"])["mean"].to_dict() == {7: 1, "007": 0}
 
 
-def test_an_articles_first_features_stand():
-    agent, twin = Agent("linucb-hybrid"), Agent("linucb-hybrid")
-    for learner in (agent, twin):
-        learner.choose([1, 2], {"a": [1, 0], "b": [1, 0]})
-    agent.learn([1, 2], "a", 1, features=[0, 1])
-    twin.learn([1, 2], "a", 1)
-    changed = agent.explain([1, 2], {"b": [0, 5]})
-    assert changed.equals(twin.explain([1, 2], ["b"]))
-    assert changed["mean"]["b"] > 0
+def test_a_call_uses_the_features_that_it_gives_or_else_the_latest():
+    agent, x = Agent("linucb-hybrid"), np.array([1.0, 2.0])
+    agent.choose(x, {"a": [1, 0], "b": [1, 0]})
+    agent.choose(x, {"a": [0, 1]})
+    agent.learn(x, "a", 1)
+    agent.learn(x, "a", 0, features=[1, 1])
+    rows = np.array([[*np.kron(x, v), *x] for v in ([0, 1], [1, 1])])
+    beta = np.linalg.solve(rows.T @ rows + np.eye(6), rows[0])[:4]
+    assert agent.explain(x, {"b": [0, 5]})["mean"]["b"] == pytest.approx(np.kron(x, [0, 5]) @ beta)
+    assert agent.explain(x, ["b"])["mean"]["b"] == pytest.approx(np.kron(x, [1, 0]) @ beta)
 
 
 def test_hybrid_needs_features_for_an_article_it_has_not_met():

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from bandit.errors import BanditError
 from bandit.paths import SQLITE_ENDINGS, database_path
@@ -25,6 +26,12 @@ def check_destination(path: Path, force: bool, inputs: Iterable[Path] = ()) -> N
             pass
     except OSError as error:
         raise BanditError(f"Cannot write {path}: {error.strerror}.") from None
+
+
+def log_files(logs: list[Path], options: dict[str, Any]) -> list[Path]:
+    from bandit.logs.sources import files_of
+
+    return [*files_of(logs), *map(Path, filter(None, [options["articles"]]))]
 
 
 def same_file(one: Path, other: Path) -> bool:

@@ -5,8 +5,9 @@ that it was replayed on.
 """
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property, lru_cache
 from typing import Any, Literal
 
 import numpy as np
@@ -14,11 +15,12 @@ import pandas as pd
 import pyarrow as pa
 from pydantic import TypeAdapter
 from pydantic.dataclasses import dataclass
+from pydantic_core import from_json
 
 from bandit.errors import BanditError
 from bandit.logs import cells
 from bandit.logs.table.columns import Labels, Vocabulary
-from bandit.logs.wording import quoted
+from bandit.logs.wording import listed, quoted
 from bandit.visits import Floats
 
 
@@ -70,6 +72,9 @@ class FeatureEncoder:
     """Whether both vectors end in a 1. One with no other entry always does."""
     sparse: bool = False
     """Whether a column that a row does not list is 0."""
+    ragged: bool = False
+    """Whether the log's rows left their empty cells out, as JSON does."""
+    decimal_mark: str | None = None
 
     def to_json(self) -> str:
         return TypeAdapter(FeatureEncoder).dump_json(self).decode()
@@ -78,24 +83,85 @@ class FeatureEncoder:
     def from_json(cls, text: str) -> "FeatureEncoder":
         return TypeAdapter(cls).validate_json(text)
 
-    def encode_reader(self, row: Mapping[str, Any]) -> list[float]:
-        """The context, from cells by column name, as the log has them."""
-        return self._encode(self.context, row)
+    @property
+    def columns(self) -> list[str]:
+        """Those that make the context."""
+        return list(self._columns["context"])
 
-    def encode_article(self, row: Mapping[str, Any]) -> list[float]:
-        return self._encode(self.article, row)
+    def encode(self, part: str, rows: Sequence[Mapping[str, Any]]) -> Floats:
+        """[row, feature] for the "context" or an "article", from cells as the log has them."""
+        transforms = getattr(self, part)
+        rows = [self._complete(row, self._columns[part]) for row in rows]
+        matrix = np.ones((len(rows), len(transforms) + (self.constant or not transforms)))
+        for at, transform in enumerate(transforms):
+            given = [row[transform.column] for row in rows]
+            try:
+                if isinstance(transform, OneHot):
+                    matrix[:, at] = [transform(word(cell)) for cell in given]
+                else:
+                    matrix[:, at] = transform(
+                        np.array([_number(c, self.decimal_mark) for c in given])
+                    )
+            except BanditError as error:
+                raise BanditError(f"In the column {quoted(transform.column)}, {error}") from None
+            except (TypeError, ValueError, OverflowError, pa.ArrowException):
+                problem = "a cell is neither text nor a number"
+                raise BanditError(f"In the column {quoted(transform.column)}, {problem}.") from None
+        return matrix
+
+    @cached_property
+    def unknown_article(self) -> Floats:
+        """The features of one whose cells are all empty."""
+        return self.encode("article", [dict.fromkeys(self._columns["article"])])[0]
 
     def encode_reward(self, reward: float | Floats) -> Floats:
         low, high = self.reward_range
         return np.clip((reward - low) / (high - low), 0, 1)
 
-    def _encode(self, transforms: Sequence[MinMax | OneHot], row: Mapping[str, Any]) -> list[float]:
-        # A column that the log always had must be given, or a misspelt one would pass as empty.
-        gaps = {t.column: None for t in transforms if isinstance(t, OneHot) and "" in t.values}
-        row = {**gaps, **row}
-        given = [row.get(t.column, 0) if self.sparse else row[t.column] for t in transforms]
-        features = list(map(_of_cell, transforms, given))
-        return [*features, 1.0] if self.constant or not features else features
+    @cached_property
+    def _columns(self) -> dict[str, dict[str, bool]]:
+        """For each part, its columns, and whether a row may leave each out."""
+
+        def of(transforms: Sequence[MinMax | OneHot]) -> dict[str, bool]:
+            gaps = {t.column for t in transforms if isinstance(t, OneHot) and "" in t.values}
+            nested = {name for name in gaps if self.ragged or "." in name}
+            return {t.column: self.sparse or t.column in nested for t in transforms}
+
+        return {"context": of(self.context), "article": of(self.article)}
+
+    def _complete(self, row: Mapping[str, Any], columns: dict[str, bool]) -> Mapping[str, Any]:
+        """A column must be given if the log's rows all had it, or a misspelt one would pass."""
+        if all(name in row for name in columns):
+            return row
+        found = dict(_flat(row))
+        missing = [name for name, optional in columns.items() if not (optional or name in found)]
+        if self.sparse:
+            found |= {f"{k}={v}": 1 for k, v in found.items() if isinstance(v, str)}
+            keys = dict.fromkeys(name.partition("=")[0] for name in columns)
+            missing = (
+                [*keys] if found and not any(k.partition("=")[0] in keys for k in found) else []
+            )
+        if missing:
+            raise BanditError(
+                f"The log has {listed(missing)}, which this row lacks. Give None for an empty "
+                f"cell. This row has {listed([*found]) or 'no column'}."
+            )
+        return dict.fromkeys(columns) | found
+
+
+def _flat(row: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Names an object's or a vector's entries as a log's columns are named."""
+    for name, cell in row.items():
+        if isinstance(cell, str) and cell.startswith(("{", "[")):
+            yield f"{prefix}{name}", cell  # which may be a category all the same
+            with suppress(ValueError):
+                cell = from_json(cell)
+        if isinstance(cell, list | tuple | np.ndarray):
+            cell = dict(enumerate(cell, 1))
+        if isinstance(cell, Mapping):
+            yield from _flat(cell, f"{prefix}{name}.")
+        else:
+            yield f"{prefix}{name}", cell
 
 
 def unchanged(columns: Iterable[str]) -> list[MinMax]:
@@ -105,7 +171,7 @@ def unchanged(columns: Iterable[str]) -> list[MinMax]:
 def number(cell: Any, low: float = 0.0, span: float = 1.0) -> float:
     """Returns (cell - low) / span, and 0 for an empty cell. `cell` is a number, or text that a log
     could hold for one, such as `5%` or `yes`. Other text raises `BanditError`."""
-    return _of_cell(MinMax("", low, span), cell)
+    return float(MinMax("", low, span)(np.array([_number(cell, None)]))[0])
 
 
 @lru_cache(2**16, typed=True)
@@ -116,16 +182,15 @@ def word(cell: Any) -> str:
     return str(Labels.of(pa.array(spelling.texts, cells.TEXT)).normalised().values[0])
 
 
-def _of_cell(transform: MinMax | OneHot, cell: Any) -> float:
-    if isinstance(transform, OneHot):
-        return float(transform(word(cell)))
-    value = _parsed(cell) if isinstance(cell, str) else math.nan if pd.isna(cell) else float(cell)
-    return float(transform(np.array([value]))[0])
+def _number(cell: Any, mark: str | None) -> float:
+    if isinstance(cell, str):
+        return _parsed(cell, mark)
+    return math.nan if cell is None or cell is pd.NA else float(cell)
 
 
 @lru_cache(2**16)
-def _parsed(text: str) -> float:
-    (value,), (is_word,) = cells.as_numbers(cells.as_text(pa.array([text])), None)
+def _parsed(text: str, mark: str | None) -> float:
+    (value,), (is_word,) = cells.as_numbers(cells.as_text(pa.array([text])), mark)
     if is_word:
         raise BanditError(f"{quoted(text)} is not a number, or not one that can be read for sure.")
     return float(value)

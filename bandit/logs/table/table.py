@@ -134,6 +134,10 @@ class LogTable:
         self.refuse((numbers > largest) | (numbers < -largest), name, f"is too large. {advice}")
         return numbers
 
+    @property
+    def decimal_mark(self) -> str | None:
+        return next(filter(None, self._marks.values()), None)
+
     def spelled(self, name: str) -> Labels | None:
         """A column as text. None if it has too many different values."""
         labels = self._spellings.get(name, self.columns[name]).labels()

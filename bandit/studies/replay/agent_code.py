@@ -1,63 +1,59 @@
-"""Python that serves a policy live, on the same features as it had in a replay."""
+"""Python that trains a replay's best policy on the log, and serves it."""
 
+import os
 from collections.abc import Sequence
-from dataclasses import asdict, replace
-from pprint import pformat
-from textwrap import indent
+from dataclasses import asdict
+from pathlib import Path
 
-from bandit.logs import FeatureEncoder
-from bandit.policies.rules import OPTIMISM, SAMPLING
+from bandit.logs import Log
+from bandit.logs.roles import NO_OPTIONS
 from bandit.policies.spec import Spec
+from bandit.studies.defaults import EXPLORE
+from bandit.studies.replay.rankers import ignoring_rankers
+from bandit.studies.replay.simulated_log import SimulatedLog
 
 
-def agent_code(spec: Spec, encoder: FeatureEncoder, examination: Sequence[float] = (1,)) -> str:
+def agent_code(spec: Spec, log: Log | SimulatedLog, line_up: Sequence[str]) -> str:
     """The user's text enters it only through `repr`."""
-    context = encoder.context if spec.policy.contextual else []
-    article = encoder.article if spec.policy.reads_article_features else []
-    data = asdict(replace(encoder, context=context, article=article))
-    reward = "reward" if encoder.reward_range == (0, 1) else "encoder.encode_reward(reward)"
-    about, pool, call = "lists the ids on offer", "pool", "choose(context(reader), {})"
-    taken, steps, given = (
-        ["reader", "article", "reward"],
-        "",
-        ["context(reader)", "article", reward],
-    )
-    if len(examination) > 1:
-        about += ". The page is a list of decisions, from the top down"
-        call = f"rank(context(reader), {{}}, {len(examination)})"
-        taken.append("position")
-        shares = [round(share, 3) for share in examination]
-        steps += f"    examination = {shares}[position - 1]\n"
-        given.append("examination=examination")
-    if article:
-        about = about.replace("lists the ids on offer", "maps each id on offer to its columns")
-        pool = "{id: features(article) for id, article in pool.items()}"
-        taken.append("columns=None")
-        steps += "    # Give the article's `columns` unless `choose` has been offered it.\n"
-        steps += "    described = None if columns is None else features(columns)\n"
-        given.append("features=described")
-    logging = "To replay again, log the pool and each decision's .article and .probability."
-    if spec.rule().kind in (OPTIMISM, SAMPLING):
-        logging = "These choices cannot be replayed. For that, also serve some visits at random."
     plugin = spec.policy.plugin
     loading = f"bandit.load_plugin({plugin.name!r})\n" if plugin else ""
+    call, taken, given = "choose(reader, pool)", "", ""
+    if (positions := len(log.examination)) > 1:
+        shares = [round(share, 3) for share in log.examination]
+        call, taken = f"rank(reader, pool, {positions})", ", position"
+        given = f", examination={shares}[position - 1]"
     return f"""import bandit
-from bandit.logs import FeatureEncoder
 
-{loading}agent = bandit.Agent({spec.canonical!r})
-encoder = FeatureEncoder(
-{indent("**" + pformat(data, width=94, sort_dicts=False), "    ")}
-)
-# Each takes a mapping from the names of those columns to cells as the log has them.
-context, features = encoder.encode_reader, encoder.encode_article
+{loading}{_training(spec, log, line_up)}
 
 
 def choose(reader, pool):
-    # `pool` {about}.
-    # {logging}
-    return agent.{call.format(pool)}
+    # `reader` maps the log's column names to cells, and `pool` lists the ids on offer.
+    # To replay again, log both with each decision's .article and .probability.
+    return agent.{call}
 
 
-def learn({", ".join(taken)}):
-{steps}    agent.learn({", ".join(given)})
+def learn(reader, article, reward{taken}):
+    agent.learn(reader, article, reward{given})
 """
+
+
+def _training(spec: Spec, log: Log | SimulatedLog, line_up: Sequence[str]) -> str:
+    if isinstance(log, SimulatedLog):
+        return 'agent = bandit.Agent.load("agent.npz")  # as downloaded'
+    usual = asdict(NO_OPTIONS)
+    asked = {k: v for k, v in asdict(log.options).items() if v != usual[k] and k != "rankers"}
+    options = ignoring_rankers(asked, line_up)
+    files = [Path(path).absolute() for path in filter(None, [*log.paths, log.options.articles])]
+    # A report is passed on, so it does not say where on this computer the files lie.
+    folder = os.path.commonpath([file.parent for file in files]) if files else ""
+    names = [file.relative_to(folder).as_posix() for file in files]
+    if log.options.articles:
+        options["articles"] = names.pop()
+    source = repr(names[0] if len(names) == 1 else names) if names else "log"
+    settings = [f"{key}={value!r}" for key, value in {"explore": EXPLORE, **options}.items()]
+    where = "Run this in the log's folder" if names else "`log` is your DataFrame"
+    return (
+        f"# {where}, or take an agent that is trained already with bandit.Agent.load(path).\n"
+        f"agent = bandit.train({', '.join([source, repr(spec.text), *settings])})"
+    )

@@ -26,7 +26,6 @@ from bandit.visits import Events, Floats, Ints
 
 OFF_POOL, UNKNOWN = -1, -2
 """Stand for the place of an article that was not on offer, and of one that no column names."""
-KINDS = ("choice", "probability")
 _FIXED = replace(CATALOGUE["random"], name=COLUMN)
 
 
@@ -80,7 +79,7 @@ def spec_of(policy: str | Ranker) -> Spec:
     if not isinstance(policy, str) or policy_name(policy) != COLUMN:
         return parse_spec(policy)
     kind, _, name = (part.strip() for part in policy.partition(":")[2].partition("="))
-    if kind.lower() not in KINDS or not name:
+    if kind.lower() not in ("choice", "probability") or not name:
         raise BanditError(
             f"{policy!r} names no column. Write column:choice=COL for the article that your ranker "
             "would have shown, or column:probability=COL for its probability of the logged one."
@@ -92,14 +91,14 @@ def is_ranker(spec: Spec) -> bool:
     return spec.policy is _FIXED
 
 
-def ranker_columns(specs: Iterable[Spec]) -> tuple[str, ...]:
-    return tuple(str(name) for spec in filter(is_ranker, specs) for name in spec.values.values())
+def ranker_columns(line_up: Iterable[str]) -> tuple[str, ...]:
+    specs = (spec_of(text) for text in line_up if policy_name(text) == COLUMN)
+    return tuple(str(name) for spec in specs for name in spec.values.values())
 
 
-def ignoring_rankers(options: dict[str, Any], policies: Iterable[str]) -> dict[str, Any]:
+def ignoring_rankers(options: dict[str, Any], line_up: Iterable[str]) -> dict[str, Any]:
     """Log options that keep these policies' columns out of the context, as a replay does."""
-    columns = ranker_columns(spec_of(text) for text in policies if policy_name(text) == COLUMN)
-    given = LogOptions.typed(**options)
+    columns, given = ranker_columns(line_up), LogOptions.typed(**options)
     logger = [given.propensity, *find(LOGGER, columns)]
     ignore = [*given.ignore, *(name for name in columns if name not in logger)]
     return options | {"ignore": list(dict.fromkeys(ignore))} if ignore else options
@@ -178,7 +177,8 @@ def _by_score(
     visit, place = np.nonzero(offered >= 0)
     readers = log.raw.readers(rows.start, rows.stop).take(np.searchsorted(events.visit_of, visit))
     articles = log.raw.articles.take(offered[visit, place])
-    table = readers.reset_index(drop=True).join(articles.reset_index(drop=True), rsuffix="_article")
+    articles = articles.rename(columns=lambda name: f"{name}_article" if name in readers else name)
+    table = pd.concat([part.reset_index(drop=True) for part in (readers, articles)], axis=1)
     scores = np.full(offered.shape, np.nan)  # which sorts last, and equals nothing
     scores[visit, place] = _scores(ranker, table)
 

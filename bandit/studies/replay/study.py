@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from numbers import Real
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from bandit.execution.checkpoint import Checkpoint, Resumable
 from bandit.execution.executor import open_executor
 from bandit.execution.task_cache import TaskCache, digest, identity
 from bandit.execution.threads import Progress, count_jobs, part_of, silent
-from bandit.logs import Log, LogOptions, open_log
+from bandit.logs import Log
 from bandit.policies.spec import check_fixed, parse_line_up
 from bandit.reporting import replay_sentences
 from bandit.reporting.sentences import worded_pair
@@ -28,20 +27,17 @@ from bandit.studies.replay.rankers import Ranker, bind, is_ranker, ranker_column
 from bandit.studies.replay.reader_segments import segmenter
 from bandit.studies.replay.replicates import Replicates, Schedule, between
 from bandit.studies.replay.simulated_log import SimulatedLog
+from bandit.studies.replay.source import NEVER_OFFERED, Source, opened
 from bandit.studies.results import Replay
 from bandit.visits import Events
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 LINE_UP = ("random", "egreedy", "linucb", "linucb-hybrid", "auto")
-_NEVER_OFFERED = "an article that this log never offers"
 _SAMPLE = 2000
 """Segments are formed from this many of the first readers."""
 
 
 def replay(
-    log: "str | Path | Sequence[str | Path] | pd.DataFrame | Log | SimulatedLog",
+    log: Source,
     policies: Iterable[str | Ranker] | None = None,
     *,
     repeats: int = REPEATS,
@@ -80,12 +76,8 @@ def replay(
     delay = check_whole_number("delay", delay, 0)
     _check_span(span)
     jobs = count_jobs(jobs)
-    if not isinstance(log, Log | SimulatedLog):
-        asked = LogOptions.typed(**{"rankers": ranker_columns(specs)} | options)
-        log = open_log(log, asked, part_of(progress, 0, 0.2))
-        progress = part_of(progress, 0.2, 1)
-    elif options:
-        raise BanditError(f"This log is already open, so {', '.join(options)} cannot apply to it.")
+    texts = [spec.text for spec in specs]
+    log, progress = opened(log, options, progress, 0.2, rankers=ranker_columns(texts))
     first, last = (round(fraction * log.visits) for fraction in span)
     start, stop = log.events_before(first), log.events_before(last)
     if not (count := stop - start):
@@ -96,7 +88,7 @@ def replay(
 
     blocks = read()
     if isinstance(log, Log):
-        check_fixed(specs, log.articles.__contains__, _NEVER_OFFERED)
+        check_fixed(specs, log.articles.__contains__, NEVER_OFFERED)
     opening = _opening(blocks)
     sample = np.concatenate([events.visits.contexts for events in opening])[:_SAMPLE]
     rankers = {p: bind(policies[p], log) for p, spec in enumerate(specs) if is_ranker(spec)}
@@ -127,11 +119,10 @@ def replay(
                 accumulator.add(events, taken, predictions)
             checkpoint.move_past(batch)
             if watch:
-                texts = [spec.text for spec in specs]
                 watch(ReplayDraft(texts, accumulator.curves(), accumulator.in_clicks))
     notes = list(log.notes)
     if count == log.events:
-        check_fixed(specs, accumulator.offered.__contains__, _NEVER_OFFERED)
+        check_fixed(specs, accumulator.offered.__contains__, NEVER_OFFERED)
     else:
         notes.append(f"Only events {start + 1:,} to {stop:,} were replayed.")
     readers = log.readers_among(start, stop) if isinstance(log, Log) else None
@@ -166,6 +157,7 @@ def _conclude(
     """Draws the findings and has them worded, for a result's fields."""
     specs, intervals = accumulator.specs, accumulator.intervals()
     logged, in_clicks, events = accumulator.logged_ctr, accumulator.in_clicks, accumulator.events
+    texts = [spec.text for spec in specs]
     against_log = call_pairs(accumulator, [(p, accumulator.logger) for p in range(len(specs))])
     policies = []
     for p, spec in enumerate(specs):
@@ -198,7 +190,7 @@ def _conclude(
                 spec=specs[best].text,
                 visits_per_arm=planned.arm.visits,
                 readers_per_arm=planned.arm.readers,
-                code=agent_code(specs[best], log.encoder, log.examination),
+                code=None if is_ranker(specs[best]) else agent_code(specs[best], log, texts),
             )
     else:
         verdict = replay_sentences.no_estimate(logged, in_clicks)

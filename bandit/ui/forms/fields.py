@@ -29,9 +29,12 @@ class Fields:
 
 
 def rare_settings(
-    fields: Fields, base: CompareRequest | ReplayRequest | TuneRequest, repeats: int | None = None
+    fields: Fields,
+    base: CompareRequest | ReplayRequest | TuneRequest,
+    of_log: tuple[int, int] | None = None,
 ) -> dict[str, Any]:
-    first, second, third = st.columns(3)
+    """`of_log` has the repeats and the delay to start from, if the study reads a log."""
+    first, second, third, fourth = st.columns(4)
     percent = first.number_input(
         "Learn from (% of outcomes)",
         value=100 * base.learn_share,
@@ -43,10 +46,14 @@ def rare_settings(
     settings: dict[str, Any] = {"learn_share": percent / 100}
     with second:
         settings["seed"] = count_field(fields, "Seed", base.seed, "Decides every random number.")
-    if repeats is not None:
+    if of_log:
+        repeats, delay = of_log
         with third:
             about = "A learner's path is random, so each walks the log this many times."
             settings["repeats"] = count_field(fields, "Repeats", repeats, about)
+        with fourth:
+            about = "Outcomes reach the learners once in this many events. 0 means at once."
+            settings["delay"] = count_field(fields, "Delay", delay, about, 1000)
     return settings
 
 

@@ -13,6 +13,8 @@ from bandit.logs.features.articles import OPEN_BANDIT_TABLE
 from bandit.logs.formats.chunk import READABLE
 from bandit.logs.ingest import opening_words
 from bandit.logs.sources import stamps
+from bandit.policies.spec import COLUMN, policy_name, write_spec
+from bandit.studies.replay.rankers import ranker_columns, spec_of
 from bandit.ui.common.widgets import persisted
 from bandit.ui.forms.fields import Fields
 from bandit.ui.forms.log_report import log_report
@@ -44,6 +46,10 @@ _LISTS = {
     ),
     "ignore": ("Leave out", "Nothing more", "These play no part, whatever their names."),
 }
+_RANKERS = {
+    "choice": ("Your own ranker's choices", "The article that it would have shown."),
+    "probability": ("Or its probabilities", "Its chance of showing the logged article."),
+}
 _GUESSES = {
     "encoding": "Such as cp1251 or shift_jis, if letters look wrong.",
     "separator": "One character, or `tab`, if the cells were split wrongly.",
@@ -51,9 +57,14 @@ _GUESSES = {
 
 
 def own_log_form(
-    top: DeltaGenerator, fields: Fields, paths: list[str], options: dict[str, Any]
-) -> tuple[list[str], dict[str, Any]]:
-    """Returns the log's paths, which may be none yet, and the options to read it with."""
+    top: DeltaGenerator,
+    fields: Fields,
+    paths: list[str],
+    options: dict[str, Any],
+    line_up: list[str] | None = None,
+) -> tuple[list[str], dict[str, Any], list[str]]:
+    """Returns the log's paths, which may be none yet, the options to read it with, and the specs
+    of the user's own rankers. Those are asked for if there is a `line_up` to join."""
     with top:
         chosen = file_field(
             fields,
@@ -67,25 +78,48 @@ def own_log_form(
     # The form's other parts keep their places, and so what is being typed in them.
     place = st.container(key="log-corrections")
     if not chosen:
-        return [], {}
+        return [], {}, []
     beside = [path for path in chosen if Path(path).name == OPEN_BANDIT_TABLE]
     if beside != chosen:  # uploaded together with its log
         chosen = [path for path in chosen if path not in beside]
     # Corrections go with the first file's name, so they outlast a move, a second upload or file.
     name = Path(chosen[0]).name
-    earlier = LogOptions.typed(**options if paths and name == Path(paths[0]).name else {})
+    same = bool(paths) and name == Path(paths[0]).name
+    earlier = LogOptions.typed(**options if same else {})
     own, is_new = Fields(f"{fields.key}-{name}", fields.problems), chosen != paths
     with place.expander("What was understood", icon=":material/fact_check:", expanded=is_new):
         report = st.container()
         st.markdown(
             "**Correct it.** If the header was missed, name the article and click columns first."
         )
-        corrected = _corrections(own, chosen, earlier)
+        corrected, columns = _corrections(own, chosen, earlier)
         corrected["articles"] = next(iter(beside or _articles_table(own, earlier)), None)
-        if not fields.problems:
-            with report:
-                log_report(chosen, corrected, is_new or LogOptions.typed(**corrected) != earlier)
-    return chosen, corrected
+    rankers = []
+    if line_up is not None:
+        with place:
+            rankers = _rankers(own, columns, line_up if same else [])
+    if not fields.problems:
+        with report:
+            changed = is_new or LogOptions.typed(**corrected) != earlier
+            log_report(chosen, corrected | {"rankers": ranker_columns(rankers)}, changed)
+    return chosen, corrected, rankers
+
+
+def _rankers(fields: Fields, columns: list[str], line_up: list[str]) -> list[str]:
+    earlier = [spec_of(text).values for text in line_up if policy_name(text) == COLUMN]
+    specs = []
+    for place, (kind, (label, about)) in zip(st.columns(2), _RANKERS.items(), strict=True):
+        given = [str(one[kind]) for one in earlier if kind in one]
+        picked = place.multiselect(
+            label,
+            list(dict.fromkeys([*columns, *given])),
+            placeholder="Optional: a column of the log",
+            accept_new_options=True,
+            help=f"{about} It is judged beside the bandits, and is never a feature.",
+            **_starting_at(f"{fields.key}-{kind}", given),
+        )
+        specs += [write_spec(COLUMN, {kind: name}) for name in picked]
+    return specs
 
 
 @st.cache_data(max_entries=4, show_spinner=False)
@@ -100,8 +134,10 @@ def _preview(
     return rows, [*rows, *(opening_words(paths, options) if rows.columns[0] == "1" else [])]
 
 
-def _corrections(fields: Fields, paths: list[str], earlier: LogOptions) -> dict[str, Any]:
-    """Any name can be typed, as on the command line."""
+def _corrections(
+    fields: Fields, paths: list[str], earlier: LogOptions
+) -> tuple[dict[str, Any], list[str]]:
+    """The options, and the log's columns. Any name can be typed, as on the command line."""
     key, rows = fields.key, st.container()
     splitting = ("article", "click", *_GUESSES)  # the first two may be what finds the header
     typed = {n: st.session_state.get(f"{key}-{n}", getattr(earlier, n)) for n in splitting}
@@ -154,7 +190,7 @@ def _corrections(fields: Fields, paths: list[str], earlier: LogOptions) -> dict[
         **_starting_at(f"{key}-uncoded", earlier.categories == ()),
     ):
         options["categories"] = []
-    return options
+    return options, columns
 
 
 def _articles_table(fields: Fields, earlier: LogOptions) -> list[str]:

@@ -38,19 +38,20 @@ def replay_form(form: Form) -> None:
     top, last = st.columns([8, 2], vertical_alignment="bottom")
     log: Simulation | list[str]
     options: dict[str, Any]
+    rankers: list[str] = []
     if source == _SIMULATED:
         with top:
             log, options = _simulation_form(fields, simulation or _first_simulation()), {}
     else:
-        log, options = own_log_form(top, fields, base.paths, base.options)
+        log, options, rankers = own_log_form(top, fields, base.paths, base.options, base.policies)
     with st.expander("Policies and more settings", icon=":material/tune:"):
         policies = line_up_picker(fields.key, base.policies)
-        rare = rare_settings(fields, base, repeats=base.repeats)
+        rare = rare_settings(fields, base, (base.repeats, base.delay))
 
     def request() -> ReplayRequest:
         if not log:
             raise BanditError(NO_LOG)
-        return ReplayRequest(log=log, options=options, policies=policies, **rare)
+        return ReplayRequest(log=log, options=options, policies=policies + rankers, **rare)
 
     run_button(last, "Run replay", form, request)
 

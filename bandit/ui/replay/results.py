@@ -3,14 +3,12 @@
 import streamlit as st
 
 from bandit.reporting import replay_figures
-from bandit.studies import follow_ups
 from bandit.studies.requests import ReplayRequest, Simulation
 from bandit.studies.results import Replay
-from bandit.ui.common import markup
 from bandit.ui.common.chart import chart
 from bandit.ui.common.widgets import policy_dropdown
 from bandit.ui.replay.form import BIASED_LOGGER
-from bandit.ui.workspace.open_study import go_to_study, start_study
+from bandit.ui.workspace.open_study import start_study
 
 
 def charts(result: Replay, study: int) -> None:
@@ -39,13 +37,3 @@ def against_the_truth(result: Replay, request: ReplayRequest, study: int, busy: 
             biased = request.log.model_copy(update={"logger": BIASED_LOGGER})
             start_study(request.model_copy(update={"log": biased}))
             st.rerun()
-
-
-def next_step(result: Replay, request: ReplayRequest, study: int) -> None:
-    st.subheader("Next step", anchor=False)
-    for advice in result.next_step.advice:
-        markup.text(advice, specs=result.specs)
-    if request.paths and st.button("Tune on this log", key=f"tune-{study}", icon=":material/tune:"):
-        go_to_study(follow_ups.tuning(request))
-    if code := result.next_step.code:
-        st.code(code, height=560 if code.count("\n") > 25 else "content")

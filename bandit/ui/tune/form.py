@@ -21,6 +21,7 @@ from bandit.ui.workspace.open_study import run_button
 from bandit.ui.workspace.study_form import Form
 
 _SCENARIO, _LOG = "A scenario", "Your own log"
+_OF_LOG = ("repeats", "delay")
 
 
 def first_sweep() -> TuneRequest:
@@ -46,15 +47,15 @@ def tune_form(form: Form) -> None:
         with top:
             source, options = _scenario_form(fields, first_sweep() if base.paths else base)
     else:
-        earlier = {k: v for k, v in base.options.items() if k != "repeats" and base.paths}
-        source, options = own_log_form(top, fields, base.paths, earlier)
+        earlier = {k: v for k, v in base.options.items() if k not in _OF_LOG and base.paths}
+        source, options, _ = own_log_form(top, fields, base.paths, earlier)
     spec, grid = _grid_form(key, base)
     with st.expander("More settings", icon=":material/tune:"):
         policy = _other_parameters(f"{key}-{spec.policy.name}", spec, grid)
-        repeats = base.options.get("repeats", REPEATS) if kind == _LOG else None
-        rare = rare_settings(fields, base, repeats)
+        of_log = base.options.get("repeats", REPEATS), base.options.get("delay", 0)
+        rare = rare_settings(fields, base, of_log if kind == _LOG else None)
     if kind == _LOG:
-        options = {**options, "repeats": rare.pop("repeats")}
+        options = options | {name: rare.pop(name) for name in _OF_LOG}
 
     def request() -> TuneRequest:
         if not source:

@@ -137,7 +137,7 @@ def test_a_stray_value_does_not_flatten_a_column(stray, frame, rng, read):
     for name in "age", "taste":
         assert np.delete(found.columns[name], 300) == pytest.approx(np.delete(clean[name], 300))
     assert found.columns["age"][300] == (stray > 0)
-    assert found.log.encoder.encode_reader(frame.loc[300]) == found.contexts[300]
+    assert found.log.encoder.encode("context", [frame.loc[300]]).tolist() == [found.contexts[300]]
     assert "numbers outside 18 to 79" in found.notes
 
     frame.loc[frame.index % 5 == 4, "age"] = stray  # a code for "unknown"
@@ -151,7 +151,8 @@ def test_small_codes_are_categories(name, frame, rng, read):
     codes = rng.integers(1, 6, 600)
     found = read(frame.assign(**{name: codes}))
     assert found.contexts == read(frame.assign(segment=[f"s{code}" for code in codes])).contexts
-    assert found.log.encoder.encode_reader({"taste": 0, name: "2.0"}) == [0, 0, 1, 0, 0, 0, 1]
+    (context,) = found.log.encoder.encode("context", [{"taste": 0, name: "2.0"}])
+    assert context.tolist() == [0, 0, 1, 0, 0, 0, 1]
 
 
 def test_the_user_says_which_numbers_are_codes(frame, rng, read):

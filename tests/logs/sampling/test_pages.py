@@ -30,20 +30,21 @@ def content(source, **options):
 
 @pytest.mark.parametrize("epsilon", [1, 0.4])
 def test_a_policy_earns_no_more_than_the_best_page(epsilon):
-    result = bandit.replay(sites.pages(0, 20_000, epsilon), ["linucb", "fixed:article=0"])
+    log = sites.pages(0, 20_000, epsilon)
+    result = bandit.replay(log, ["linucb", "fixed:article=0"])
     learner, fixed = result.policies
     assert learner.ctr.low < BEST_PAGE < 1.1 * learner.ctr.value  # 0.175 with one story throughout
     for estimate in fixed.ctr, fixed.ips, fixed.dr:
         assert estimate.low < FIRST_LEADS < estimate.high
     assert result.examination == pytest.approx(EXAMINATION, abs=0.05)
 
-    code = {}
+    code = {"log": log}
     exec(result.next_step.code, code)
     page = code["choose"]({"age": 30}, list("abcd"))
     assert len({decision.article for decision in page}) == 3
     for click in [0, 0, 0, 1] * 100:
         code["learn"]({"age": 30}, "a", click, 2)
-    means = code["agent"].explain(code["context"]({"age": 30}), ["a"])["mean"]
+    means = code["agent"].explain({"age": 30}, ["a"])["mean"]
     assert means["a"] == pytest.approx(0.25 / result.examination[1], abs=0.01)
 
 

@@ -7,12 +7,8 @@ from scipy import stats
 
 import bandit
 from bandit.environments.scenario import load_scenario
-from bandit.logs import LogOptions, open_log
-from bandit.logs.features.encoding import FeatureEncoder, unchanged
-from bandit.policies.spec import parse_spec
 from bandit.reporting import replay_figures
 from bandit.stats.sample_size import visits_per_arm
-from bandit.studies.replay.agent_code import agent_code
 from bandit.studies.replay.reader_segments import segmenter
 from bandit.studies.replay.simulated_log import SimulatedLog
 from tests.studies.replay.small_logs import A, B, two_article_log
@@ -105,63 +101,6 @@ def test_the_size_of_the_ab_test_gives_its_power(clear):
 def test_a_learners_arm_is_no_smaller_than_what_it_learned_from():
     result = bandit.replay(two_article_log(20_000), ["linucb"])
     assert result.next_step.visits_per_arm >= result.policies[0].learned_from > 9000
-
-
-@pytest.mark.parametrize("spec", ["egreedy", "linucb:alpha=1", "linucb-hybrid"])
-def test_the_agent_code_runs_and_learns(spec):
-    odd = "it's\nimport os'\"\\"
-    code = {}
-    encoder = FeatureEncoder(unchanged([odd, "age"]), unchanged([odd]), (0, 60))
-    exec(agent_code(parse_spec(spec), encoder), code)
-    reader, pool = {odd: 1, "age": 0.5}, {"a": {odd: 1}, "b": {odd: 0}}
-    code["learn"](reader, "a", 45, *([pool["a"]] if "hybrid" in spec else []))
-    code["choose"](reader, pool)
-    for _ in range(100):
-        code["learn"](reader, "a", 45)
-    means = code["agent"].explain(code["context"](reader), list(pool))["mean"]
-    assert means["a"] == pytest.approx(45 / 60, abs=0.01)
-    assert code["choose"](reader, pool).probability > 0
-
-
-def test_the_agent_code_makes_the_features_that_the_replay_had(tmp_path):
-    rng, rows = np.random.default_rng(0), 900
-    stories = pd.DataFrame(
-        {"article": list("abc"), "words": [300, None, 1200], "desk": ["Sport", "Arts", "sport"]}
-    )
-    stories.to_csv(tmp_path / "stories.csv", index=False)
-    events = pd.DataFrame(
-        {
-            "article": rng.choice(stories.article, rows),
-            "click": rng.integers(2, size=rows),
-            "age": rng.choice([np.nan, 18, 35.5, 79], rows),
-            "member": rng.random(rows) < 0.5,
-            "device": rng.choice(["Phone", "phone ", "Editor\u2019s  PC", None, "N/A"], rows),
-            "city": [f"city {n}" for n in rng.integers(25, size=rows)],
-            "plan": rng.choice(["yes", "no", "trial", "lapsed", "\u0130zmir", "Cafe\u0301"], rows),
-            "paid": rng.choice(["Yes", "no", ""], rows),
-            "read": rng.choice(["10%", "85%"], rows),
-            "zone": rng.choice([1.0, 2.0, 3.0], rows),
-        }
-    )
-    log = open_log(events, LogOptions(uniform=True, articles=str(tmp_path / "stories.csv")))
-    code = {}
-    exec(agent_code(parse_spec("linucb-hybrid"), log.encoder), code)
-    (visits,) = (block.visits for block in log.blocks())
-    assert {"age missing", "city other", "zone=2"} < set(log.features)
-    for make, table, expected in [
-        ("context", events, visits.contexts),
-        ("features", stories, visits.features),
-    ]:
-        made = np.array([code[make](row) for row in table.to_dict("records")], float)
-        assert made == pytest.approx(expected)
-
-
-def test_the_agent_code_takes_an_unlisted_feature_as_zero(tmp_path):
-    event = "shared |User city={}\n0:-1:0.5 |Story a\n|Story b\n\n"
-    (tmp_path / "log.vw").write_text(event.format("Oslo") + event.format("Rome"))
-    code = {}
-    exec(agent_code(parse_spec("linucb"), open_log(tmp_path / "log.vw").encoder), code)
-    assert code["context"]({"User.city=Rome": 1}) == [0, 1, 1]
 
 
 def even_log(**clicks):

@@ -1,0 +1,109 @@
+"""What an `Agent`'s callers pass, checked and turned into arrays."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Mapping
+from numbers import Integral, Real
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from bandit.errors import BanditError
+from bandit.visits import Floats
+
+if TYPE_CHECKING:
+    from bandit.logs import FeatureEncoder
+
+Id = str | int
+Features = ArrayLike | Mapping[str, Any]
+"""Numbers or, for an agent with an encoder, cells by column name."""
+Pool = Iterable[Id] | Mapping[Id, Features] | Mapping[str, Features] | Mapping[int, Features]
+
+MOST_FEATURES = 2048
+_ID_TYPES = str, int, Integral  # the last takes in int, but is slow to test
+_NUMBER_TYPES = float, int, Real, np.bool_
+_T = TypeVar("_T")
+
+
+def key_of(article: object) -> str:
+    if isinstance(article, _ID_TYPES) and not isinstance(article, bool):
+        return str(article)
+    raise BanditError(f"An article's id is text or an integer, not {article!r}.")
+
+
+def pool_ids(pool: Pool) -> tuple[list[Id], list[str]]:
+    """As given, and as text."""
+    if isinstance(pool, str | bytes) or hasattr(pool, "columns") or not isinstance(pool, Iterable):
+        raise BanditError("A pool is a list of ids, or a mapping from id to features.")
+    given: list[Any] = list(pool)
+    ids = list(map(key_of, given))
+    if not ids:
+        raise BanditError("The pool is empty.")
+    if len(set(ids)) < len(ids):
+        twice = next(key for key in ids if ids.count(key) > 1)
+        raise BanditError(f"Article {twice!r} is in the pool twice.")
+    return given, ids
+
+
+def vectors(rows: Any, what: str, encoder: "FeatureEncoder | None", of: str) -> Floats:
+    """[row, feature]. `of` names the encoder's part, "context" or "article"."""
+    if encoder and _are_cells(rows[0]):
+        if not all(map(_are_cells, rows)):
+            raise BanditError(f"{what} must be cells by column name, as in the first row.")
+        rows = encoder.encode(of, rows)
+    try:
+        matrix = np.array(rows, np.float64, order="C")
+    except (TypeError, ValueError, OverflowError):
+        if encoder:
+            raise BanditError(f"{what} must map the log's column names to cells.") from None
+        alike = ", as long as the others" if len(rows) > 1 else ""
+        raise BanditError(f"{what} must be a sequence of numbers{alike}.") from None
+    if matrix.ndim != 2 or not 1 <= matrix.shape[1] <= MOST_FEATURES:
+        raise BanditError(f"{what} must be a flat sequence of 1 to {MOST_FEATURES:,} numbers.")
+    if not (finite := np.isfinite(matrix)).all():
+        row, at = np.argwhere(~finite)[0]
+        raise BanditError(f"{what} must be finite, and has {matrix[row, at]} at index {at}.")
+    return matrix
+
+
+def _are_cells(row: Any) -> bool:
+    return hasattr(row, "keys")  # a Series too
+
+
+def numbers(given: Any, what: str, low: float, high: float) -> Floats:
+    stored = isinstance(given, np.ndarray) and given.ndim == 1 and given.dtype.kind in "biuf"
+    for one in (np.min(given), np.max(given)) if stored else given:
+        is_number = isinstance(one, _NUMBER_TYPES)
+        if not (is_number and low <= one <= high):
+            shown = one.item() if isinstance(one, np.generic) else one
+            raise BanditError(f"{what} is a number from {low:g} to {high:g}, not {shown!r}.")
+    return np.array(given, np.float64)
+
+
+def column(given: Any, what: str, cells: bool = False) -> Any:
+    """A batch's argument as something to slice by row. `cells` keeps a table's column names."""
+    if hasattr(given, "to_numpy"):
+        table = cells and hasattr(given, "columns") and len(given.columns)
+        return given.to_dict("records") if table else given.to_numpy()
+    if isinstance(given, np.ndarray) and given.ndim:
+        return given
+    if isinstance(given, str | bytes | Mapping | np.ndarray) or not isinstance(given, Iterable):
+        raise BanditError(f"A batch's {what} are a sequence, with one for each row.")
+    return list(given)
+
+
+def naming_the_row(check: Callable[[int], _T], rows: int) -> _T:
+    """`check(rows)`, which checks the first so many. If it fails, says which row did it."""
+
+    def refusal(count: int) -> BanditError | None:
+        try:
+            check(count)
+        except BanditError as error:
+            return error
+        return None
+
+    try:
+        return check(rows)
+    except BanditError:
+        row = bisect_left(range(rows), True, key=lambda row: bool(refusal(row + 1)))
+        raise BanditError(f"Row {row}, counting from 0: {refusal(row + 1)}") from None
