@@ -175,8 +175,11 @@ def _by_score(
 ) -> Ranked:
     offered = _offered(log, events)
     visit, place = np.nonzero(offered >= 0)
-    readers = log.raw.readers(rows.start, rows.stop).take(np.searchsorted(events.visit_of, visit))
+    tops = np.searchsorted(events.visit_of, np.arange(len(offered)))  # each visit's first event
+    readers = log.raw.readers(rows.start, rows.stop).take(tops[visit])
     articles = log.raw.articles.take(offered[visit, place])
+    for name, values in log.pair_features.written(rows.start + tops) if log.pair_features else ():
+        articles[name] = values[visit, place]
     articles = articles.rename(columns=lambda name: f"{name}_article" if name in readers else name)
     table = pd.concat([part.reset_index(drop=True) for part in (readers, articles)], axis=1)
     scores = np.full(offered.shape, np.nan)  # which sorts last, and equals nothing

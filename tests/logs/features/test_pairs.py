@@ -60,7 +60,7 @@ def test_each_event_has_its_own_features(kind, site, rng, write, monkeypatch):
     blocks = list(between(opened.blocks(), 7, EVENTS))
     assert np.array_equal(np.vstack([b.visits.pair_features for b in blocks]), by_id[7:])
     assert np.array_equal(np.vstack([b.features for b in blocks]), expected[chosen[order] > 0][7:])
-    assert opened.encoder.encode_article({"S.x": 5}) == [0, 0.5, 1]
+    assert opened.encoder.encode("article", [{"S.x": 5}]).tolist() == [[0, 0.5, 1]]
 
 
 def test_fixed_features_keep_the_fixed_form_until_a_later_file_changes_them(site, write):
@@ -69,6 +69,16 @@ def test_fixed_features_keep_the_fixed_form_until_a_later_file_changes_them(site
     (block,) = open_log([monday, tuesday]).blocks()
     sizes, values, _ = block.features.T
     assert np.array_equal(values, sizes / np.repeat([1, 2], EVENTS))
+
+
+def test_a_ranker_and_a_trained_agent_get_them_too(site, write):
+    _, suits, chosen, clicks = site
+    path = write("\n".join(lines(site, suits)))
+    (mine,) = bandit.replay(path, [bandit.Ranker(lambda rows: rows["S.x"])]).policies
+    assert mine.ctr.value == pytest.approx(clicks[(suits * chosen).any(axis=1)].mean())
+    pool = {"a": {"S": {"x": 0, "size": 0}}, "b": {"S": {"x": 1, "size": 0.25}}}
+    means = bandit.train(path, "linucb-hybrid").explain({}, pool)["mean"]
+    assert means.tolist() == pytest.approx([0.1, 0.5], abs=0.06)
 
 
 def test_hybrid_learns_what_only_a_pair_feature_tells(site, write):
