@@ -124,3 +124,14 @@ def test_a_rate_that_counts_only_earlier_events_is_no_leak(site, write):
     pools, _, chosen, clicks = site
     values = last_outcome(pools, chosen, clicks, True)
     assert not open_log(write("\n".join(lines(site, values)))).refusal
+
+
+@pytest.mark.parametrize("honest", [True, False])
+def test_a_logger_that_chooses_by_a_feature_must_say_so(honest, rng, write):
+    events = []
+    for values in rng.random((EVENTS, 3)):
+        chances = 0.1 + 0.7 * (values == values.max())
+        shown, rows = rng.choice(3, p=chances), [f"s{a}|S x:{v}\n" for a, v in enumerate(values)]
+        label = f"0:{-int(rng.random() < values[shown])}:{chances[shown] if honest else 1 / 3} "
+        events.append("".join([*rows[:shown], label, *rows[shown:]]))
+    assert (open_log(write("\n".join(events))).refusal is None) == honest
