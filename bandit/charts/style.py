@@ -39,6 +39,7 @@ _POLICY_COLOURS = {
     "logistic-ts": "#c2418f",
     "lasso": "#c9a000",
     "dr-lasso": "#e0608a",
+    "column": "#b02ad1",
 }
 _PLUGIN_COLOURS = ("#d81b60", "#6d9f00", "#8d6e63", "#00a0b0", "#f4511e", "#7e57c2")
 # Paul Tol's vibrant scheme, so that a topic or story does not look like a policy.
