@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from bandit.policies.plugins import load_plugin
     from bandit.stats import geometry
     from bandit.studies.compare import compare
+    from bandit.studies.fit.study import fit
     from bandit.studies.paper import paper
     from bandit.studies.replay.rankers import Ranker
     from bandit.studies.replay.study import replay
@@ -22,6 +23,7 @@ _HOMES = {
     "Decision": "engine.agent",
     "Ranker": "studies.replay.rankers",
     "compare": "studies.compare",
+    "fit": "studies.fit.study",
     "load_plugin": "policies.plugins",
     "paper": "studies.paper",
     "replay": "studies.replay.study",
@@ -29,7 +31,7 @@ _HOMES = {
     "tune": "studies.tune.study",
 }
 __all__ = ["Agent", "BanditError", "Decision", "compare", "geometry", "load_plugin", "paper"]
-__all__ += ["Ranker", "replay", "train", "tune"]
+__all__ += ["Ranker", "fit", "replay", "train", "tune"]
 
 
 def __getattr__(name: str) -> Any:

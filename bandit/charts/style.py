@@ -28,6 +28,7 @@ _POLICY_COLOURS = {
     "ucb": "#d1403c",
     "ucb1": "#b5a300",
     "beta-ts": "#8e6bbf",
+    "ab-test": "#b8860b",
     "egreedy-hybrid": "#7fb24a",
     "egreedy-segment": "#cc79a7",
     "ucb-segment": "#b5485d",

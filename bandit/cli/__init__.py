@@ -11,6 +11,7 @@ from bandit.cli import (
     app,
     backup,
     compare,
+    fit,
     inspect,
     log,
     paper,
@@ -40,7 +41,7 @@ _PASSED_ON = {"allow_extra_args": True, "ignore_unknown_options": True}
 commands.command(context_settings=_PASSED_ON)(with_groups(app.app))
 for _command in (
     *(policies.policies, scenarios.scenarios, run.run, compare.compare, log.log, inspect.inspect),
-    *(replay.replay, tune.tune, train.train, paper.paper, backup.backup, backup.restore),
+    *(replay.replay, tune.tune, train.train, fit.fit, paper.paper, backup.backup, backup.restore),
 ):
     commands.command()(with_groups(_command))
 _runs = typer.Typer(help="List, show, move and delete saved runs.", no_args_is_help=True)

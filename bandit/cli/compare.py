@@ -23,7 +23,7 @@ def compare(
     from bandit.environments.scenario import load_scenario, parse_settings
     from bandit.studies.requests import CompareRequest
 
-    chosen = load_scenario(scenario, parse_settings(settings or []))
+    chosen = load_scenario(scenario, parse_settings(settings or [])).lasting(visits)
     request = CompareRequest(
         scenario=chosen,
         policies=[spec.text for spec in line_up_for(chosen, policies or None)],

@@ -26,11 +26,11 @@ from bandit.engine.agent_input import (
     vectors,
 )
 from bandit.engine.learner import DecisionContext, Learner
-from bandit.engine.snapshot import Snapshot
 from bandit.errors import BanditError, check_whole_number
 from bandit.paths import replacing
 from bandit.policies.contract import Fit
 from bandit.policies.spec import parse_spec
+from bandit.snapshot import Snapshot
 from bandit.visits import LEAST_EXAMINATION, Floats
 
 if TYPE_CHECKING:

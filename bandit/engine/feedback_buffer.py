@@ -3,8 +3,8 @@
 import numpy as np
 
 from bandit.engine.loop import Choices, Traffic, Updates
-from bandit.engine.snapshot import Snapshot
 from bandit.policies.contract import Arrays
+from bandit.snapshot import Snapshot
 from bandit.visits import Floats, Ints, Visits
 
 

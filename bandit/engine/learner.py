@@ -12,12 +12,12 @@ from bandit.engine import blas, loop
 from bandit.engine.article_index import ArticleIndex
 from bandit.engine.feedback_buffer import FeedbackBuffer
 from bandit.engine.loop import BONUS, MEAN, SHARES, WIDTH, Choices, Traffic, Updates
-from bandit.engine.snapshot import Snapshot
 from bandit.errors import BanditError
 from bandit.policies.compiled import radius
 from bandit.policies.contract import Fit, Shape
 from bandit.policies.rules import BROKEN, OPTIMISM, SAMPLING
 from bandit.policies.spec import Spec, saved_spec
+from bandit.snapshot import Snapshot
 from bandit.visits import Flags, Floats, Ints, Visits, pool_means
 
 FORMAT = 1

@@ -4,6 +4,7 @@ from typing import Any
 
 from bandit.environments.news.simulator import Simulator
 from bandit.environments.protocol import Environment
+from bandit.environments.resampler import Resampler
 from bandit.environments.scenario import Scenario
 
 
@@ -11,4 +12,5 @@ def make_environment(
     scenario: Scenario, seed: int, replicate: int = 0, saved: dict[str, Any] | None = None
 ) -> Environment:
     """At its first visit, or at that of `saved`, an earlier `Environment.snapshot`."""
-    return Simulator(scenario, seed, replicate, saved)
+    kind = Resampler if scenario.data else Simulator
+    return kind(scenario, seed, replicate, saved)

@@ -8,6 +8,7 @@ import numpy as np
 
 from bandit.environments.scenario import Scenario
 from bandit.environments.streams import RandomStreams
+from bandit.errors import BanditError
 from bandit.visits import Floats, Visits
 
 BASELINES = ("random", "best_single", "oracle")
@@ -42,7 +43,7 @@ class Persona(NamedTuple):
 
 
 class Audience(Protocol):
-    """The readers. A context holds a reader's membership of each segment, and maybe a constant."""
+    """The readers, and the segments that pictures and personas are made of."""
 
     names: tuple[str, ...]
     """Of the segments."""
@@ -60,6 +61,18 @@ class Audience(Protocol):
 
     def context_of(self, interests: Mapping[str, float]) -> Floats:
         """For memberships in proportion to `interests`, which go by segment name."""
+
+    def weights_of(self, interests: Mapping[str, float]) -> Floats:
+        """[segment]"""
+        weights = np.array([interests.get(name, 0.0) for name in self.names], np.float64)
+        if not (np.isfinite(weights) & (weights >= 0)).all() or set(interests) - set(self.names):
+            raise BanditError(f"Interests are numbers from 0 up, for: {', '.join(self.names)}.")
+        return weights
+
+    def least_like(self, context: Floats) -> str:
+        """The segment whose reader is furthest from this one."""
+        others = self.context(np.eye(len(self.names)))
+        return self.names[int((others * (others - 2 * context)).sum(axis=1).argmax())]
 
     def describe(self, context: Floats) -> str: ...
 

@@ -1,11 +1,12 @@
-"""A scenario: the settings of the one simulated environment, and their TOML form."""
+"""A scenario: an environment's settings, any data that it was fitted to, and its file."""
 
 import csv
 import math
+import os
 import re
 import tomllib
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from difflib import get_close_matches
 from functools import cache, cached_property
 from pathlib import Path
@@ -14,11 +15,16 @@ from typing import Annotated, Any, Self
 import tomli_w
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from bandit.errors import BanditError
-from bandit.paths import DATA
+from bandit.environments.fitted.site import MOST_BYTES, Site, site_of
+from bandit.environments.scenario_file import SUFFIX, is_packed, pack, unpack
+from bandit.errors import BanditError, check_whole_number
+from bandit.paths import DATA, replacing
 from bandit.visits import LEAST_EXAMINATION
 
 MOST_VISITS = 10**12
+MOST_ARTICLES = 2000
+FITTED_SETTINGS = ("name", "description", "line_up", "visits", "positions", "examination", "delay")
+"""All that can be changed in a fitted scenario, besides a log's `visits_per_day`."""
 LARGEST_FILE = 2**22
 _MOST_NUMBERS_WAITING = 2_000_000
 # tomllib takes quadratic time over a key of many parts.
@@ -64,7 +70,7 @@ class Scenario(_Table):
     line_up: tuple[str, ...] = ("random", "egreedy", "linucb")
     visits: int = Field(100_000, ge=1, le=MOST_VISITS, description="The length of a study.")
     visits_per_day: int = Field(225_000, ge=24, le=10**9, description="Turns hours into visits.")
-    articles: int = Field(20, ge=1, le=2000, description="The pool's size.")
+    articles: int = Field(20, ge=1, le=MOST_ARTICLES, description="The pool's size.")
     offered: int = Field(
         0, ge=0, le=2000, description="How many of the pool each visit draws afresh. 0 is all."
     )
@@ -120,6 +126,62 @@ class Scenario(_Table):
     readers: tuple[ReaderSegment, ...] = ()
     stories: tuple[GivenStory, ...] = ()
     headlines: tuple[Headline, ...] = Field(default_factory=_built_in_headlines, min_length=1)
+    data: str = Field("", exclude_if=lambda data: not data)
+    """A fitted `Site` as text, so that whatever saves a scenario has its own copy. It then decides
+    the visits, and the simulator's settings only describe it."""
+
+    def __repr__(self) -> str:
+        return f"<Scenario: {self.name}>"
+
+    __str__ = __repr__
+
+    @property
+    def site(self) -> Site | None:
+        return site_of(self.data) if self.data else None
+
+    @property
+    def notes(self) -> list[str]:
+        """What a fit found, ending with how far to trust it."""
+        return [*site.about.notes, site.verdict] if (site := self.site) else []
+
+    @property
+    def problems(self) -> list[str]:
+        return list(site.about.problems) if (site := self.site) else []
+
+    @property
+    def caveat(self) -> str:
+        """For beside every result. Empty unless it is fitted."""
+        return site.caveat if (site := self.site) else ""
+
+    @property
+    def settings(self) -> Collection[str]:
+        """The names of those that apply to it."""
+        if not (site := self.site):
+            return Scenario.model_fields.keys() - {"data"}
+        return (*FITTED_SETTINGS, *(["visits_per_day"] if site.about.kind == "log" else []))
+
+    @property
+    def lap(self) -> int:
+        """How many visits take a fitted site once through its data."""
+        site = site_of(self.data)
+        if site.about.kind == "tests":
+            return self.visits
+        return max(round(site.visits * self.visits_per_day / site.visits_per_day), 1)
+
+    def lasting(self, visits: int | None) -> "Scenario":
+        """For a study of this length. Headline tests share its visits out, however many."""
+        if visits is None or not ((site := self.site) and site.about.kind == "tests"):
+            return self
+        return load_scenario(self, {"visits": check_whole_number("visits", visits, 1, MOST_VISITS)})
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes it to `path`, replacing any file there."""
+        with replacing(Path(path)) as draft:
+            draft.write_bytes(self.to_bytes())
+
+    def to_bytes(self) -> bytes:
+        """As a .nbscenario file if it is fitted, and otherwise as TOML."""
+        return pack(self.model_dump(mode="json")) if self.data else self.to_toml().encode()
 
     @cached_property
     def topics(self) -> tuple[str, ...]:
@@ -142,6 +204,8 @@ class Scenario(_Table):
         return range(step, visits, step) if step else range(0)
 
     def could_offer(self, article: str) -> bool:
+        if site := self.site:
+            return article in site.numbers
         return bool(re.fullmatch("[1-9][0-9]*", article))
 
     @property
@@ -160,7 +224,7 @@ class Scenario(_Table):
         topics = {row["topic"] for row in table["headlines"]}
         for reader in table["readers"]:
             reader["tastes"] = {t: taste for t, taste in reader["tastes"].items() if t in topics}
-        return _validated(table)
+        return validated(table)
 
     @model_validator(mode="after")
     def _check_together(self) -> Self:
@@ -180,6 +244,12 @@ class Scenario(_Table):
         for key, size in (("articles", self.articles), ("offered", self.offered)):
             if 0 < size < self.positions:
                 raise ValueError(f"positions = {self.positions} is more than {key} = {size}")
+        if (site := self.site) and (smallest := site.sizes.min()) < self.positions:
+            raise ValueError(
+                f"positions = {self.positions} is more than its least pool, {smallest}"
+            )
+        if site and self.topics != site.topics:
+            raise ValueError("its headlines are not those of its data")
         if len(self.examination) not in (0, self.positions):
             raise ValueError(
                 f"examination lists {len(self.examination)}, and positions = {self.positions}. "
@@ -206,13 +276,41 @@ def built_in_scenarios() -> list[str]:
 def load_scenario(
     source: str | Path | Scenario = "today", settings: Mapping[str, Any] | None = None
 ) -> Scenario:
-    """A built-in scenario by name or a TOML file by path, with `settings` laid over it."""
+    """A built-in scenario by name or a file by path, with `settings` laid over it."""
     table = source.model_dump() if isinstance(source, Scenario) else _read_table(source)
-    return _validated({**table, **(settings or {})})
+    settings = dict(settings or {})
+    if table.get("data"):
+        settings = _for_fitted(validated(table), settings)
+    elif "data" in settings:
+        raise BanditError("A scenario has no setting 'data'. To use yours, see newsbandit fit.")
+    return validated(table | settings)
+
+
+def ab_line_up(site: Site, visits: int) -> tuple[str, ...]:
+    """For headline tests: A/B tests that take about a tenth and a third of each test's visits."""
+    sizes = (float(f"{max(share * visits / len(site.features), 1):.2g}") for share in (0.1, 0.3))
+    return ("random", *dict.fromkeys(f"ab-test:views={size:.0f}" for size in sizes), "beta-ts")
+
+
+def _for_fitted(scenario: Scenario, settings: dict[str, Any]) -> dict[str, Any]:
+    """Refuses those that its data decide, and adds those that follow from the others."""
+    site = site_of(scenario.data)
+    if decided := sorted(settings.keys() & Scenario.model_fields.keys() - {*scenario.settings}):
+        raise BanditError(
+            f"{scenario.name} takes {decided[0]} from its data. It can be given "
+            f"{', '.join(list(scenario.settings)[2:])}."
+        )
+    follows: dict[str, Any] = {}
+    if settings.get("positions", scenario.positions) != scenario.positions:
+        follows["examination"] = ()
+    if site.about.kind == "tests" and scenario.line_up == ab_line_up(site, scenario.visits):
+        visits = validated(scenario.model_dump() | follows | settings).visits
+        follows["line_up"] = ab_line_up(site, visits)
+    return follows | settings
 
 
 def scenario_from_file(name: str, content: bytes) -> Scenario:
-    return _validated(_parse(name, content))
+    return validated(_parse(name, content))
 
 
 def parse_settings(texts: Iterable[str]) -> dict[str, Any]:
@@ -236,17 +334,20 @@ def _read_table(source: str | Path) -> dict[str, Any]:
         if not path.is_file():
             raise BanditError(
                 f"There is no scenario {str(source)!r}. "
-                f"Give a TOML file or one of: {', '.join(built_in_scenarios())}."
+                f"Give a TOML or {SUFFIX} file, or one of: {', '.join(built_in_scenarios())}."
             )
         if path.suffix.lower() in (".csv", ".tsv", ".gz", ".parquet", ".xlsx", ".jsonl"):
-            raise BanditError(f"{path.name} is no scenario. For a click log, use replay.")
+            raise BanditError(f"{path.name} is no scenario. For a click log, use replay or fit.")
         with path.open("rb") as file:
-            return _parse(path.name, file.read(LARGEST_FILE + 1))
+            most = MOST_BYTES if is_packed(path.name, file.peek(4)) else LARGEST_FILE
+            return _parse(path.name, file.read(most + 1))
     except OSError as error:
         raise BanditError(f"Cannot read {path}: {error.strerror}.") from None
 
 
 def _parse(name: str, content: bytes) -> dict[str, Any]:
+    if is_packed(name, content):
+        return unpack(name, content)
     if len(content) > LARGEST_FILE:
         raise BanditError(f"{name} is over {LARGEST_FILE >> 20} MB, too large for a scenario.")
     try:
@@ -283,7 +384,7 @@ def _toml(text: str, name: str) -> dict[str, Any]:
     raise BanditError(f"{name} is nested too deeply for a scenario.")
 
 
-def _validated(table: Mapping[str, Any]) -> Scenario:
+def validated(table: Mapping[str, Any]) -> Scenario:
     try:
         return Scenario.model_validate(table)
     except ValidationError as error:

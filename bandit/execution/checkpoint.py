@@ -7,8 +7,8 @@ from typing import Protocol
 
 import numpy as np
 
-from bandit.engine.snapshot import Snapshot
 from bandit.execution.task_cache import TaskCache
+from bandit.snapshot import Snapshot
 from bandit.visits import Events
 
 SECONDS_BETWEEN_SAVES = 10.0

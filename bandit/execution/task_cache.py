@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 import numba
 import numpy as np
 
-from bandit.engine.snapshot import Snapshot
 from bandit.errors import BanditError
 from bandit.policies.spec import Spec
+from bandit.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from bandit.store import Store
@@ -30,6 +30,7 @@ def program_version() -> str:
     package = Path(__file__).parents[1]
     files = [
         package / "visits.py",
+        package / "snapshot.py",
         *(f for name in _LAYERS for f in (package / name).rglob("*.py")),
     ]
     sources = sorted(file.read_text(encoding="utf-8") for file in files)

@@ -67,6 +67,8 @@ class Log:
     refusal: str | None
     """Why the log can be inspected but not replayed, if that is so. Also the last note."""
     inspection: Inspection = field(repr=False)
+    article_features: tuple[str, ...]
+    """Their names."""
     encoder: FeatureEncoder = field(repr=False)
     raw: RawCells = field(repr=False)
     pages: Pages | None = field(repr=False)

@@ -13,7 +13,7 @@ from bandit.logs.checks.duplicates import check_duplicates
 from bandit.logs.checks.randomisation import RandomisationCheck
 from bandit.logs.features import articles
 from bandit.logs.features.encoding import FeatureEncoder
-from bandit.logs.features.fitting import dense, fit
+from bandit.logs.features.fitting import CONSTANT, dense, fit
 from bandit.logs.features.pairs import PairFeatures
 from bandit.logs.ingest import IngestedLog, ingest
 from bandit.logs.ingest_report import CONTEXT, LEFT_OUT, NEVER_VARIES
@@ -42,7 +42,7 @@ def open_log(
     """
     progress = progress or (lambda share: None)
     sources = sources_of(source)
-    name = formats.name_of(sources[0]) + (f" and {len(sources) - 1} more" if sources[1:] else "")
+    name = formats.name_of_all(sources)
     ingested = ingest(sources, options, lambda share: progress(0.8 * share))
     report, roles, table = ingested.report, ingested.roles, ingested.table
     diagnostics = Diagnostics()
@@ -114,6 +114,7 @@ def open_log(
         outline.examination,
         diagnostics.refusal,
         Inspection(summary, report.uses, report.remarks, history, diagnostics),
+        (*(one.name for one in article_features), CONSTANT),
         FeatureEncoder(
             of_reader,
             of_article,

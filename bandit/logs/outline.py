@@ -41,9 +41,7 @@ def read_outline(log: IngestedLog, diagnostics: Diagnostics) -> tuple[Outline, L
     times.check_partitions(log.format.partitions, roles, timeline)
     rewards, pages = outcomes.read_rewards(table, roles.click), None
     if impressions := counts.find_impressions(table, roles, rewards):
-        rewards, timeline = counts.unfold(
-            table, impressions, roles.click, rewards, timeline, report
-        )
+        rewards, timeline = counts.unfold(table, impressions, roles.click, timeline, report)
         roles = replace(roles, pages=[], ids=[])
     if roles.pages or roles.positions:
         pages, order = find_pages(table, roles, rewards, log.pool_reader.shown(), report)

@@ -207,18 +207,18 @@ def is_log_header(options: LogOptions, cells: Sequence[str]) -> bool:
 
 def assign(names: list[str], options: LogOptions, source: str) -> Roles:
     given = {
-        role: _resolve(name, names, source)
+        role: resolve(name, names, source)
         for role in [*USUAL, *OPTIONAL]
         if (name := getattr(options, role)) is not None
     }
-    rankers = {name: _resolve(name, names, source) for name in options.rankers}
+    rankers = {name: resolve(name, names, source) for name in options.rankers}
     # The logging policy may stand as a ranker too, and its propensities then play both parts.
     logger = [] if options.uniform else find(LOGGER, names)[:1]
     aside = [name for name in rankers.values() if name not in [*logger, given.get("propensity")]]
-    ignored = [*aside, *_resolve_all(options.ignore, names, source)]
-    chosen = _resolve_all(options.features or (), names, source)
+    ignored = [*aside, *resolve_all(options.ignore, names, source)]
+    chosen = resolve_all(options.features or (), names, source)
     chosen = [name for name in chosen if name not in ignored]
-    coded = _resolve_all(options.categories or (), names, source)
+    coded = resolve_all(options.categories or (), names, source)
     # The busiest readers' ids may also be features, if asked for.
     features = [name for name in [*chosen, *coded] if name != given.get("reader")]
     taken = [*given.values(), *features, *ignored]
@@ -288,17 +288,17 @@ def _is_named(pattern: str, name: str) -> bool:
     return "=" not in name and named_like(pattern, name)
 
 
-def _resolve_all(wanted: Sequence[str], names: list[str], source: str) -> list[str]:
+def resolve_all(wanted: Sequence[str], names: list[str], source: str) -> list[str]:
     """`user` stands for `user.age` and `user=Tom`, from an object, a vector or a namespace."""
     found = []
     for given in wanted:
         starts = tuple(given.casefold() + mark for mark in ".=")
         group = [] if given in names else [n for n in names if n.casefold().startswith(starts)]
-        found += group or [_resolve(given, names, source)]
+        found += group or [resolve(given, names, source)]
     return list(dict.fromkeys(found))
 
 
-def _resolve(given: str, names: list[str], source: str) -> str:
+def resolve(given: str, names: list[str], source: str) -> str:
     if given in names:
         return given
     if found := find([given], names):

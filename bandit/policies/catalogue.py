@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from bandit.policies import rules
+from bandit.policies.models.ab_test import AbTest
 from bandit.policies.models.auto import Auto
 from bandit.policies.models.counts import Counts
 from bandit.policies.models.discounted import Discounted
@@ -85,6 +86,15 @@ WINDOW = Parameter(
     whole=True,
     grid=(1e3, 3e3, 1e4, 3e4, 1e5, 3e5),
 )
+VIEWS = Parameter(
+    "views",
+    "How many views each article gets before the best is picked.",
+    1000.0,
+    1,
+    1e12,
+    whole=True,
+    grid=(30, 100, 300, 1000, 3000, 10_000),
+)
 LENGTH = Parameter("length", "How far apart two contexts can be and still be alike.", 1.0, 1e-6)
 LANDMARKS = Parameter(
     "landmarks", "How many contexts stand for all. More is finer, and slower.", 24.0, 1, 1024, True
@@ -158,6 +168,14 @@ _POLICIES = (
         "Shows the best draw from each article's Beta posterior. Ignores the reader.",
         Counts,
         rules.sampling,
+    ),
+    _context_free(
+        "ab-test",
+        "Shows articles evenly until each has its views, and then the best. Ignores the reader.",
+        AbTest,
+        rules.own,
+        model_parameters=(VIEWS,),
+        has_width=False,
     ),
     Policy(
         "egreedy-segment",

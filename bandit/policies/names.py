@@ -13,6 +13,7 @@ TITLES = {
     "ucb": "UCB",
     "ucb1": "UCB1",
     "beta-ts": "Beta Thompson",
+    "ab-test": "A/B test",
     "egreedy-segment": "Segment ε-greedy",
     "ucb-segment": "Segment UCB",
     "egreedy-disjoint": "Linear ε-greedy",

@@ -11,12 +11,12 @@ from typing import Annotated, Any, BinaryIO, Literal
 
 from pydantic import BaseModel, Field
 
-from bandit.engine.snapshot import Snapshot
 from bandit.environments.scenario import Scenario
 from bandit.errors import BanditError, check_whole_number
 from bandit.runs import play, views
 from bandit.runs.moment import Moment
 from bandit.runs.run import Run
+from bandit.snapshot import Snapshot
 from bandit.store import Store
 from bandit.store.runs import Entry, MomentRecord, WholeRun
 

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from bandit.engine.loop import Choices
-from bandit.engine.snapshot import Snapshot
 from bandit.environments.protocol import BASELINES, Article, Block, Environment
 from bandit.environments.scenario import Scenario
+from bandit.snapshot import Snapshot
 from bandit.visits import Floats, Visits, at_places
 
 MEASURES = ("clicks", "expected", "deployed")

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Self
 
 from bandit.engine.learner import Learner, Scores
-from bandit.engine.snapshot import Snapshot
 from bandit.environments.factory import make_environment
 from bandit.environments.protocol import Article, Editable, Environment
 from bandit.environments.scenario import Scenario
@@ -13,6 +12,7 @@ from bandit.errors import BanditError
 from bandit.policies.contract import Fit
 from bandit.policies.spec import Spec
 from bandit.runs.history import Schedule, recent_schedule
+from bandit.snapshot import Snapshot
 from bandit.visits import Floats
 
 FORMAT = 1

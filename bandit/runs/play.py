@@ -75,8 +75,7 @@ def answer(run: Run, shown: Round, opened: Collection[str]) -> None:
     state = run.play_state
     if shown.turn != state.turns:
         raise RoundOver("That round had already ended in another tab. This is the current one.")
-    segments = run.audience.names
-    state.unlike = segments[int(shown.context[: len(segments)].argmin())]
+    state.unlike = run.audience.least_like(shown.context)
     before = {policy: tastes(run, policy, shown.context) for policy in shown.scores}
     state.last = LastRound(context=shown.context.tolist(), visits=run.visits, tastes=before)
     state.moves = [move for policy in shown.scores for move in _learn(run, policy, shown, opened)]

@@ -9,7 +9,6 @@ from pydantic import BaseModel
 from bandit.engine.learner import Learner
 from bandit.engine.loop import Choices
 from bandit.engine.memory import gigabytes, memory_limit
-from bandit.engine.snapshot import Snapshot
 from bandit.environments.factory import make_environment
 from bandit.environments.scenario import Scenario
 from bandit.errors import BanditError, check_whole_number
@@ -17,6 +16,7 @@ from bandit.policies.spec import Spec
 from bandit.runs.history import RunningTotals, Trails
 from bandit.runs.moment import Moment, SnapshotSchedule
 from bandit.runs.play_state import PlayState
+from bandit.snapshot import Snapshot
 from bandit.store.runs import MomentRecord, RunState
 from bandit.visits import Floats, Visits
 

@@ -5,13 +5,13 @@ from collections.abc import Callable, Collection, Iterable
 from typing import Any, Self
 
 from bandit.engine.line_up import line_up_for
-from bandit.engine.snapshot import Snapshot
 from bandit.environments.protocol import Article
 from bandit.environments.scenario import MOST_VISITS, Scenario
 from bandit.errors import BanditError
 from bandit.runs import play
 from bandit.runs.moment import Moment
 from bandit.runs.run import Run
+from bandit.snapshot import Snapshot
 from bandit.store import Store
 from bandit.store.runs import Entry, RunRecord
 

@@ -147,7 +147,7 @@ class Intervals:
         variance += _between(means) + self._inherited(p)
         rate = min(max(value, 0.0), 1.0)
         size = self._size_for(p, rate, variance, of_readers, dispersion)
-        down, up = _clopper_pearson(rate, size, SIGNIFICANCE)
+        down, up = clopper_pearson(rate, size, SIGNIFICANCE)
         if rate != value:
             down = up = max(down, up, 1.96 * (variance + of_readers) ** 0.5) + abs(rate - value)
         return self._around(p, value, down, up)
@@ -170,7 +170,7 @@ class Intervals:
         return min(self.sums.rate(p) or 0.0, 1.0)
 
     def _limits(self, p: int, level: float) -> tuple[float, float]:
-        return _clopper_pearson(self._mean(p), self._size(p, level), level)
+        return clopper_pearson(self._mean(p), self._size(p, level), level)
 
     def _covariance(self, a: int, b: int) -> float:
         """Of two pooled SNIPS estimates, over logs of independent events, by the delta method."""
@@ -223,7 +223,7 @@ def _between(replicates: Floats) -> float:
     return float(replicates.var(ddof=1)) if len(replicates) > 1 else 0.0
 
 
-def _clopper_pearson(rate: float, size: float, level: float) -> tuple[float, float]:
+def clopper_pearson(rate: float, size: float, level: float) -> tuple[float, float]:
     """How far the exact binomial limits lie below and above. They hold with few clicks too."""
     clicks = rate * size
     skips = size - clicks

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.linear_model import SGDRegressor
 
-from bandit.engine.snapshot import Snapshot
+from bandit.snapshot import Snapshot
 from bandit.visits import Events, Floats, Ints
 
 _SHORTEST_GAP, _LONGEST_GAP = 64, 16_384

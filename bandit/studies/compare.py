@@ -56,7 +56,7 @@ def compare(
     Returns:
         `verdict`, `policies`, `pairs` (paired t-tests, Holm-corrected), `table`, `figure()`.
     """
-    scenario = load_scenario(scenario, settings)
+    scenario = load_scenario(scenario, settings).lasting(visits)
     specs = line_up_for(scenario, policies)
     _, visits, seed = experiment = Experiment.checked(scenario, visits, seed)
     seeds = check_whole_number("seeds", seeds, 1, MOST_SEEDS)

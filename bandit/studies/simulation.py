@@ -12,7 +12,6 @@ import numpy as np
 
 from bandit.engine.learner import Learner
 from bandit.engine.memory import memory_limit
-from bandit.engine.snapshot import Snapshot
 from bandit.environments.factory import make_environment
 from bandit.environments.scenario import MOST_VISITS, Scenario
 from bandit.errors import BanditError, check_whole_number
@@ -20,6 +19,7 @@ from bandit.execution.executor import Executor
 from bandit.execution.task_cache import digest, identity
 from bandit.execution.threads import Progress, part_of
 from bandit.policies.spec import MOST_POLICIES, Spec, check_fixed
+from bandit.snapshot import Snapshot
 from bandit.stats.curves import curve_points
 from bandit.text import counted
 from bandit.visits import Floats, at_places
@@ -38,7 +38,7 @@ class Experiment(NamedTuple):
     def checked(cls, scenario: Scenario, visits: int | None, seed: int) -> Self:
         visits = scenario.visits if visits is None else visits
         visits = check_whole_number("visits", visits, 1, MOST_VISITS)
-        return cls(scenario, visits, check_whole_number("seed", seed, 0))
+        return cls(scenario.lasting(visits), visits, check_whole_number("seed", seed, 0))
 
 
 class Candidate(NamedTuple):

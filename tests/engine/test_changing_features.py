@@ -8,8 +8,8 @@ import pytest
 from bandit import BanditError, load_plugin
 from bandit.engine import article_index
 from bandit.engine.learner import DecisionContext, Learner
-from bandit.engine.snapshot import Snapshot
 from bandit.policies.spec import parse_spec
+from bandit.snapshot import Snapshot
 from bandit.visits import Visits
 
 D, K, IDS = 3, 2, tuple("abcde")

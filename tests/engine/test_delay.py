@@ -3,10 +3,10 @@ import pytest
 
 from bandit import Agent
 from bandit.engine.learner import Learner
-from bandit.engine.snapshot import Snapshot
 from bandit.environments.news.simulator import Simulator
 from bandit.environments.scenario import load_scenario
 from bandit.policies.spec import parse_spec
+from bandit.snapshot import Snapshot
 
 DELAY = 333
 

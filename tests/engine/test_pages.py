@@ -9,10 +9,10 @@ import pytest
 from bandit import Agent, BanditError
 from bandit.engine.learner import Learner
 from bandit.engine.loop import EMPTY
-from bandit.engine.snapshot import Snapshot
 from bandit.environments.news.simulator import Simulator
 from bandit.environments.scenario import load_scenario
 from bandit.policies.spec import parse_spec
+from bandit.snapshot import Snapshot
 from bandit.visits import Visits, only_at
 
 POOL = list("abcde")

@@ -1,8 +1,8 @@
 import pytest
 
-from bandit.engine.snapshot import Snapshot
 from bandit.environments.scenario import load_scenario
 from bandit.runs.saved import SavedRun
+from bandit.snapshot import Snapshot
 from bandit.store import Store
 
 

@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 from bandit import BanditError
-from bandit.engine.snapshot import Snapshot
 from bandit.environments.scenario import load_scenario
 from bandit.runs import play
 from bandit.runs.archive import export_run, import_run
 from bandit.runs.saved import SavedRun
+from bandit.snapshot import Snapshot
 from bandit.store import Store
 
 

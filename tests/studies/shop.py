@@ -7,7 +7,7 @@ from scipy.special import expit
 
 ARTICLES = [f"a{n}" for n in range(10)]
 DEVICES = ["PC", "Phone", "Tablet"]
-_WEIGHTS = np.random.default_rng(2024).normal(0, 0.6, (4, len(ARTICLES)))
+WEIGHTS = np.random.default_rng(2024).normal(0, 0.6, (4, len(ARTICLES)))
 
 
 def readers(seed, count):
@@ -18,7 +18,7 @@ def readers(seed, count):
 def rates(people):
     """[reader, article]"""
     x = np.column_stack([(people.age - 49) / 30, *(people.device == one for one in DEVICES)])
-    return expit(x.astype(float) @ _WEIGHTS - 2.7)
+    return expit(x.astype(float) @ WEIGHTS - 2.7)
 
 
 RANDOM_CTR = rates(readers(0, 20_000)).mean()

@@ -1,9 +1,12 @@
 """Who is offered what, and who would click it."""
 
+from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from bandit.environments import outcomes as outcome
 from bandit.jit import cached_jit
 from bandit.visits import Floats, Ints
 
@@ -60,19 +63,7 @@ def mean_nearness(readers: Floats, ideals: Floats, width: float) -> Floats:
     return means
 
 
-@cached_jit
-def _take_best(first: Floats, second: Floats) -> tuple[int, int]:
-    """Strikes out the highest of each, and returns their places. One pass for both is faster."""
-    a = b = 0
-    most_a = most_b = -np.inf
-    for place in range(len(first)):
-        a, most_a = (place, first[place]) if first[place] > most_a else (a, most_a)
-        b, most_b = (place, second[place]) if second[place] > most_b else (b, most_b)
-    first[a] = second[b] = -np.inf
-    return a, b
-
-
-@cached_jit
+@partial(cached_jit, depends_on=[Path(outcome.__file__)])
 def click_probabilities(
     contexts: Floats,
     start: int,
@@ -87,15 +78,12 @@ def click_probabilities(
 ) -> None:
     """probability = freshness x (base + weights'x + niche x nearness), for visits from `start`.
 
-    `pools` is the whole pool once, or an offer for each visit. A story is clicked with its
-    position's examination times that probability. One uniform number decides all outcomes at a
-    position (common random numbers), so a reader who would click one story there would click any
-    likelier one. Each visit is computed on its own, which a matrix product would not promise.
-    `prominence` is `examination` from the highest down, the order in which a best page is filled.
+    `pools` is the whole pool once, or an offer for each visit. Each visit is computed on its own,
+    which a matrix product would not promise.
     """
     base, weights, ideals, niche, niche_width, arrived, fade_per_visit, average = appeal
     (segments, stories), places = weights.shape, pools.shape[1]
-    positions, for_all, for_one = len(examination), np.empty(places), np.empty(places)
+    for_all, for_one = np.empty(places), np.empty(places)
     for visit in range(len(contexts)):
         pool = min(visit, len(pools) - 1)
         for place in range(places):
@@ -112,23 +100,10 @@ def click_probabilities(
             for place in range(places):
                 near = _nearness(contexts[visit], ideals[pools[pool, place]], niche_width)
                 true_ctr[visit, place] += niche * near
-        total = 0.0
         for place in range(places):
             story = pools[pool, place]
             freshness = 1 - fade_per_visit[story] * (start + visit - arrived[story])
-            ctr = min(max(true_ctr[visit, place], 0.0), 1.0) * freshness
-            true_ctr[visit, place] = for_one[place] = ctr
+            true_ctr[visit, place] = min(max(true_ctr[visit, place], 0.0), 1.0) * freshness
             for_all[place] = average[story] * freshness
-            total += ctr
-        random = single = oracle = 0.0
-        for position in range(positions):
-            q, uniform = examination[position], uniforms[visit, position]
-            for place in range(places):
-                outcomes[visit, position, place] = np.float64(uniform < q * true_ctr[visit, place])
-            usual, best = _take_best(for_all, for_one)
-            random += q * total / places
-            single += prominence[position] * true_ctr[visit, usual]
-            oracle += prominence[position] * true_ctr[visit, best]
-        baselines[0, visit] = random / positions
-        baselines[1, visit] = single / positions
-        baselines[2, visit] = oracle / positions
+        rates, looks = (true_ctr[visit], for_all, for_one), (examination, prominence)
+        outcome.settle(*rates, *looks, uniforms[visit], outcomes[visit], baselines[:, visit])

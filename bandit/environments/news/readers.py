@@ -9,7 +9,6 @@ import numpy as np
 from bandit.environments.protocol import Audience, Persona
 from bandit.environments.scenario import ReaderSegment, Scenario
 from bandit.environments.streams import RandomStreams, Stream
-from bandit.errors import BanditError
 from bandit.paths import DATA
 from bandit.visits import Floats
 
@@ -77,9 +76,7 @@ class SegmentedAudience(Audience):
 
         Traits are in proportion too, up to a clear yes, and 0 leaves one undecided.
         """
-        weights = np.array([interests.get(name, 0.0) for name in self.names], np.float64)
-        if not (np.isfinite(weights) & (weights >= 0)).all() or set(interests) - set(self.names):
-            raise BanditError(f"Interests are numbers from 0 up, for: {', '.join(self.names)}.")
+        weights = self.weights_of(interests)
         if self._scenario.traits:
             return self.context(weights / (weights.max() or 1.0))
         if not weights.any():

@@ -12,7 +12,7 @@ from bandit.logs.checks.diagnostics import Diagnostics
 from bandit.logs.checks.leaks import LeakCheck
 from bandit.logs.features.fitting import as_categories, feature_column, small_codes, useless
 from bandit.logs.ingest_report import IDS, SELDOM_REPEATS, IngestReport
-from bandit.logs.roles import OF_ARTICLE, POSITION, Roles, named_like
+from bandit.logs.roles import ID, OF_ARTICLE, POSITION, LogOptions, Roles, named_like, resolve_all
 from bandit.logs.sampling.pages import Pages
 from bandit.logs.table import times
 from bandit.logs.table.columns import Column, Labels
@@ -39,7 +39,7 @@ def usable_columns(
         guessed = name not in roles.chosen
         if guessed and name in report:
             continue
-        column = _column(table, roles, name)
+        column = _column(table, name, not guessed, roles.categories, name in roles.ids)
         if isinstance(column, str):
             left_out[name] = column
         elif leaks.like_sampling(column, late := leaks.follows_click(column)) and guessed:
@@ -66,18 +66,47 @@ def usable_columns(
                     f"{quoted(name)} is in the context as asked, but it seems to be known only "
                     "after the click. If it is, the estimates can't be trusted."
                 )
-            may_be_coded = roles.categories is None and series[_stem(name)] <= _LONGEST_SERIES
-            if may_be_coded and not isinstance(column, Labels) and small_codes(column):
-                column = column if of_article else as_categories(column)
+            if roles.categories is None and not of_article:
+                column = _uncoded(column, name, series)
             yield name, column, of_article
     report.leave_out({name: why for name, why in left_out.items() if name not in report})
 
 
-def _column(table: LogTable, roles: Roles, name: str) -> Column | str:
+def plain_columns(
+    table: LogTable, label: str, options: LogOptions, source: str, report: IngestReport
+) -> Iterator[tuple[str, Column]]:
+    """The features of a labelled table, which has no choices or clicks to give away."""
+    ignored, chosen, coded = (
+        resolve_all(names or (), table.names, source)
+        for names in (options.ignore, options.features, options.categories)
+    )
+    if label in chosen + coded:
+        raise BanditError(f"{quoted(label)} is the label, so it cannot be a feature too.")
+    left_out = dict.fromkeys(ignored, "asked")
+    names = table.names if options.features is None else chosen
+    series = Counter(map(_stem, names))
+    for name in (name for name in names if name not in [label, *ignored]):
+        is_id = "=" not in name and named_like(ID, name)
+        if isinstance(column := _column(table, name, name in chosen, coded, is_id), str):
+            left_out[name] = column
+        else:
+            yield name, column if options.categories is not None else _uncoded(column, name, series)
+    report.leave_out(left_out)
+
+
+def _uncoded(column: Column, name: str, series: Counter[str]) -> Column:
+    if isinstance(column, Labels) or series[_stem(name)] > _LONGEST_SERIES:
+        return column
+    return as_categories(column) if small_codes(column) else column
+
+
+def _column(
+    table: LogTable, name: str, chosen: bool, categories: list[str] | None, is_id: bool
+) -> Column | str:
     """Or why it is left out."""
-    coded = name in (roles.categories or ())
-    guessed = name not in roles.chosen and not coded
-    if guessed and name in roles.ids:  # such as `segment_id`, if it has few values
+    coded = name in (categories or ())
+    guessed = not (chosen or coded)
+    if guessed and is_id:  # such as `segment_id`, if it has few values
         labels = table.columns[name].labels(most=min(limits.CATEGORIES, table.rows // 10))
         column = labels and labels[table.order].normalised()
         return IDS if column is None or useless(column) else column

@@ -47,6 +47,10 @@ def name_of(source: Source) -> str:
     return (source.name or str(source)) if isinstance(source, Path) else "DataFrame"
 
 
+def name_of_all(sources: Sequence[Source]) -> str:
+    return name_of(sources[0]) + (f" and {len(sources) - 1} more" if sources[1:] else "")
+
+
 def read(
     sources: Sequence[Source],
     options: ReadOptions,

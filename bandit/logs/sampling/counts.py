@@ -67,19 +67,24 @@ def _sets_skips_apart(counts: Numbers, clicked: Flags) -> bool:
     return bool(0 < clicked.mean() < 1 and counts[~clicked].mean() > 2 * counts[clicked].mean())
 
 
+def read_counts(table: LogTable, shown: str, click: str) -> tuple[Numbers, Numbers]:
+    """Each row's impressions and clicks."""
+    impressions, clicks = (table.numbers(name, _ADVICE) for name in (shown, click))
+    for column, counts, most in (shown, impressions, 1e11), (click, clicks, impressions):
+        sound = (counts >= 0) & (counts <= most) & (counts % 1 == 0)
+        table.refuse(~sound, column, f"is not such a count. {_ADVICE}")
+    return impressions, clicks
+
+
 def unfold(
     table: LogTable,
     name: str,
     click: str,
-    clicks: Numbers,
     timeline: Timeline,
     report: IngestReport,
 ) -> tuple[Numbers, Timeline]:
     """Makes the table's order repeat each row, shuffled within its time. Returns the outcomes."""
-    impressions = table.numbers(name, _ADVICE)
-    for column, counts, most in (name, impressions, np.inf), (click, clicks, impressions):
-        sound = (counts >= 0) & (counts <= most) & (counts % 1 == 0)
-        table.refuse(~sound, column, f"is not such a count. {_ADVICE}")
+    impressions, clicks = read_counts(table, name, click)
     if not 0 < (total := impressions.sum(dtype=float)) <= limits.IMPRESSIONS:
         raise BanditError(
             f"The rows are counts of {total:,.0f} impressions in {quoted(name)}, and a replay "

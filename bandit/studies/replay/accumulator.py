@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from pydantic import BaseModel
 
-from bandit.engine.snapshot import Snapshot
 from bandit.policies.spec import Spec
 from bandit.results.replay import WEIGHT_EDGES, ReplayCurves, Segmentation, SegmentResult
+from bandit.snapshot import Snapshot
 from bandit.stats.curves import Curve, curve_points
 from bandit.stats.estimates import SIGNIFICANCE, Estimate
 from bandit.stats.estimators import FURTHER_ESTIMATORS, WeightedEvents, snips

@@ -10,11 +10,11 @@ import numpy as np
 
 from bandit.engine.learner import Learner, learning_visits
 from bandit.engine.memory import gigabytes, memory_limit
-from bandit.engine.snapshot import Snapshot
 from bandit.errors import BanditError
 from bandit.execution.executor import Executor
 from bandit.execution.threads import Progress
 from bandit.policies.spec import Spec
+from bandit.snapshot import Snapshot
 from bandit.studies.replay.rankers import Ranked
 from bandit.text import counted
 from bandit.visits import Events, Flags, Floats, Ints, Visits

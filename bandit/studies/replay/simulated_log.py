@@ -30,7 +30,7 @@ class SimulatedLog:
     def __init__(
         self, scenario: Scenario, events: int, logger: str = "random", seed: int = 0
     ) -> None:
-        self.scenario = scenario
+        self.scenario = scenario.lasting(events)
         self._seed = check_whole_number("seed", seed, 0)
         (self._logging_spec,) = line_up_for(scenario, [logger])
         if self._logging_spec.rule().kind == SAMPLING:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bandit.environments.scenario import Scenario, built_in_scenarios, load_scenario
+from bandit.environments.scenario_file import SUFFIX
 from bandit.errors import BanditError, check_share, check_whole_number
 from bandit.execution.executor import open_executor
 from bandit.execution.task_cache import TaskCache
@@ -59,7 +60,7 @@ def is_scenario(source: object) -> bool:
         name = str(source).lower()
         # A bare word that is no file is taken for a mistyped scenario.
         bare = not (Path(name).suffix or "*" in name or Path(source).exists())
-        return name in built_in_scenarios() or name.endswith(".toml") or bare
+        return name in built_in_scenarios() or name.endswith((".toml", SUFFIX)) or bare
     return isinstance(source, Scenario)
 
 

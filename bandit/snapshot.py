@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from bandit.errors import BanditError
-from bandit.policies.contract import Arrays
 
 _DAMAGE = zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, RecursionError
 
@@ -19,7 +19,7 @@ _DAMAGE = zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueEr
 @dataclass(frozen=True)
 class Snapshot:
     facts: dict[str, Any]
-    arrays: Arrays = field(default_factory=dict)
+    arrays: dict[str, NDArray[Any]] = field(default_factory=dict)
     parts: Mapping[str, "Snapshot"] = field(default_factory=dict)
     """The snapshots of what this one is made of."""
 
