@@ -152,7 +152,7 @@ class Agent:
     def choose_many(self, contexts: Any, pool: Pool) -> Batch:
         """`choose` for each row of `contexts`: a sequence, an array or a DataFrame."""
         rows = column(contexts, "contexts", self.encoder is not None)
-        given, ids = pool_ids(pool)
+        given, ids = pool_ids(pool, self._key)
         features = self._pool_features(pool, ids)
         if not len(rows):
             return Batch([], [])
@@ -229,14 +229,14 @@ class Agent:
         """An article's regression, for `bandit.geometry`. `features` is as in `learn`."""
         if self._learner is None:
             raise BanditError("The agent has seen no context yet, so it has no regression.")
-        blank = np.zeros(self._learner.shape.context)
-        learner, _, _, ids, table = self._prepare(blank, {key_of(article): features})
+        blank, article = np.zeros(self._learner.shape.context), self._key(article)
+        learner, _, _, ids, table = self._prepare(blank, {article: features})
         return learner.fits(ids, table)[0]
 
     @_locked
     def retire(self, article: Id) -> None:
         """Forgets an article's own state. What it taught about other articles stays."""
-        key = key_of(article)
+        key = self._key(article)
         self._features.pop(key, None)
         if self._learner is not None:
             self._learner.retire([key])
@@ -290,11 +290,16 @@ class Agent:
             raise BanditError(f"{path} is not a saved agent, or it is damaged.") from error
         return agent
 
+    @property
+    def _key(self) -> Callable[[object], str]:
+        encoder = self.encoder
+        return (lambda article: key_of(encoder.article_id(article))) if encoder else key_of
+
     def _prepare(
         self, context: Features, pool: Pool
     ) -> tuple[Learner, Floats, list[Id], list[str], Floats]:
         """Like the other checks, it leaves the agent as it is."""
-        given, ids = pool_ids(pool)
+        given, ids = pool_ids(pool, self._key)
         features = self._pool_features(pool, ids)
         learner, x = self._checked([context], features)
         return learner, x[0], given, ids, features
@@ -351,12 +356,14 @@ class Agent:
         else:
             r = numbers(rewards, "A reward", 0, 1)
         q = numbers(examination, "Examination", LEAST_EXAMINATION, 1)
-        ids = list(map(key_of, articles.tolist() if isinstance(articles, np.ndarray) else articles))
+        ids = list(
+            map(self._key, articles.tolist() if isinstance(articles, np.ndarray) else articles)
+        )
         table = self._features_of(ids, features)
         learner, x = self._checked(contexts, table)
         decided = None
         if any(decision is not None for decision in decisions):
-            means, odds = zip(*map(_context_of, decisions, ids, table), strict=True)
+            means, odds = zip(*map(self._context_of, decisions, ids, table), strict=True)
             decided = means, odds
         return learner, _Outcomes(x, ids, table, r, q, decided)
 
@@ -370,14 +377,13 @@ class Agent:
             last_rows = dict(zip(ids, range(len(ids)), strict=True))
             self._features.update(zip(last_rows, features[list(last_rows.values())], strict=True))
 
-
-def _context_of(decision: object, key: str, features: Floats) -> DecisionContext:
-    """With no decision, an article counts as chosen evenly from a pool of its like."""
-    if decision is None:
-        return DecisionContext(tuple(features), 1.0)
-    if not isinstance(decision, Decision) or key_of(decision.article) != key:
-        raise BanditError(f"{decision!r} is not the decision that chose article {key!r}.")
-    found = decision.decision_context or _context_of(None, key, features)
-    if len(found.pool_mean) != len(features):
-        raise BanditError(f"{decision!r} was made among articles with other features.")
-    return found
+    def _context_of(self, decision: object, key: str, features: Floats) -> DecisionContext:
+        """With no decision, an article counts as chosen evenly from a pool of its like."""
+        if decision is None:
+            return DecisionContext(tuple(features), 1.0)
+        if not isinstance(decision, Decision) or self._key(decision.article) != key:
+            raise BanditError(f"{decision!r} is not the decision that chose article {key!r}.")
+        found = decision.decision_context or self._context_of(None, key, features)
+        if len(found.pool_mean) != len(features):
+            raise BanditError(f"{decision!r} was made among articles with other features.")
+        return found

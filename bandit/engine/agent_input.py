@@ -31,16 +31,16 @@ def key_of(article: object) -> str:
     raise BanditError(f"An article's id is text or an integer, not {article!r}.")
 
 
-def pool_ids(pool: Pool) -> tuple[list[Id], list[str]]:
+def pool_ids(pool: Pool, key: Callable[[object], str]) -> tuple[list[Id], list[str]]:
     """As given, and as text."""
     if isinstance(pool, str | bytes) or hasattr(pool, "columns") or not isinstance(pool, Iterable):
         raise BanditError("A pool is a list of ids, or a mapping from id to features.")
     given: list[Any] = list(pool)
-    ids = list(map(key_of, given))
+    ids = list(map(key, given))
     if not ids:
         raise BanditError("The pool is empty.")
     if len(set(ids)) < len(ids):
-        twice = next(key for key in ids if ids.count(key) > 1)
+        twice = next(id for id in ids if ids.count(id) > 1)
         raise BanditError(f"Article {twice!r} is in the pool twice.")
     return given, ids
 

@@ -12,7 +12,7 @@ from bandit.logs.checks.diagnostics import Diagnostics
 from bandit.logs.checks.duplicates import check_duplicates
 from bandit.logs.checks.randomisation import RandomisationCheck
 from bandit.logs.features import articles
-from bandit.logs.features.encoding import FeatureEncoder
+from bandit.logs.features.encoding import FeatureEncoder, spellings_of
 from bandit.logs.features.fitting import CONSTANT, dense, fit
 from bandit.logs.features.pairs import PairFeatures
 from bandit.logs.ingest import IngestedLog, ingest
@@ -22,7 +22,7 @@ from bandit.logs.outline import Outline, read_outline
 from bandit.logs.pools.history import pool_history
 from bandit.logs.pools.pools import Pools
 from bandit.logs.raw import RawCells
-from bandit.logs.roles import NO_OPTIONS, LogOptions
+from bandit.logs.roles import NO_OPTIONS, ROW_NUMBER, LogOptions, named_like
 from bandit.logs.sampling import counts
 from bandit.logs.sources import LogSource, as_path, sources_of
 from bandit.logs.table.columns import Column
@@ -122,6 +122,7 @@ def open_log(
             sparse=ingested.format.sparse,
             ragged=ingested.format.ragged and bool(paths),
             decimal_mark=table.decimal_mark,
+            spellings=spellings_of(pools.articles),
         ),
         raw,
         pages,
@@ -152,7 +153,8 @@ def _about_readers(log: IngestedLog, of_articles: Collection[str]) -> list[str]:
     """The context's columns, and those that only a model fitted elsewhere can use."""
     uses = (u for u in log.report.uses if u.role == CONTEXT or u[::2] == (LEFT_OUT, NEVER_VARIES))
     wanted = {*log.roles.chosen, *(name for use in uses for name in use.columns)}
-    return [name for name in log.table.columns if name in wanted and name not in of_articles]
+    wanted -= {*of_articles, *(name for name in wanted if named_like(ROW_NUMBER, name))}
+    return [name for name in log.table.columns if name in wanted]
 
 
 def _article_table(

@@ -1,6 +1,6 @@
 """A log's cells as they were written, for a user's own ranker. They are fetched on first use."""
 
-import re
+import io
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -84,12 +84,11 @@ def _typed(column: Column, is_text: bool) -> tuple[np.ndarray, Any]:
 
 def _values(texts: Sequence[str], is_text: bool) -> Any:
     """In the type that pandas would give the column, since that is what a model was fitted on."""
-    values: list[Any] = [text or None for text in texts]
-    if not is_text and all(re.fullmatch(r"(0|-?[1-9]\d{0,17})?", text) for text in texts):
-        values = [text and int(text) for text in values]
-    elif not is_text and all(text.lower() in ("true", "false", "") for text in texts):
-        values = [text and text.lower() == "true" for text in values]
-    return pd.Series(values).array
+    values = pd.Series([text or None for text in texts])
+    if is_text:
+        return values.array
+    written = io.StringIO(values.to_csv(index=False, header=False))
+    return pd.read_csv(written, header=None, skip_blank_lines=False, low_memory=False)[0].array
 
 
 def _cells(numbers: np.ndarray, values: Any) -> Any:

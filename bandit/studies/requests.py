@@ -130,9 +130,9 @@ class ReplayRequest(Request):
     @property
     def reading(self) -> dict[str, Any]:
         """The options with which other work gets the same features from the log."""
-        from bandit.studies.replay.rankers import ignoring_rankers
+        from bandit.studies.replay.rankers import ignoring_rankers, ranker_columns
 
-        return ignoring_rankers(self.options, self.policies)
+        return ignoring_rankers(self.options, ranker_columns(self.policies))
 
     @property
     def title(self) -> str:

@@ -38,9 +38,8 @@ def train(
     if isinstance(log, Log):
         check_fixed([spec], log.articles.__contains__, NEVER_OFFERED)
         if reads and (others := log.raw.unoffered_articles()):
-            latest = dict(
-                zip(others, log.encoder.encode("article", [*others.values()]), strict=True)
-            )
+            ids = (str(log.encoder.article_id(id)) for id in others)
+            latest = dict(zip(ids, log.encoder.encode("article", [*others.values()]), strict=True))
     for events in blocks:
         visits = events.visits
         features = events.features if reads else np.ones((len(events), 1))

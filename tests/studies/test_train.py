@@ -93,12 +93,35 @@ def test_cells_are_taken_as_the_log_wrote_them(tmp_path):
         assert encoded.tolist() == block.contexts.tolist()
 
 
+@pytest.mark.parametrize("style", ["{}", "{}.0", "0{}"])
+@pytest.mark.parametrize("saved", ["csv", "jsonl"])
+def test_codes_and_ids_are_known_however_they_are_spelt(style, saved, tmp_path):
+    rng, path = np.random.default_rng(0), tmp_path / f"log.{saved}"
+    region, article = rng.integers(1, 4, (2, 600))
+    spelt = {"article": map(style.format, article), " region ": map(style.format, region)}
+    log = pd.DataFrame(spelt).assign(click=1 * (region == article), propensity=1 / 3)
+    log["consent"] = rng.choice(["yes", "no", "no", "unknown"], 600)
+    log["user"] = [{"plan": "Free"}, {"plan": "Paid"}] * 300
+    log["tags"] = [["a", "b"], ["c"], ["c"]] * 200
+    log.to_csv(path, index=False) if saved == "csv" else log.to_json(
+        path, orient="records", lines=True
+    )
+    agent = bandit.train(path, "linucb:alpha=0", explore=0)
+    read = pd.read_csv(path) if saved == "csv" else pd.read_json(path, lines=True)
+    for rows in log, read:
+        pool = sorted(set(rows.article))
+        assert agent.choose_many(rows, pool).articles == [pool[at - 1] for at in region]
+
+
 def test_a_feature_that_vowpal_wabbit_does_not_list_is_zero(tmp_path):
     event = "shared |User city={}\n0:-1:0.5 |Story a\n|Story b\n\n"
     (tmp_path / "log.vw").write_text(event.format("Oslo") + event.format("Rome"))
     encoder = bandit.train(tmp_path / "log.vw", "linucb").encoder
     rows = [{"User.city=Rome": 1}, {"User": {"city": "Rome"}}, {"User.city": "Bern"}, {}]
     assert encoder.encode("context", rows).tolist() == [[0, 1, 1]] * 2 + [[0, 0, 1]] * 2
+    (tmp_path / "codes.vw").write_text(event.format(1) + event.format(2))
+    coded = bandit.train(tmp_path / "codes.vw", "linucb").encoder
+    assert coded.encode("context", [{"User": {"city": 2}}]).tolist() == [[0, 1, 1]]
     with pytest.raises(BanditError, match=r"'User\.city'"):
         encoder.encode("context", [{"city": "Rome"}])
 

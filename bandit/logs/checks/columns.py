@@ -19,7 +19,7 @@ from bandit.logs.table.columns import Column, Labels
 from bandit.logs.table.table import LogTable
 from bandit.logs.wording import quoted
 
-ADVICE = "Correct the cell, or name the other features with --features."
+ADVICE = "Correct the cell, name the column in --categories, or name the others in --features."
 _LONGEST_SERIES = 12  # more columns that are named alike are a vector of counts, and no codes
 
 

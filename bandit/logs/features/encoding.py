@@ -5,8 +5,11 @@ that it was replayed on.
 """
 
 import math
+import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import field
 from functools import cached_property, lru_cache
 from typing import Any, Literal
 
@@ -15,10 +18,10 @@ import pandas as pd
 import pyarrow as pa
 from pydantic import TypeAdapter
 from pydantic.dataclasses import dataclass
-from pydantic_core import from_json
 
 from bandit.errors import BanditError
 from bandit.logs import cells
+from bandit.logs.formats.json_cells import UNPARSED, parsed
 from bandit.logs.table.columns import Labels, Vocabulary
 from bandit.logs.wording import listed, quoted
 from bandit.visits import Floats
@@ -55,9 +58,7 @@ class OneHot:
     kind: Literal["one-hot"] = "one-hot"
 
     def __call__(self, category: str) -> bool:
-        whole = category.removesuffix(".0")  # a code, as pandas may write it
-        found = category in self.values or (whole.isdecimal() and whole in self.values)
-        return found != self.negated
+        return (category in self.values) != self.negated
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,8 @@ class FeatureEncoder:
     ragged: bool = False
     """Whether the log's rows left their empty cells out, as JSON does."""
     decimal_mark: str | None = None
+    spellings: Mapping[str, str] = field(default_factory=dict)
+    """How the log wrote each id that is a whole number, where that is not plainly, as in 007."""
 
     def to_json(self) -> str:
         return TypeAdapter(FeatureEncoder).dump_json(self).decode()
@@ -88,20 +91,28 @@ class FeatureEncoder:
         """Those that make the context."""
         return list(self._columns["context"])
 
+    def article_id(self, given: object) -> object:
+        """A whole number as the log spells it, since pandas reads 007 as 7, and 7 as 7.0."""
+        if (plain := _plainly(text := str(given))) is None:
+            return given
+        return self.spellings.get(plain) or (plain if text[0] != "0" else text.partition(".")[0])
+
     def encode(self, part: str, rows: Sequence[Mapping[str, Any]]) -> Floats:
         """[row, feature] for the "context" or an "article", from cells as the log has them."""
         transforms = getattr(self, part)
         rows = [self._complete(row, self._columns[part]) for row in rows]
         matrix = np.ones((len(rows), len(transforms) + (self.constant or not transforms)))
+        words = dict[str, list[str]]()
         for at, transform in enumerate(transforms):
-            given = [row[transform.column] for row in rows]
+            name = transform.column
             try:
-                if isinstance(transform, OneHot):
-                    matrix[:, at] = [transform(word(cell)) for cell in given]
-                else:
-                    matrix[:, at] = transform(
-                        np.array([_number(c, self.decimal_mark) for c in given])
-                    )
+                if isinstance(transform, MinMax):
+                    numbers = [_number(row[name], self.decimal_mark) for row in rows]
+                    matrix[:, at] = transform(np.array(numbers))
+                    continue
+                if name not in words:
+                    words[name] = [self._word(row[name], self._known[part, name]) for row in rows]
+                matrix[:, at] = list(map(transform, words[name]))
             except BanditError as error:
                 raise BanditError(f"In the column {quoted(transform.column)}, {error}") from None
             except (TypeError, ValueError, OverflowError, pa.ArrowException):
@@ -117,6 +128,25 @@ class FeatureEncoder:
     def encode_reward(self, reward: float | Floats) -> Floats:
         low, high = self.reward_range
         return np.clip((reward - low) / (high - low), 0, 1)
+
+    @cached_property
+    def _known(self) -> dict[tuple[str, str], dict[str | float, str]]:
+        """Each column's categories, by their text and by any number that they spell."""
+        known: dict[tuple[str, str], dict[str | float, str]] = {}
+        for part in "context", "article":
+            for one in (t for t in getattr(self, part) if isinstance(t, OneHot)):
+                own = known.setdefault((part, one.column), {})
+                numbers = {_number_if_any(value, None): value for value in one.values}
+                own |= {number: value for number, value in numbers.items() if np.isfinite(number)}
+                own |= {value: value for value in one.values if value}
+        return known
+
+    def _word(self, cell: Any, known: dict[str | float, str]) -> str:
+        """The log read a code as a number, so 01, 1 and 1.0 are one category."""
+        if not known:  # a column of numbers, whose empty cells are marked
+            return "" if math.isnan(_number(cell, self.decimal_mark)) else "any"
+        found = word(tuple(cell) if isinstance(cell, list | np.ndarray) else cell)
+        return known.get(found) or known.get(_number_if_any(found, self.decimal_mark), found)
 
     @cached_property
     def _columns(self) -> dict[str, dict[str, bool]]:
@@ -136,7 +166,7 @@ class FeatureEncoder:
         found = dict(_flat(row))
         missing = [name for name, optional in columns.items() if not (optional or name in found)]
         if self.sparse:
-            found |= {f"{k}={v}": 1 for k, v in found.items() if isinstance(v, str)}
+            found |= {f"{k}={v}": 1 for k, v in found.items() if k not in columns}
             keys = dict.fromkeys(name.partition("=")[0] for name in columns)
             missing = (
                 [*keys] if found and not any(k.partition("=")[0] in keys for k in found) else []
@@ -151,17 +181,27 @@ class FeatureEncoder:
 
 def _flat(row: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     """Names an object's or a vector's entries as a log's columns are named."""
-    for name, cell in row.items():
+    for key, cell in row.items():
+        yield (name := prefix + str(key).strip()), cell  # which may be a category as it is
         if isinstance(cell, str) and cell.startswith(("{", "[")):
-            yield f"{prefix}{name}", cell  # which may be a category all the same
-            with suppress(ValueError):
-                cell = from_json(cell)
+            with suppress(*UNPARSED):
+                cell = parsed(cell, dict if cell[0] == "{" else list)
         if isinstance(cell, list | tuple | np.ndarray):
             cell = dict(enumerate(cell, 1))
         if isinstance(cell, Mapping):
-            yield from _flat(cell, f"{prefix}{name}.")
-        else:
-            yield f"{prefix}{name}", cell
+            yield from _flat(cell, f"{name}.")
+
+
+def spellings_of(ids: Iterable[str]) -> dict[str, str]:
+    """For `FeatureEncoder.spellings`. A number that the log spells in two ways has none."""
+    plain = {id: number for id in ids if (number := _plainly(id))}
+    counts = Counter(plain.values())
+    return {number: id for id, number in plain.items() if counts[number] == 1 and number != id}
+
+
+def _plainly(text: str) -> str | None:
+    found = re.fullmatch(r"0*(\d+)(\.0+)?", text)
+    return found[1] if found else None
 
 
 def unchanged(columns: Iterable[str]) -> list[MinMax]:
@@ -186,6 +226,14 @@ def _number(cell: Any, mark: str | None) -> float:
     if isinstance(cell, str):
         return _parsed(cell, mark)
     return math.nan if cell is None or cell is pd.NA else float(cell)
+
+
+@lru_cache(2**16)
+def _number_if_any(text: str, mark: str | None) -> float:
+    try:
+        return _parsed(text, mark)
+    except BanditError:
+        return math.nan
 
 
 @lru_cache(2**16)

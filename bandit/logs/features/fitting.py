@@ -48,9 +48,9 @@ def dense(features: list[StoredFeature], start: int, end: int) -> Floats:
 
 def feature_column(table: LogTable, name: str, advice: str, coded: bool = False) -> Column | None:
     """None for text with too many different values to keep. `coded` takes numbers as text."""
-    if coded or not table.columns[name].holds_numbers:
-        labels = table.columns[name].labels()
-        return labels and labels[table.order].normalised()
+    if coded or not table.columns[name].holds_numbers or table.holds_answers(name):
+        labels = table.spelled(name)
+        return labels and labels.normalised()
     numbers = table.numbers(name, advice)
     # Positions and ids name things, and don't measure them.
     return as_categories(numbers) if named_like(f"position|slot|{ID}", name) else numbers

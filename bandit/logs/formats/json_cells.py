@@ -21,6 +21,7 @@ _LOOKS: dict[type, str] = {
     dict: r"""^\{\s*("(\\.|[^"\\])*"|'[^']*')\s*:""",  # the colon tells it from a pool, {"a","b"}
     list: r"^\[([-+\d.e]+,\s*)*-?\d+\.\d*[1-9][-+\de]*(,\s*[-+\d.e]+)*\]$",  # and a fraction
 }
+UNPARSED = ValueError, SyntaxError, TypeError, OverflowError, RecursionError, MemoryError
 _EMPTY = [*cells.MISSING, "{}", "[]"]
 
 
@@ -43,8 +44,8 @@ class JsonCells:
             if not kind:
                 names.append(name)
                 columns.append(column)
-            elif any(parsed := _parsed(chunk, name, column, kind)):
-                keys, values = flat([(name, parsed)], chunk.source)
+            elif any(objects := _parsed(chunk, name, column, kind)):
+                keys, values = flat([(name, objects)], chunk.source)
                 names += keys
                 columns += values
         format = chunk.format._replace(ragged=chunk.format.ragged or self._ragged)
@@ -69,8 +70,8 @@ def _parsed(chunk: Chunk, name: str, column: pa.Array, kind: type) -> list[Any]:
     found = []
     for line, text in zip(chunk.lines, _filled(column).to_pylist(), strict=True):
         try:
-            found.append(text and _value(text, kind))
-        except (ValueError, SyntaxError, TypeError, OverflowError, RecursionError, MemoryError):
+            found.append(text and parsed(text, kind))
+        except UNPARSED:
             whole = "a whole JSON object" if kind is dict else "a list of numbers"
             raise BanditError(
                 f"{chunk.source}, {chunk.format.unit} {line}, column {quoted(name)}: "
@@ -80,7 +81,7 @@ def _parsed(chunk: Chunk, name: str, column: pa.Array, kind: type) -> list[Any]:
     return found
 
 
-def _value(text: str, kind: type) -> Any:
+def parsed(text: str, kind: type) -> Any:
     """pandas saves a dictionary as Python writes it, in single quotes."""
     found: Any = ast.literal_eval(text) if text.startswith("{'") else from_json(text)
     if type(found) is not kind:

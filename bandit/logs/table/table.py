@@ -143,6 +143,13 @@ class LogTable:
         labels = self._spellings.get(name, self.columns[name]).labels()
         return labels and labels[self.order]
 
+    def holds_answers(self, name: str) -> bool:
+        """Whether yes or no stands beside other words, such as `unknown`."""
+        if name not in self._spellings or not self.columns[name].first_word:
+            return False
+        values = self._spellings[name].arrays[0].dictionary
+        return bool(cells.among(pc.utf8_lower(values), cells.YES + cells.NO).any())
+
     def written(self, name: str) -> Column | None:
         """As numbers if the cells were written as numbers, and otherwise `spelled`."""
         column = self._spellings.get(name, self.columns[name])
@@ -177,13 +184,12 @@ def _is_text(array: pa.Array) -> bool:
 
 
 def _would_be_respelled(array: pa.Array, is_text: bool) -> bool:
-    """Whether its first cells are read as numbers though they are none, as `yes` and "007" are."""
+    """Whether its first cells are read as numbers though they are text, as yes, 5% and "07" are."""
     sample = cells.tidy(array[:500]).drop_null()
     if sample.type != cells.TEXT or not len(sample):
         return False
-    if is_text or cells.among(pc.utf8_lower(sample), cells.YES + cells.NO).any():
-        return not cells.as_numbers(sample, None)[1].any()
-    return False
+    worded = cells.matches(sample, f"^({'|'.join(cells.YES + cells.NO)})$|%$").any()
+    return bool(worded or (is_text and not cells.as_numbers(sample, None)[1].any()))
 
 
 def _builder(spill: Spill, verbatim: Callable[[str], bool], name: str) -> ColumnBuilder:

@@ -1,7 +1,6 @@
 """Python that trains a replay's best policy on the log, and serves it."""
 
 import os
-from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
@@ -13,7 +12,7 @@ from bandit.studies.replay.rankers import ignoring_rankers
 from bandit.studies.replay.simulated_log import SimulatedLog
 
 
-def agent_code(spec: Spec, log: Log | SimulatedLog, line_up: Sequence[str]) -> str:
+def agent_code(spec: Spec, log: Log | SimulatedLog) -> str:
     """The user's text enters it only through `repr`."""
     plugin = spec.policy.plugin
     loading = f"bandit.load_plugin({plugin.name!r})\n" if plugin else ""
@@ -24,7 +23,7 @@ def agent_code(spec: Spec, log: Log | SimulatedLog, line_up: Sequence[str]) -> s
         given = f", examination={shares}[position - 1]"
     return f"""import bandit
 
-{loading}{_training(spec, log, line_up)}
+{loading}{_training(spec, log)}
 
 
 def choose(reader, pool):
@@ -38,12 +37,12 @@ def learn(reader, article, reward{taken}):
 """
 
 
-def _training(spec: Spec, log: Log | SimulatedLog, line_up: Sequence[str]) -> str:
+def _training(spec: Spec, log: Log | SimulatedLog) -> str:
     if isinstance(log, SimulatedLog):
         return 'agent = bandit.Agent.load("agent.npz")  # as downloaded'
     usual = asdict(NO_OPTIONS)
     asked = {k: v for k, v in asdict(log.options).items() if v != usual[k] and k != "rankers"}
-    options = ignoring_rankers(asked, line_up)
+    options = ignoring_rankers(asked, log.options.rankers)
     files = [Path(path).absolute() for path in filter(None, [*log.paths, log.options.articles])]
     # A report is passed on, so it does not say where on this computer the files lie.
     folder = os.path.commonpath([file.parent for file in files]) if files else ""

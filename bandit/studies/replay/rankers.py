@@ -4,7 +4,7 @@ It is a fixed policy, so it learns nothing and needs no replicates.
 """
 
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -96,9 +96,9 @@ def ranker_columns(line_up: Iterable[str]) -> tuple[str, ...]:
     return tuple(str(name) for spec in specs for name in spec.values.values())
 
 
-def ignoring_rankers(options: dict[str, Any], line_up: Iterable[str]) -> dict[str, Any]:
-    """Log options that keep these policies' columns out of the context, as a replay does."""
-    columns, given = ranker_columns(line_up), LogOptions.typed(**options)
+def ignoring_rankers(options: dict[str, Any], columns: Sequence[str]) -> dict[str, Any]:
+    """Log options that keep rankers' columns out of the context, as a replay does."""
+    given = LogOptions.typed(**options)
     logger = [given.propensity, *find(LOGGER, columns)]
     ignore = [*given.ignore, *(name for name in columns if name not in logger)]
     return options | {"ignore": list(dict.fromkeys(ignore))} if ignore else options

@@ -77,11 +77,18 @@ def replay(
     _check_span(span)
     jobs = count_jobs(jobs)
     texts = [spec.text for spec in specs]
+    if twins := [p.name for p in policies if isinstance(p, Ranker) and texts.count(p.name) > 1]:
+        raise BanditError(f"Two rankers are named {twins[0]!r}. Give each its own name.")
     log, progress = opened(log, options, progress, 0.2, rankers=ranker_columns(texts))
     first, last = (round(fraction * log.visits) for fraction in span)
     start, stop = log.events_before(first), log.events_before(last)
     if not (count := stop - start):
         raise BanditError(f"The span {span} holds none of the log's {log.events:,} events.")
+    if delay > count:
+        raise BanditError(
+            f"A delay of {delay:,} is more than the {count:,} events replayed, so no outcome would "
+            "reach a learner. Use a shorter delay, or a longer log."
+        )
 
     def read() -> Iterator[Events]:
         return between(log.blocks(), first, last)
@@ -157,7 +164,6 @@ def _conclude(
     """Draws the findings and has them worded, for a result's fields."""
     specs, intervals = accumulator.specs, accumulator.intervals()
     logged, in_clicks, events = accumulator.logged_ctr, accumulator.in_clicks, accumulator.events
-    texts = [spec.text for spec in specs]
     against_log = call_pairs(accumulator, [(p, accumulator.logger) for p in range(len(specs))])
     policies = []
     for p, spec in enumerate(specs):
@@ -190,7 +196,7 @@ def _conclude(
                 spec=specs[best].text,
                 visits_per_arm=planned.arm.visits,
                 readers_per_arm=planned.arm.readers,
-                code=None if is_ranker(specs[best]) else agent_code(specs[best], log, texts),
+                code=None if is_ranker(specs[best]) else agent_code(specs[best], log),
             )
     else:
         verdict = replay_sentences.no_estimate(logged, in_clicks)

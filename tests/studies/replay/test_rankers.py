@@ -103,6 +103,8 @@ def test_rows_are_as_pandas_would_read_them(saved, tmp_path):
         zone=rng.choice(["01", "02"], 600),
         spent=rng.choice([np.nan, 0.1, 250.5], 600),
         country="NO",
+        tier=rng.choice(["None", "Gold"], 600),
+        read=rng.choice(["5%", "80%"], 600),
         dwell=log.click * 30,
         headline="On " + log.article.astype(str),
     )
@@ -116,10 +118,21 @@ def test_rows_are_as_pandas_would_read_them(saved, tmp_path):
     seen = []
     mine = Ranker(lambda rows: seen.append(rows) or rows.desk_id)
     bandit.replay(source, [mine], articles=tmp_path / "stories.csv", dr=False)
-    readers = log[["device", "age", "member", "paid", "zone", "spent", "country"]]
+    readers = log[["device", "age", "member", "paid", "zone", "spent", "country", "tier", "read"]]
     stories = stories[::-1].assign(headline="On " + stories.article.astype(str))
     expected = readers.merge(stories, "cross", suffixes=("", "_article"))
     pd.testing.assert_frame_equal(pd.concat(seen), expected, check_like=True)
+
+
+@pytest.mark.parametrize("style", ["{}.0", "00{}", "1234567890123456{}"])
+def test_ids_are_as_pandas_would_read_them(style, tmp_path):
+    log = site(300).drop(columns="mine")
+    log.assign(article=log.article.map(style.format)).to_csv(tmp_path / "log.csv", index=False)
+    seen = set()
+    bandit.replay(
+        tmp_path / "log.csv", [Ranker(lambda rows: seen.update(rows.article) or rows.age)]
+    )
+    assert seen == set(pd.read_csv(tmp_path / "log.csv").article)
 
 
 def test_a_ranker_fills_pages():
@@ -177,12 +190,14 @@ def test_a_column_is_for_replay_only_and_never_a_feature():
 
 def test_a_delay_holds_outcomes_back():
     log = site().drop(columns="mine")
-    at_once, late, never = (
-        bandit.replay(log, ["linucb"], delay=delay, dr=False) for delay in (0, 4000, 7000)
+    at_once, late, last = (
+        bandit.replay(log, ["linucb"], delay=delay, dr=False) for delay in (0, 4000, 6000)
     )
-    assert never.policies[0].learned_from == 0 and never.policies[0].ctr.high < 0.2
+    assert last.policies[0].ctr.high < 0.2
     assert late.policies[0].learned_from == pytest.approx(4000 / 3, rel=0.05)
     assert late.policies[0].ctr.value == pytest.approx(2 / 3 * 0.167 + 1 / 3 * 0.3, abs=0.02)
     assert at_once.policies[0].ctr.value > 0.25 and late.delay == 4000
-    tuned = bandit.tune(log, "linucb", {"alpha": [0.3]}, delay=7000)
-    assert tuned.confirmed.high < 0.2 and "once in 7,000 events" in tuned.summary
+    tuned = bandit.tune(log, "linucb", {"alpha": [0.3]}, delay=3000)
+    assert tuned.confirmed.high < 0.2 and "once in 3,000 events" in tuned.summary
+    with pytest.raises(BanditError, match="no outcome would reach"):
+        bandit.replay(log, delay=6001)
