@@ -7,7 +7,7 @@ from bandit.ui.common.page import ASSETS, COMPILING, errors_shown
 from bandit.ui.confidence.controls import Controls, policies_and_radius
 from bandit.ui.confidence.history_bar import SECONDS_A_MOMENT, history_bar, is_playing, preview_bar
 from bandit.ui.confidence.tabs import follow_link, view_tabs
-from bandit.ui.workspace.open_run import open_run, read_only_notice
+from bandit.ui.workspace.open_run import open_run, run_notices
 from bandit.ui.workspace.preview import previewed
 
 st.html(ASSETS / "projector.css")
@@ -21,7 +21,7 @@ run = opened if opened.play_state.turns else previewed(saved, record, opened)
 controls = Controls(f"confidence-{saved.id}", run, is_playing(saved))
 policies, radius = policies_and_radius(controls.key, run)
 follow_link()
-read_only_notice(run)
+run_notices(run)
 with st.spinner(COMPILING):
     for policy in policies:
         run.scores(policy, run.audience.context_of({}))

@@ -6,7 +6,7 @@ from bandit.ui.common.page import ASSETS, COMPILING, errors_shown, store
 from bandit.ui.live import board
 from bandit.ui.live.controls import Pace, controls, next_update
 from bandit.ui.live.wall import wall
-from bandit.ui.workspace.open_run import open_run, read_only_notice
+from bandit.ui.workspace.open_run import open_run, run_notices
 from bandit.ui.workspace.preview import previewed
 
 SECONDS_A_TICK = 0.4
@@ -19,7 +19,7 @@ saved = open_run(
 record, opened = saved.load()
 with st.spinner(COMPILING):
     warm_up(opened.specs)
-read_only_notice(opened)
+run_notices(opened)
 pace = Pace(running=False, visits=0) if opened.refusal else controls(saved, record.name, opened)
 tick = SECONDS_A_VISIT if pace.visits == 1 else SECONDS_A_TICK
 

@@ -6,7 +6,7 @@ from bandit.ui.common.page import COMPILING
 from bandit.ui.play.front_pages import FrontPages
 from bandit.ui.play.masthead import follow_reader, masthead, settings
 from bandit.ui.play.why import why
-from bandit.ui.workspace.open_run import choose_run, read_only_notice
+from bandit.ui.workspace.open_run import choose_run, run_notices
 
 for_settings, for_run = masthead()
 saved = choose_run(for_run, suggested="edition")
@@ -14,7 +14,7 @@ pages = FrontPages.of(saved)
 follow_reader(saved)
 pages.obey()
 record, run = saved.load()
-read_only_notice(run)
+run_notices(run)
 if run.refusal:
     st.page_link("pages/live.py", label="See what its policies earned, on Live")
 else:

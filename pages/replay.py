@@ -7,6 +7,7 @@ from bandit.studies.results import Replay
 from bandit.ui.common import markup
 from bandit.ui.replay import results
 from bandit.ui.replay.form import first_replay, replay_form
+from bandit.ui.replay.full_traffic import full_traffic
 from bandit.ui.replay.next_step import next_step
 from bandit.ui.workspace.open_study import open_study, study_status
 from bandit.ui.workspace.study_results import captioned_table, overview, verdicts
@@ -22,6 +23,8 @@ study_status(form, study)
 if study and isinstance(result := study.result, Replay):
     assert isinstance(study.request, ReplayRequest)
     overview(result, replay_table(result), summary(result))
+    if any(policy.learned_from for policy in result.policies):
+        full_traffic(study.request, study.id)
     if result.warnings:
         markup.bullets(result.warnings, result.specs)
     results.charts(result, study.id)

@@ -5,7 +5,7 @@ from typer import Argument, Option
 
 from bandit.cli.common.destination import check_destination
 from bandit.cli.common.options import Force, Json, ScenarioName, Seed, Settings, Visits
-from bandit.cli.common.output import progress_bar, report_done
+from bandit.cli.common.output import progress_bar, report_done, tell
 from bandit.errors import BanditError
 
 
@@ -19,7 +19,7 @@ def log(
     ] = None,
     articles: Annotated[
         Path | None,
-        Option(metavar="FILE", help="Also write each article's topic mix, for replay --articles."),
+        Option(metavar="FILE", help="Also write each article's features, for replay --articles."),
     ] = None,
     force: Force = False,
     settings: Settings = None,
@@ -42,4 +42,6 @@ def log(
         clicks = write_log(simulated, out, articles, progress, force)
     pages = f" on {simulated.visits:,} pages" if chosen.positions > 1 else ""
     message = f"Wrote {simulated.events:,} events{pages} with {clicks:,} clicks to {out}."
+    if chosen.caveat:
+        tell(chosen.caveat)
     report_done(message, as_json, path=str(out), events=simulated.events, clicks=clicks)

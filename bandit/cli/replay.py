@@ -49,6 +49,8 @@ def replay(
         delay=delay,
     )
     result = run_and_report(request, **study_options)
+    if any(policy.learned_from for policy in result.policies):
+        tell("To see this at full traffic, `newsbandit fit` the log, and `compare` on that.")
     if report:
         with replacing(report, force) as draft:
             draft.write_text(result.report(), encoding="utf-8")

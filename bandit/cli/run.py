@@ -40,11 +40,14 @@ def run(
 
 def report_run(name: str, state: "Run", as_json: bool) -> None:
     earned = list(zip(state.names, state.clicks, strict=True))
+    caveat = state.scenario.caveat
     if as_json:
         listed = [{"spec": spec, "clicks": clicks} for spec, clicks in earned]
-        print_json({"name": name, "visits": state.visits, "policies": listed})
+        print_json({"name": name, "visits": state.visits, "policies": listed, "caveat": caveat})
         return
     say(f"{name}: {state.visits:,} visits of {state.scenario.name}")
     shown = state.visits * state.scenario.positions
     rows = [(spec, f"{n:,}", f"{n / shown:.2%}" if shown else "") for spec, n in earned]
     print_table(["Policy", "Clicks", "CTR"], rows)
+    if caveat:
+        say(caveat)

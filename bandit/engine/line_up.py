@@ -6,6 +6,8 @@ from bandit.environments.scenario import Scenario
 from bandit.errors import BanditError
 from bandit.policies.spec import Spec, check_fixed, parse_line_up
 
+_NO_STORY = "no story. Simulated stories are numbered from 1 as they arrive"
+
 
 def line_up_for(scenario: Scenario, policies: Iterable[str] | None = None) -> list[Spec]:
     """`policies`, or else the scenario's own."""
@@ -18,6 +20,6 @@ def line_up_for(scenario: Scenario, policies: Iterable[str] | None = None) -> li
     check_fixed(
         specs,
         scenario.could_offer,
-        "no story. Simulated stories are numbered from 1 as they arrive",
+        "no story of the data" if scenario.data else _NO_STORY,
     )
     return specs

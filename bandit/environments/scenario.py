@@ -188,6 +188,16 @@ class Scenario(_Table):
         return tuple(dict.fromkeys(headline.topic for headline in self.headlines))
 
     @property
+    def article_features(self) -> tuple[str, ...]:
+        """Their names, but for any constant."""
+        return site.about.article_features if (site := self.site) else self.topics
+
+    @property
+    def suffix(self) -> str:
+        """Of its file."""
+        return SUFFIX if self.data else ".toml"
+
+    @property
     def examination_by_position(self) -> tuple[float, ...]:
         """As given, or else falling as the discount of DCG does."""
         return self.examination or tuple(1 / math.log2(2 + j) for j in range(self.positions))

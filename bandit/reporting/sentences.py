@@ -17,6 +17,7 @@ _OBSTACLES = {
     "few_readers": "It rests on a few busy readers: more readers would settle it, not more visits.",
     "multiplicity": "Among this many comparisons, chance could make such a gap.",
 }
+NO_AB_TEST = "To see what a bandit gains over an A/B test, add the policy ab-test."
 _SOURCE = "Table 1 of Li, Chu, Langford and Schapire 2010, measured on Yahoo's real traffic"
 
 
@@ -80,6 +81,22 @@ def compare_verdict(policies: Sequence[ComparedPolicy], pairs: Sequence[Pair]) -
     if len(close) == len(beaten):
         return f"No clear winner. {opening}, and is too close to the others to call."
     return f"{opening}. Against {in_a_row(close)} it is too close to call; it beats the rest."
+
+
+def gain_over_testing(
+    bandit: str, test: str, gain: Estimate, base: float, unit: str, finishes: bool
+) -> str:
+    """`gain` and the A/B test's own `base` are in clicks."""
+    way, sign = ("more", 1) if gain.value >= 0 else ("fewer", -1)
+    size, style = gain.scaled(sign), "z,.0f" if abs(gain.value) >= 20 else "z.1f"
+    limits = f" (95% interval {size.limits(style)})" if size.low is not None else ""
+    said = (
+        f"{bandit} earns {size.value:{style}} {way} clicks {unit}{limits} than the {base:,.0f} of "
+        f"{test}, or {size.value / (base or 1):.1%} {way}"
+    )
+    if not finishes:
+        return f"{said}, but that A/B test has too many views to finish. Try fewer."
+    return f"{said}." if size.low and size.low > 0 else f"{said}, which may be chance."
 
 
 def pages_clause(positions: int) -> str:

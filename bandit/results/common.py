@@ -48,6 +48,8 @@ class StudyResult(BaseModel):
     rows_field: ClassVar[str] = "policies"
 
     verdict: str
+    caveat: str = ""
+    """On a fitted scenario: that this is a model of data, and whether a poor one."""
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {self.verdict}>"

@@ -46,6 +46,13 @@ def margin(samples: Floats) -> Floats:
     return np.asarray(special.stdtrit(count - 1, 1 - SIGNIFICANCE / 2) * spread)
 
 
+def as_one_more(samples: Floats) -> Floats:
+    """Spread about their mean, so that the interval and test for a mean become those for a further
+    sample: a prediction interval. More draws from a posterior do not make its doubt any less."""
+    mean = samples.mean(axis=0)
+    return np.asarray(mean + (samples - mean) * (len(samples) + 1) ** 0.5)
+
+
 def mean_estimate(samples: Floats, floor: float = -np.inf, ceiling: float = np.inf) -> Estimate:
     value = float(samples.mean())
     if len(samples) < 2:

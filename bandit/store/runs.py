@@ -22,6 +22,7 @@ class RunSummary:
     name: str
     updated: datetime
     scenario: str
+    fitted: bool
     seed: int
     specs: list[str]
     visits: int
@@ -146,7 +147,8 @@ class Runs(Repository):
 
     def summaries(self) -> list[RunSummary]:
         c = self.table.c
-        columns = c.scenario["name"].as_string(), c.seed, c.specs, c.visits, c.turns
+        fitted = sa.func.json_type(c.scenario, "$.data").is_not(None)
+        columns = c.scenario["name"].as_string(), fitted, c.seed, c.specs, c.visits, c.turns
         return [RunSummary(*row) for row in self._latest_first(*columns)]
 
     def journal(self, id: int, *kinds: str) -> list[Entry]:

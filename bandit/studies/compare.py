@@ -12,7 +12,8 @@ from bandit.errors import check_share, check_whole_number
 from bandit.execution.executor import open_executor
 from bandit.execution.task_cache import TaskCache
 from bandit.execution.threads import Progress, silent
-from bandit.reporting.sentences import compare_verdict, worded_pair
+from bandit.policies.spec import Spec
+from bandit.reporting.sentences import NO_AB_TEST, compare_verdict, gain_over_testing, worded_pair
 from bandit.results.common import Call, Pair
 from bandit.results.compare import CompareCurves, ComparedPolicy
 from bandit.results.drafts import CompareDraft, Watch
@@ -44,7 +45,7 @@ def compare(
     """Runs policies on the same simulated readers, and tests which is better.
 
     Args:
-        scenario: A built-in name or a TOML file, with any `settings` changed.
+        scenario: A built-in name, a file or what `fit` returned, with any `settings` changed.
         policies: Specs such as "linucb:alpha=1". They and `visits` default to the scenario's.
         seeds: How many independent replicates to draw from `seed`.
         learn_share: The share of the outcomes that policies learn from.
@@ -77,15 +78,16 @@ def compare(
     results = [
         ComparedPolicy(
             spec=spec.text,
-            ctr=mean_estimate(ctr[:, p], 0, 1),
-            deployed_ctr=mean_estimate(deployed[:, p] / visits, 0, 1),
-            lift=mean_estimate(learning[:, p, -1] / baseline, 0),
-            deployed_lift=mean_estimate(deployed[:, p] / baseline, 0),
-            regret=mean_estimate(regret[:, p, -1], 0),
+            ctr=experiment.estimate(ctr[:, p], 0, 1),
+            deployed_ctr=experiment.estimate(deployed[:, p] / visits, 0, 1),
+            lift=experiment.estimate(learning[:, p, -1] / baseline, 0),
+            deployed_lift=experiment.estimate(deployed[:, p] / baseline, 0),
+            regret=experiment.estimate(regret[:, p, -1], 0),
         )
         for p, spec in enumerate(specs)
     ]
-    pairs = _test_pairs(texts, ctr)
+    pairs = _test_pairs(texts, experiment.for_intervals(ctr))
+    gain = _gain_over_testing(experiment, specs, ctr)
     return Comparison(
         scenario=scenario.name,
         visits=visits,
@@ -98,7 +100,8 @@ def compare(
         oracle_ctr=oracle[:, -1].mean() / visits,
         policies=results,
         pairs=pairs,
-        verdict=compare_verdict(results, pairs),
+        verdict=" ".join(filter(None, [gain, compare_verdict(results, pairs), scenario.caveat])),
+        caveat=scenario.caveat,
         curves=_curves(experiment, expected),
     )
 
@@ -107,13 +110,40 @@ def _curves(experiment: Experiment, expected: ExpectedClicks) -> CompareCurves:
     scenario, points = experiment.scenario, curve_points(experiment.visits)
     random, _, oracle = expected.baselines.swapaxes(0, 1)
     by_policy = expected.learning.swapaxes(0, 1)
+
+    def band(by_seed: Floats) -> Curve:
+        return Curve.of_mean(experiment.for_intervals(by_seed))
+
     return CompareCurves(
         visits=points.tolist(),
         shifts=list(scenario.shifts_before(experiment.visits)[:MOST_MARKS]),
         random=(random.mean(axis=0) / points).tolist(),
         oracle=(oracle.mean(axis=0) / points).tolist(),
-        ctr=[Curve.of_mean(clicks / points) for clicks in by_policy],
-        regret=[Curve.of_mean((oracle - clicks) * scenario.positions) for clicks in by_policy],
+        ctr=[band(clicks / points) for clicks in by_policy],
+        regret=[band((oracle - clicks) * scenario.positions) for clicks in by_policy],
+    )
+
+
+def _gain_over_testing(experiment: Experiment, specs: list[Spec], ctr: Floats) -> str:
+    """An editor's question: what the best bandit earns over the best A/B test, if both ran."""
+    scenario, visits, _ = experiment
+    ranked = [p for p in np.argsort(-ctr.mean(axis=0), kind="stable") if specs[p].policy.learns]
+    tests = [p for p in ranked if specs[p].policy.name == "ab-test"]
+    site = scenario.site if scenario.site and scenario.site.about.kind == "tests" else None
+    if not tests or len(tests) == len(ranked):
+        return NO_AB_TEST if site and ranked and not tests else ""
+    test, bandit = tests[0], next(p for p in ranked if p not in tests)
+    clicks = ctr * visits * scenario.positions / (len(site.pools) if site else 1)
+    needed = float(specs[test].values["views"]) * (
+        len(site.features) if site else scenario.articles
+    )
+    return gain_over_testing(
+        specs[bandit].text,
+        specs[test].text,
+        experiment.estimate(clicks[:, bandit] - clicks[:, test]),
+        clicks[:, test].mean(),
+        "a test" if site else "in all",
+        finishes=needed < visits * scenario.positions,
     )
 
 

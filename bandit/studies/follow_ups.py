@@ -1,10 +1,11 @@
 """The studies that take another's winner further."""
 
 from bandit.environments.scenario import Scenario, load_scenario
+from bandit.execution.threads import Progress
 from bandit.policies.catalogue import CATALOGUE
 from bandit.policies.spec import parse_spec, policy_name
 from bandit.studies.defaults import REPEATS
-from bandit.studies.requests import CompareRequest, ReplayRequest, TuneRequest
+from bandit.studies.requests import CompareRequest, ReplayRequest, Simulation, TuneRequest
 from bandit.studies.tune.grid import make_grid, tunable
 
 
@@ -31,6 +32,27 @@ def whole_replay(sweep: TuneRequest, winner: str) -> ReplayRequest:
         delay=delay,
         seed=sweep.seed,
         learn_share=sweep.learn_share,
+    )
+
+
+def full_traffic(replay: ReplayRequest, progress: Progress) -> CompareRequest:
+    """Its policies on a model of its log or, if that was simulated, on the simulator itself."""
+    from bandit.studies.fit.study import fit
+
+    if isinstance(replay.log, Simulation):
+        scenario, visits = replay.log.scenario, replay.log.events
+    else:
+        scenario = fit(replay.log, progress=progress, **replay.reading)
+        visits = scenario.visits
+    if replay.delay > 1:
+        scenario = load_scenario(scenario, {"delay": round(replay.delay / scenario.positions)})
+    policies = [text for text in replay.policies if policy_name(text) in CATALOGUE]
+    return CompareRequest(
+        scenario=scenario,
+        policies=policies or list(scenario.line_up),
+        visits=visits,
+        seed=replay.seed,
+        learn_share=replay.learn_share,
     )
 
 

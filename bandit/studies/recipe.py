@@ -10,13 +10,14 @@ from bandit.policies.catalogue import CATALOGUE
 from bandit.policies.spec import policy_name
 from bandit.studies.requests import TuneRequest
 
-SCENARIO_FILE = "scenario.toml"
+FILE_STEM = "scenario"
 _NOT_SETTINGS = {"name", "description", "line_up", "visits"}
 
 
 def needs_file(request: TuneRequest) -> bool:
-    """Whether its scenario must be saved as SCENARIO_FILE first."""
-    return _source(request)[0] == [SCENARIO_FILE]
+    """Whether its scenario must be saved under FILE_STEM first."""
+    source = request.source
+    return isinstance(source, Scenario) and _source(request)[0] == [FILE_STEM + source.suffix]
 
 
 def command(request: TuneRequest) -> str:
@@ -54,12 +55,12 @@ def _source(request: TuneRequest) -> tuple[list[str], dict[str, Any]]:
     if not isinstance(request.source, Scenario):
         return request.source, {}
     name = request.source.name.partition(" ")[0]
-    if name in built_in_scenarios():
+    if name in built_in_scenarios() and not request.source.data:
         own, usual = (s.model_dump(mode="json") for s in (request.source, load_scenario(name)))
         changed = {k: v for k, v in own.items() if v != usual[k] and k not in _NOT_SETTINGS}
         if not changed.keys() & {"readers", "stories", "headlines"}:
             return [name], changed
-    return [SCENARIO_FILE], {}
+    return [FILE_STEM + request.source.suffix], {}
 
 
 def _options(request: TuneRequest) -> dict[str, Any]:

@@ -21,6 +21,7 @@ from bandit.execution.threads import Progress, part_of
 from bandit.policies.spec import MOST_POLICIES, Spec, check_fixed
 from bandit.snapshot import Snapshot
 from bandit.stats.curves import curve_points
+from bandit.stats.estimates import Estimate, as_one_more, mean_estimate
 from bandit.text import counted
 from bandit.visits import Floats, at_places
 
@@ -39,6 +40,14 @@ class Experiment(NamedTuple):
         visits = scenario.visits if visits is None else visits
         visits = check_whole_number("visits", visits, 1, MOST_VISITS)
         return cls(scenario.lasting(visits), visits, check_whole_number("seed", seed, 0))
+
+    def for_intervals(self, by_seed: Floats) -> Floats:
+        """Where seeds are draws from a posterior, intervals are for the site behind the data."""
+        site = self.scenario.site
+        return as_one_more(by_seed) if site and site.has_posterior else by_seed
+
+    def estimate(self, by_seed: Floats, *limits: float) -> Estimate:
+        return mean_estimate(self.for_intervals(by_seed), *limits)
 
 
 class Candidate(NamedTuple):

@@ -90,6 +90,7 @@ def one_site(case, seed, with_replay):
         if with_replay:
             given = {"jobs": 1, **options}
             found += [(bandit.replay(source, SIX, dr=False, **given), bandit.tune(source, **given))]
+    known = next(note.partition(".")[0] for note in scenario.notes if "known to" in note)
     row, best = [], max(truth[spec] for spec in GRID)
     for six, tuned in found:
         errors = np.array(
@@ -98,7 +99,10 @@ def one_site(case, seed, with_replay):
         loss = 1 - truth[f"linucb:alpha={parse_spec(tuned.best).values['alpha']:g}"] / best
         row += [np.nanmean(np.abs(errors)), loss]
         print(f"  {case} {seed}: {np.round(100 * errors, 1)}, {tuned.best} loses {loss:.1%}")
-    print(f"  {scenario.notes[1]} {scenario.notes[-3][:20]} {scenario.notes[-1]}", flush=True)
+    print(
+        f"  {scenario.notes[1]} {known} {scenario.notes[-1]}",
+        flush=True,
+    )
     return [*row, bool(scenario.problems)]
 
 

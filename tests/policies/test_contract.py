@@ -11,7 +11,8 @@ from bandit.policies.catalogue import CATALOGUE
 from bandit.policies.rules import OPTIMISM, SAMPLING
 from bandit.policies.spec import parse_spec
 
-SPECS = [name if name != "fixed" else "fixed:article=absent" for name in CATALOGUE]
+_SET = {"fixed": "fixed:article=absent", "ab-test": "ab-test:views=100"}
+SPECS = [_SET.get(name, name) for name in CATALOGUE]
 LEARNERS = [spec for spec in SPECS if parse_spec(spec).policy.learns]
 # Three articles, five context entries and two article features, so that no two can be mixed up.
 X = [0.6, 0.1, 0.2, 0.1, 1.0]

@@ -13,7 +13,7 @@ def _load_plugins(paths: list[str] | None) -> None:
         load_plugin(path)
 
 
-SCENARIO_HELP = "A built-in scenario (see `newsbandit scenarios`) or a TOML file."
+SCENARIO_HELP = "A built-in scenario (see `newsbandit scenarios`) or a TOML or .nbscenario file."
 
 ScenarioName = Annotated[str, Argument(metavar="SCENARIO", help=SCENARIO_HELP)]
 Logs = Annotated[list[Path], Argument(metavar="LOG...", help="The log's file or files.")]

@@ -36,6 +36,8 @@ class Description(BaseModel):
     """The name of the data."""
     features: tuple[str, ...]
     """Of a context's entries."""
+    article_features: tuple[str, ...] = ()
+    """Besides the constant."""
     segments: tuple[str, ...]
     articles: tuple[str, ...]
     headlines: tuple[str, ...]

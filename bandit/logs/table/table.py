@@ -62,8 +62,9 @@ class LogTable:
         arrays = {name: cells.tidy(given[name]) for name in [*self._ids, *self.columns]}
         lines = chunk.lines
         read = [name for name, column in self.columns.items() if not column.verbatim]
-        if all(arrays[name].null_count for name in [*self._ids, *read]):
-            filled = reduce(pc.or_, (arrays[name].is_valid() for name in [*self._ids, *read]))
+        telling = [*self._ids, *read] if self._ids else list(arrays)
+        if all(arrays[name].null_count for name in telling):
+            filled = reduce(pc.or_, (arrays[name].is_valid() for name in telling))
             arrays = {name: array.filter(filled) for name, array in arrays.items()}
             lines = lines[filled.to_numpy(zero_copy_only=False)]
         if not len(lines):

@@ -1,6 +1,6 @@
 """How well a log's click model does on events that it was not fitted to."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -22,10 +22,11 @@ _POLICIES = (
     "Each reader's worst",
 )
 _BINS, _CLICKS_A_BIN, _CELLS = 8, 25, 2**17
-_SURELY = 1.6
-"""A miss counts if it is this many times the 95% interval's reach, which is about three errors."""
+_SURELY = 2.0
+"""A miss counts if it is this many times the 95% interval's reach, since a dozen rates are tried
+and the model has an error of its own."""
 _POLICY_MISS, _BIN_MISS, _MISSED_SHARE = 0.05, 0.15, 0.1
-_FEWEST_CLICKS, _FEWEST_CLICKS_EACH, _MOST_GUESSED = 1000, 25, 0.2
+_MOST_DOUBT, _DRAWS, _EVENTS_A_DRAW = 0.03, 40, 2000
 
 
 class Logged(NamedTuple):
@@ -75,7 +76,7 @@ def check(
     test, about = sample.part(held), Logged._make(column[held] for column in logged)
     design = Design(test.weights, about.readers if about.readers.min() >= 0 else None)
 
-    chosen, values, spread, guessed = _fixed_policies(model, test, about, pools)
+    chosen, values, spread = _fixed_policies(model, test, about, pools)
     rates = np.average(values * test.examination, axis=1, weights=test.weights)
     policies = _checked(_POLICIES, rates, chosen / about.propensities, test, design)
     count = int(np.clip(test.clicks.sum() // _CLICKS_A_BIN, 1, _BINS))
@@ -100,66 +101,66 @@ def check(
             problems.append(f"Articles' appeal changes {way}, in ways that the model misses.")
             break
 
-    clicks = np.count_nonzero(sample.clicks)
-    each = np.bincount(sample.articles, sample.clicks, len(model.lives))
-    lives = np.diff(model.lives)[:, 0]
-    usual = np.quantile(each, 0.5, weights=lives, method="inverted_cdf")
-    if clicks < _FEWEST_CLICKS or usual < _FEWEST_CLICKS_EACH or guessed > _MOST_GUESSED:
+    doubt = _doubt(model, test, about, pools)
+    if doubt > _MOST_DOUBT:
         problems.append(
-            f"It has too little to go on: {clicks:,} clicks, {usual:,.0f} of them on a typical "
-            "article. Fit a longer log, or one with more random traffic."
+            f"It has too little to go on: click rates may be off by {2 * doubt:.0%} of their size. "
+            "Fit a longer log, or one with more random traffic."
         )
     note = (
-        f"The log leaves {guessed:.0%} of the oracle's click rate in doubt, which each seed "
-        "settles with a draw from the posterior."
+        f"The oracle's click rate is known to about {2 * doubt:.0%} of its size. Each seed draws "
+        "its clicks' model from the posterior, so that doubt is in the intervals."
     )
     return Check(policies, calibration, tuple(problems), (note,))
 
 
+def _rates(
+    model: Regression,
+    thetas: Iterable[Floats],
+    test: Sample,
+    about: Logged,
+    pools: Pools,
+    rows: Ints,
+) -> tuple[Ints, Floats, list[Floats]]:
+    """For these events, as [event, place]: the pool, its freshness, and the click probabilities
+    under each of `thetas`. The last two are NaN past the end of a pool."""
+    used, pool_of = np.unique(pools.pool_of[about.events[rows]], return_inverse=True)
+    members = pools.padded(used)[pool_of]
+    offered, members = members >= 0, np.where(members >= 0, members, test.articles[rows, None])
+    fresh = model.freshness(np.repeat(test.periods[rows], members.shape[1]), members.ravel())
+    fresh = np.where(offered, fresh.reshape(members.shape), np.nan)
+    x = test.contexts[rows]
+    return members, fresh, [np.minimum(fresh * model.appeal(t, x, members), 1) for t in thetas]
+
+
+def _doubt(model: Regression, test: Sample, about: Logged, pools: Pools) -> float:
+    """The posterior's standard deviation of the oracle's CTR, as a share of it."""
+    rng, count = np.random.default_rng(0), min(_EVENTS_A_DRAW, _CELLS // int(pools.sizes.max()))
+    rows = rng.choice(len(test.clicks), count, p=test.weights / test.weights.sum())
+    *_, drawn = _rates(model, (model.sample(rng) for _ in range(_DRAWS)), test, about, pools, rows)
+    oracle = np.array([np.nanmax(rates, axis=1).mean() for rates in drawn])
+    return float(oracle.std(ddof=1) / oracle.mean() * (1 - HELD_OUT) ** 0.5)
+
+
 def _fixed_policies(
     model: Regression, test: Sample, about: Logged, pools: Pools
-) -> tuple[Floats, Floats, float, float]:
+) -> tuple[Floats, Floats, float]:
     """For `_POLICIES`, each event's probability of the logged article and the policy's expected
-    appeal. Then the variance of appeal within a pool, and the share of a drawn truth's oracle that
-    the posterior mean misses."""
-    rng, tables, step = np.random.default_rng(0), [], _CELLS // int(pools.sizes.max()) + 1
-    some = test.contexts[:: 1 + len(test.contexts) // 64]
+    appeal. Then the variance of appeal within a pool."""
+    tables, some = [], test.contexts[:: 1 + len(test.contexts) // 64]
     overall = model.appeal(model.theta, some, np.arange(len(model.lives))[None]).mean(axis=0)
-    for start in range(0, len(test.clicks), step):
-        rows = slice(start, start + step)
-        used, pool_of = np.unique(pools.pool_of[about.events[rows]], return_inverse=True)
-        members = pools.padded(used)[pool_of]
-        offered, members = members >= 0, np.where(members >= 0, members, test.articles[rows, None])
-        periods = np.repeat(test.periods[rows], members.shape[1])
-        fresh = model.freshness(periods, members.ravel()).reshape(members.shape)
-        mean, drawn = (
-            np.where(
-                offered,
-                np.minimum(fresh * model.appeal(t, test.contexts[rows], members), 1),
-                np.nan,
-            )
-            for t in (model.theta, model.sample(rng))
-        )
-        position = np.minimum(about.positions[rows], offered.sum(axis=1) - 1)[:, None]
-        merits = np.where(offered, overall[members] * fresh, np.nan), mean, -mean
+    parts = 1 + len(test.clicks) * int(pools.sizes.max()) // _CELLS
+    for rows in np.array_split(np.arange(len(test.clicks)), min(parts, len(test.clicks))):
+        members, fresh, (rates,) = _rates(model, [model.theta], test, about, pools, rows)
+        sizes = np.count_nonzero(~np.isnan(rates), axis=1)
+        position = np.minimum(about.positions[rows], sizes - 1)[:, None]
+        merits = overall[members] * fresh, rates, -rates
         places = np.hstack([np.take_along_axis(np.argsort(-m), position, 1) for m in merits])
         shown = np.take_along_axis(members, places, 1) == test.articles[rows, None]
-        tables.append(
-            np.column_stack(
-                [
-                    1 / offered.sum(axis=1),
-                    shown,
-                    np.nanmean(mean, axis=1),
-                    np.take_along_axis(mean, places, 1),
-                    np.nanvar(drawn, axis=1),
-                    np.nanmax(drawn, axis=1),
-                    np.take_along_axis(drawn, np.nanargmax(mean, axis=1)[:, None], 1),
-                ]
-            )
-        )
+        values = np.nanmean(rates, axis=1), np.take_along_axis(rates, places, 1)
+        tables.append(np.column_stack([1 / sizes, shown, *values, np.nanvar(rates, axis=1)]))
     table = np.concatenate(tables).T
-    spread, oracle, known = np.average(table[8:], axis=1, weights=test.weights)
-    return table[:4], table[4:8], float(spread), float(1 - known / oracle)
+    return table[:4], table[4:8], float(np.average(table[8], weights=test.weights))
 
 
 def _checked(

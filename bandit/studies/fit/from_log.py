@@ -74,6 +74,7 @@ def site_from_log(log: Log, progress: Progress) -> Site:
         kind="log",
         source=log.name,
         features=log.features,
+        article_features=log.article_features[:-1],
         segments=segments,
         articles=log.articles,
         headlines=_headlines(log),

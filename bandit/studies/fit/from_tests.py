@@ -59,6 +59,8 @@ def site_from_tests(source: PlainTable, options: LogOptions) -> Site:
     model, checked = _fitted(clicks, impressions, starts), _check(clicks, impressions, starts)
 
     places = np.arange(len(rows)) - np.repeat(starts[:-1], sizes)
+    titles = [headlines[row][:280] for row in rows]
+    twins = pd.DataFrame({"test": test_of[rows], "title": titles}).duplicated(keep=False)
     notes = [
         f"{counted(len(sizes), 'test')} with {counted(len(rows), 'variant')}, "
         f"{counted(int(impressions.sum()), 'impression')} and a click rate of "
@@ -81,9 +83,7 @@ def site_from_tests(source: PlainTable, options: LogOptions) -> Site:
         features=(CONSTANT,),
         segments=(ANYONE,),
         articles=tuple(str(row + 1) for row in rows),
-        headlines=tuple(
-            headlines[r][:300] or f"Variant {p + 1}" for r, p in zip(rows, places, strict=True)
-        ),
+        headlines=tuple(map(_headline, titles, places + 1, twins)),
         topics=tuple(f"Variant {p + 1}" if p < MOST_TOPICS - 1 else "Other" for p in places),
         click_rate=model.rate,
         notes=tuple(notes),
@@ -95,6 +95,13 @@ def site_from_tests(source: PlainTable, options: LogOptions) -> Site:
     edges = np.append(0, impressions.cumsum())[starts].astype(np.int64)
     tests, anyone = np.arange(len(starts)), (np.ones((len(sizes), 1)), np.zeros(1, int), np.ones(1))
     return Site(about, model, *anyone, np.ones((len(rows), 1)), pools, tests[:-1], edges, tests)
+
+
+def _headline(title: str, number: int, has_twin: bool) -> str:
+    """Variants may share a headline, and differ in their pictures."""
+    if not title:
+        return f"Variant {number}"
+    return f"{title} (variant {number})" if has_twin else title
 
 
 def _column(source: PlainTable, role: str, given: str | None, found: Sequence[str]) -> str:

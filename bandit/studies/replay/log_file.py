@@ -30,18 +30,28 @@ def write_log(
     """Writes the log, and its articles' topic mixes if asked. Returns how many clicks it has."""
     page_columns = ("page", "position") if log.scenario.positions > 1 else ()
     if clash := {*_COLUMNS, *page_columns} & {name.lower() for name in log.features}:
-        raise BanditError(f"A log has a column {clash.pop()!r}, so no segment can have that name.")
+        raise BanditError(
+            f"A log has a column {clash.pop()!r}, so no segment or feature can have that name."
+        )
+    site = log.scenario.site
+    if odd := [
+        id
+        for id in (site.about.articles if site else ())
+        if "|" in id or id != plain_in_spreadsheet(id)
+    ]:
+        raise BanditError(f"A log's pool, or a spreadsheet, would misread the article {odd[0]!r}.")
     if articles and articles.resolve() == path.resolve():
         raise BanditError("The log and its articles need a file each.")
     clicks = 0
-    pool: tuple[str, ...] = ()
+    met: set[str] = set()
     with ExitStack() as files:
         add_events = files.enter_context(_table_file(path, overwrite))
         add_articles = files.enter_context(_table_file(articles, overwrite)) if articles else None
         for events in log.blocks():
             visits = events.visits
             ids = np.array(visits.articles)
-            pools = pa.array(["|".join(row) for row in ids[visits.pools].tolist()])
+            members = zip(ids[visits.pools].tolist(), visits.pool_sizes, strict=True)
+            pools = pa.array(["|".join(row[:size]) for row, size in members])
             numbers = visits.start + events.visit_of + 1, events.position_of + 1
             add_events(
                 {
@@ -53,10 +63,10 @@ def write_log(
                     **dict(zip(log.features, events.contexts.T, strict=True)),
                 }
             )
-            if add_articles and (new := ~np.isin(ids, pool)).any():
-                mixes = zip(log.scenario.topics, visits.features[new].T, strict=False)
+            if add_articles and (new := np.array([id not in met for id in visits.articles])).any():
+                mixes = zip(log.scenario.article_features, visits.features[new].T, strict=False)
                 add_articles({"article": ids[new], **dict(mixes)})
-            pool = visits.articles
+            met.update(visits.articles if articles else ())
             clicks += int(events.rewards.sum())
             progress((visits.start + len(visits)) / log.visits)
     return clicks

@@ -25,7 +25,6 @@ class SimulatedLog:
     has several positions. Each reading makes it again."""
 
     reward_range = (0.0, 1.0)
-    doubts = ()
 
     def __init__(
         self, scenario: Scenario, events: int, logger: str = "random", seed: int = 0
@@ -44,12 +43,18 @@ class SimulatedLog:
         audience = self.environment().audience
         self.features = audience.feature_names
         self.encoder = FeatureEncoder(
-            unchanged(audience.names), unchanged(scenario.topics), constant=scenario.constant
+            unchanged(self.features[: -1 if scenario.constant else None]),
+            unchanged(scenario.article_features),
+            constant=scenario.constant,
         )
+        self.doubts = (scenario.caveat,) if scenario.data else ()
         self.uniform = self._logging_spec.policy.name == "random"
         by = "" if self.uniform else f" (logged by {logger})"
         self.name = f"simulated {scenario.name}{by}"
-        self.notes = (f"The simulator made this log, with {logger} choosing the stories.",)
+        self.notes = (
+            f"The simulator made this log, with {logger} choosing the stories.",
+            *self.doubts,
+        )
 
     def events_before(self, visit: int) -> int:
         return visit * self.scenario.positions

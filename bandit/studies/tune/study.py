@@ -20,7 +20,7 @@ from bandit.results.drafts import Draft, ReplayDraft, SweepDraft, Watch
 from bandit.results.replay import ReplayedPolicy
 from bandit.results.tune import GridPoint, GridShape
 from bandit.stats.curves import Curve
-from bandit.stats.estimates import Estimate, mean_estimate
+from bandit.stats.estimates import Estimate
 from bandit.studies.defaults import MOST_SEEDS, REPEATS, SEEDS
 from bandit.studies.results import Replay, Tuning
 from bandit.studies.simulation import Candidate, ExpectedClicks, Experiment, simulate
@@ -53,6 +53,7 @@ class _Found(NamedTuple):
     """What the log itself got where the winner was confirmed."""
     doubts: tuple[str, ...] = ()
     scope: str = ""
+    caveat: str = ""
 
 
 def is_scenario(source: object) -> bool:
@@ -104,9 +105,10 @@ def tune(
     search = _Search(settings.specs, seed, learn_share, execution, progress, watch and show)
     run = _on_scenario if simulated else _on_log
     found = run(source, search, **options)
+    verdict = sentences.tune_verdict(found.confirmed, found.logged, found.in_clicks)
     return Tuning(
-        verdict=sentences.tune_verdict(found.confirmed, found.logged, found.in_clicks)
-        + found.scope,
+        verdict=f"{verdict}{found.scope} {found.caveat}".strip(),
+        caveat=found.caveat,
         subject=found.subject,
         summary=found.summary,
         policy=spec.policy.name,
@@ -145,14 +147,15 @@ def _on_scenario(
         check = simulate(experiment, [candidates[best]], fresh, executor, confirming)
 
     def point(spec: Spec, clicks: ExpectedClicks, at: int, gap: Estimate | None) -> GridPoint:
-        ctr = mean_estimate(clicks.learning[:, at, -1] / visits, 0, 1)
-        deployed = mean_estimate(clicks.deployed[:, at] / visits, 0, 1)
+        ctr = experiment.estimate(clicks.learning[:, at, -1] / visits, 0, 1)
+        deployed = experiment.estimate(clicks.deployed[:, at] / visits, 0, 1)
         return GridPoint(spec=spec.text, ctr=ctr, deployed_ctr=deployed, tied=_tied(gap, ctr))
 
-    gaps = [mean_estimate(rates[:, best] - own) for own in rates.T]
+    gaps = [experiment.estimate(rates[:, best] - own) for own in rates.T]
     points = [point(spec, swept, p, gaps[p]) for p, spec in enumerate(specs)]
     summary = sentences.scenario_search(scenario.name, visits, seeds, scenario.positions)
-    return _Found(points, best, point(specs[best], check, 0, None), scenario.name, summary)
+    confirmed = point(specs[best], check, 0, None)
+    return _Found(points, best, confirmed, scenario.name, summary, caveat=scenario.caveat)
 
 
 def _on_log(

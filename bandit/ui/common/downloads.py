@@ -20,8 +20,8 @@ def csv_download(label: str, name: str, key: str, table: Callable[[], pd.DataFra
     download_button(label, name, "csv", key, lambda: to_csv(table()))
 
 
-def scenario_download(label: str, name: str, key: str, scenario: Callable[[], Scenario]) -> None:
-    download_button(label, name, "toml", f"{key}-toml", lambda: scenario().to_toml().encode())
+def scenario_download(label: str, name: str, key: str, scenario: Scenario) -> None:
+    download_button(label, name, scenario.suffix[1:], f"{key}-scenario-file", scenario.to_bytes)
 
 
 def run_download(id: int, name: str) -> None:

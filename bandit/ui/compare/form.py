@@ -22,8 +22,9 @@ def compare_form(form: Form) -> None:
     fields, base = form.fields, form.base
     assert isinstance(base, CompareRequest)
     first, second, third, last = st.columns([4, 2, 2, 2], vertical_alignment="bottom")
+    below = st.container(key="scenario-data")
     with first:
-        scenario = scenario_picker(fields, base.scenario)
+        scenario = scenario_picker(fields, base.scenario, below)
     with second:
         usual = base.visits if scenario.visits == base.scenario.visits else scenario.visits
         day = scenario.visits_per_day

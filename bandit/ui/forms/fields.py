@@ -22,10 +22,12 @@ class Fields:
     """Starts its widgets' keys."""
     problems: list[str] = field(default_factory=list)
     """Why what is on screen cannot be run. A field that adds one still returns a usable value."""
+    waiting: str | None = None
+    """A step that is still to do. It is no mistake, so it is said only if the form is run."""
 
     def check(self) -> None:
-        if self.problems:
-            raise BanditError(self.problems[0])
+        if self.problems or self.waiting:
+            raise BanditError(self.waiting or self.problems[0])
 
 
 def rare_settings(

@@ -1,5 +1,6 @@
 """Choosing a log of one's own, and correcting how it is read."""
 
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -92,7 +93,7 @@ def own_log_form(
         st.markdown(
             "**Correct it.** If the header was missed, name the article and click columns first."
         )
-        corrected, columns = _corrections(own, chosen, earlier)
+        corrected, columns = corrections(own, chosen, earlier)
         corrected["articles"] = next(iter(beside or _articles_table(own, earlier)), None)
     rankers = []
     if line_up is not None:
@@ -134,10 +135,12 @@ def _preview(
     return rows, [*rows, *(opening_words(paths, options) if rows.columns[0] == "1" else [])]
 
 
-def _corrections(
-    fields: Fields, paths: list[str], earlier: LogOptions
+def corrections(
+    fields: Fields, paths: list[str], earlier: LogOptions, only: Collection[str] | None = None
 ) -> tuple[dict[str, Any], list[str]]:
-    """The options, and the log's columns. Any name can be typed, as on the command line."""
+    """The options, or `only` some, and the columns. Any name can be typed, as in a command."""
+    roles = {role: about for role, about in _ROLES.items() if role in (only or _ROLES)}
+    lists = {option: words for option, words in _LISTS.items() if option in (only or _LISTS)}
     key, rows = fields.key, st.container()
     splitting = ("article", "click", *_GUESSES)  # the first two may be what finds the header
     typed = {n: st.session_state.get(f"{key}-{n}", getattr(earlier, n)) for n in splitting}
@@ -146,8 +149,8 @@ def _corrections(
         rows.dataframe(table.head(3), hide_index=True)
 
     options: dict[str, Any] = {}
-    places = [*st.columns(len(_ROLES) // 2), *st.columns(len(_ROLES) // 2)]
-    for column, (role, about) in zip(places, _ROLES.items(), strict=True):
+    places = (place for _ in roles for place in st.columns(len(_ROLES) // 2))
+    for (role, about), column in zip(roles.items(), places, strict=False):
         given, now = getattr(earlier, role), st.session_state.get(f"{key}-{role}")
         names = list(dict.fromkeys(filter(None, [*columns, given, now])))
         options[role] = column.selectbox(
@@ -160,7 +163,7 @@ def _corrections(
             **_starting_at(f"{key}-{role}", given),
         )
     blind = st.session_state.get(f"{key}-blind", earlier.features == ())
-    for place, (option, (label, unset, about)) in zip(st.columns(3), _LISTS.items(), strict=True):
+    for place, (option, (label, unset, about)) in zip(st.columns(3), lists.items(), strict=False):
         given = list(getattr(earlier, option) or [])
         picked = place.multiselect(
             f"{label} (`--{option}`)",
@@ -176,6 +179,8 @@ def _corrections(
         label = f"{option.capitalize()} (`--{option}`)"
         start = _starting_at(f"{key}-{option}", getattr(earlier, option) or "")
         options[option] = place.text_input(label, placeholder="Guess", help=about, **start) or None
+    if only:
+        return options, columns
     options["uniform"] = st.checkbox(
         "It has no propensities, and articles were shown uniformly at random (`--uniform`)",
         **_starting_at(f"{key}-uniform", earlier.uniform),

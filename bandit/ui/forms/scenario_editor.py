@@ -72,7 +72,9 @@ class ScenarioEditor:
         self.problem: str | None = None
         """Why the fields, as they stand, make none."""
         self._base = scenario
-        self._values = {n: _as_field(getattr(scenario, n)) for n in _LABELS}
+        self._values = {
+            n: _as_field(getattr(scenario, n)) for n in _LABELS if n in scenario.settings
+        }
 
     def read(self) -> bool:
         """Takes in what was typed or uploaded, and says whether that made another scenario."""
@@ -139,19 +141,20 @@ class ScenarioEditor:
         with st.container(width=700, key="scenario-editor"):
             note, style = escape(self._note), "nb-bad" if self._is_bad else ""
             st.html(f'<p class="nb-editor-note {style}" role="status" title="{note}">{note}</p>')
-            settings, headlines, file = st.tabs(["Settings", "Headlines", "Save or load"])
+            own = [] if self._base.data else ["Headlines"]
+            settings, *headlines, file = st.tabs(["Settings", *own, "Save or load"])
             with settings:
                 self._draw_fields()
-            with headlines:
-                about = "A table with the columns topic and headline, and teaser if you like"
-                st.file_uploader(about, key=f"{key}-table")
-                _headlines(self._base, key)
+            for tab in headlines:
+                with tab:
+                    _headlines(self._base, key)
             with file:
                 if self.problem:
                     st.caption("It can be saved once its settings are valid.")
                 else:
-                    scenario_download("Save as TOML", scenario.name, key, lambda: scenario)
-                st.file_uploader("Load a TOML file", key=f"{key}-file")
+                    label = "Save it" if scenario.data else "Save as TOML"
+                    scenario_download(label, scenario.name, key, scenario)
+                st.file_uploader("Load a TOML or .nbscenario file", key=f"{key}-file")
                 st.caption(
                     "The file also holds the line-up and the segments' names, shares and tastes."
                 )
@@ -164,10 +167,11 @@ class ScenarioEditor:
                 "chance and the spreads apply only to further ones."
             )
         for group, names in _GROUPS.items():
-            st.caption(group)
-            with st.container(horizontal=True, vertical_alignment="bottom"):
-                for name in names:
-                    _field(f"{self._key}-{name}", name, self._values[name])
+            if applying := [name for name in names if name in self._values]:
+                st.caption(group)
+                with st.container(horizontal=True, vertical_alignment="bottom"):
+                    for name in applying:
+                        _field(f"{self._key}-{name}", name, self._values[name])
 
 
 def _listed(text: str) -> list[str]:
@@ -202,6 +206,8 @@ def _field(key: str, name: str, value: Any) -> None:
 
 
 def _headlines(scenario: Scenario, key: str) -> None:
+    about = "A table with the columns topic and headline, and teaser if you like"
+    st.file_uploader(about, key=f"{key}-table")
     table = pd.DataFrame(map(vars, scenario.headlines))
     st.caption(
         f"Now {counted(len(table), 'headline')} on {counted(len(scenario.topics), 'topic')}. "

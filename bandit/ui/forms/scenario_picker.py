@@ -1,4 +1,4 @@
-"""Choosing a scenario: a built-in one, an edited one, or the one that a saved run has."""
+"""Choosing a scenario: a built-in or edited one, a saved run's, or one from the user's data."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -6,17 +6,20 @@ from functools import cache, partial
 from itertools import chain, count
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from bandit.environments.scenario import Scenario, built_in_scenarios, load_scenario
 from bandit.runs.saved import SavedRun
 from bandit.ui.common.page import store, tab_memory, this_tab
 from bandit.ui.common.picker import Picker
 from bandit.ui.forms.fields import Fields
+from bandit.ui.forms.fit_form import FitForm, fit_report
 from bandit.ui.forms.scenario_editor import ScenarioEditor
 
 _built_in = cache(load_scenario)
 _yours: dict[str, Scenario] = {}  # shared by all tabs, so that it outlives a reload
 _MOST_RUNS = 20
+_FROM_DATA = "From your data"
 
 
 @dataclass
@@ -27,21 +30,34 @@ class _Choice:
     editor: ScenarioEditor
     picker: Picker = field(default_factory=Picker)
     offered: dict[str, Callable[[], Scenario]] = field(default_factory=dict)
+    fitting: FitForm | None = None
+    """Set while the form for data is open. The editor keeps the last scenario meanwhile."""
+    just_fitted: bool = False
 
     def open(self, label: str) -> None:
-        self.label, self.editor = label, ScenarioEditor(self.offered[label]())
+        self.fitting, self.just_fitted = FitForm() if label == _FROM_DATA else None, False
+        if not self.fitting:
+            self.label, self.editor = label, ScenarioEditor(self.offered[label]())
 
     def offer_edit(self) -> None:
         """To all forms. Only an edit of one of yours replaces it."""
         scenario = self.editor.scenario
         if self.label not in _yours or _yours[self.label].name != scenario.name:
-            wish = f"Yours: {scenario.name}"
-            labels = chain([wish], (f"{wish} {number}" for number in count(2)))
-            self.label = next(label for label in labels if label not in _yours)
+            self.label = offer_everywhere(scenario)
         _yours[self.label] = scenario
 
 
-def scenario_picker(fields: Fields, first: Scenario) -> Scenario:
+def offer_everywhere(scenario: Scenario) -> str:
+    """Returns its label in every picker."""
+    wish = f"Yours: {scenario.name}"
+    labels = chain([wish], (f"{wish} {number}" for number in count(2)))
+    label = next(label for label in labels if _yours.get(label, scenario) == scenario)
+    _yours[label] = scenario
+    return label
+
+
+def scenario_picker(fields: Fields, first: Scenario, below: DeltaGenerator) -> Scenario:
+    """`below` is a place as wide as the page, for the user's data and their fit."""
     built_in, label = built_in_scenarios(), first.name
     if label in built_in and _built_in(label).model_dump() != first.model_dump():
         label = f"{label} (as saved)"
@@ -49,6 +65,9 @@ def scenario_picker(fields: Fields, first: Scenario) -> Scenario:
     tab = this_tab()
     if picked := choice.picker.picked():
         tab.attempt(choice.open, picked)
+    elif fitted := choice.fitting and choice.fitting.take():
+        choice.label, choice.editor = offer_everywhere(fitted), ScenarioEditor(fitted)
+        choice.fitting, choice.just_fitted = None, True
     elif choice.editor.read():
         choice.offer_edit()
 
@@ -61,10 +80,18 @@ def scenario_picker(fields: Fields, first: Scenario) -> Scenario:
     editor = choice.editor
     with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
         about = "\n\n".join(f"**{n}**: {_built_in(n).description}" for n in built_in)
-        labels = {name: name for name in (*offered, choice.label)}
-        choice.picker.draw("Scenario", labels, choice.label, help=about)
-        with st.popover("Edit", key=f"{fields.key}-edit"):
+        labels = {name: name for name in (_FROM_DATA, *offered, choice.label)}
+        label = _FROM_DATA if choice.fitting else choice.label
+        choice.picker.draw("Scenario", labels, label, help=about)
+        with st.popover("Edit", key=f"{fields.key}-edit", disabled=bool(choice.fitting)):
             editor.draw()
+    with below:
+        if choice.fitting:
+            with st.container(border=True):
+                choice.fitting.draw(fields.key)
+            fields.waiting = "Fit a scenario to your data first, or choose another."
+        elif editor.scenario.data:
+            fit_report(editor.scenario, fields.key, choice.just_fitted)
     if editor.problem:
         fields.problems.append(editor.problem)
     return editor.scenario

@@ -24,8 +24,10 @@ def scoreboard(run: Run, visit_by_visit: bool, is_preview: bool) -> None:
     scenario = run.scenario
     day, part = divmod(run.visits, scenario.visits_per_day)
     hour, minute = divmod(part * 24 * 60 // scenario.visits_per_day, 60)
+    dated = not scenario.site or scenario.site.about.visits_per_day
+    clock = f"· day {day + 1:,}, {hour:02}:{minute:02} " if dated else ""
     status = (
-        f"{counted(run.visits, 'visit')} · day {day + 1:,}, {hour:02}:{minute:02} "
+        f"{counted(run.visits, 'visit')} {clock}"
         f"on {scenario.name} · {counted(len(run.pool), 'story', 'stories')} in the pool"
     )
     if scenario.positions > 1:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import streamlit as st
 
 from bandit.environments.news.newsroom import LONGEST_HEADLINE
+from bandit.environments.protocol import Editable
 from bandit.environments.scenario import MOST_VISITS
 from bandit.errors import BanditError
 from bandit.runs.run import Run
@@ -53,20 +54,7 @@ def controls(saved: SavedRun, name: str, run: Run) -> Pace:
             call = saved.advance, visits, seconds
             action_button("Step", f"step-{saved.id}", "skip_next", *call, disabled=running)
         st.space("stretch")
-        publish = st.button(
-            "Publish",
-            key=f"publish-{saved.id}",
-            icon=":material/campaign:",
-            help="Add a breaking story.",
-        )
-        pull = st.button(
-            "Pull",
-            key=f"pull-{saved.id}",
-            icon=":material/block:",
-            help="Take a story out of the pool.",
-        )
-        tip = "Each segment takes over another's tastes. The policies are not told."
-        action_button("Shift tastes", f"shift-{saved.id}", "shuffle", saved.shift_tastes, help=tip)
+        publish, pull = _editing(saved) if isinstance(run.environment, Editable) else (False, False)
         restart = st.button(
             "Start over", key=f"restart-{saved.id}", icon=":material/restart_alt:", type="tertiary"
         )
@@ -79,6 +67,25 @@ def controls(saved: SavedRun, name: str, run: Run) -> Pace:
         confirm_restart(saved, name)
     # Traffic waits while a dialog is open, or the pool would turn over under the editor.
     return Pace(running and not (publish or pull or restart), visits)
+
+
+def _editing(saved: SavedRun) -> tuple[bool, bool]:
+    """Returns whether Publish and Pull were pressed."""
+    publish = st.button(
+        "Publish",
+        key=f"publish-{saved.id}",
+        icon=":material/campaign:",
+        help="Add a breaking story.",
+    )
+    pull = st.button(
+        "Pull",
+        key=f"pull-{saved.id}",
+        icon=":material/block:",
+        help="Take a story out of the pool.",
+    )
+    tip = "Each segment takes over another's tastes. The policies are not told."
+    action_button("Shift tastes", f"shift-{saved.id}", "shuffle", saved.shift_tastes, help=tip)
+    return publish, pull
 
 
 def next_update(saved: SavedRun, pace: Pace) -> Run | None:

@@ -3,6 +3,7 @@
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from bandit.environments.scenario import load_scenario
 from bandit.errors import BanditError
@@ -40,8 +41,9 @@ def replay_form(form: Form) -> None:
     options: dict[str, Any]
     rankers: list[str] = []
     if source == _SIMULATED:
+        below = st.container(key="scenario-data")
         with top:
-            log, options = _simulation_form(fields, simulation or _first_simulation()), {}
+            log, options = _simulation_form(fields, simulation or _first_simulation(), below), {}
     else:
         log, options, rankers = own_log_form(top, fields, base.paths, base.options, base.policies)
     with st.expander("Policies and more settings", icon=":material/tune:"):
@@ -56,10 +58,10 @@ def replay_form(form: Form) -> None:
     run_button(last, "Run replay", form, request)
 
 
-def _simulation_form(fields: Fields, base: Simulation) -> Simulation:
+def _simulation_form(fields: Fields, base: Simulation, below: DeltaGenerator) -> Simulation:
     first, second, third = st.columns(3)
     with first:
-        scenario = scenario_picker(fields, base.scenario)
+        scenario = scenario_picker(fields, base.scenario, below)
     with second:
         same = scenario.visits == base.scenario.visits
         usual = base.events if same else max(scenario.visits, 100_000)

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 import streamlit as st
 
+from bandit.environments import scenario_file
 from bandit.logs.sources import stamps
 from bandit.runs import views
 from bandit.runs.archive import SUFFIX, import_run
@@ -19,10 +20,10 @@ from bandit.studies.requests import KINDS
 from bandit.studies.saved import load_study
 from bandit.text import counted
 from bandit.ui.common import markup
+from bandit.ui.common.download_button import download_button
 from bandit.ui.common.downloads import (
     csv_download,
     run_download,
-    scenario_download,
     study_export,
 )
 from bandit.ui.common.page import errors_shown, store, tab_memory, this_tab
@@ -64,15 +65,16 @@ def run_row(summary: RunSummary) -> None:
             if st.button(page.capitalize(), key=f"{key}-{page}"):
                 st.switch_page(f"pages/{page}.py", query_params={"run": str(summary.id)})
         with st.popover("Export", icon=":material/download:", key=f"{key}-export"):
-            _run_downloads(saved, summary.name, key)
+            _run_downloads(saved, summary.name, key, summary.fitted)
         if _menu(database.runs, summary, key):
             confirm_restart(saved, summary.name)
 
 
-def _run_downloads(saved: SavedRun, name: str, key: str) -> None:
+def _run_downloads(saved: SavedRun, name: str, key: str, fitted: bool) -> None:
     runs = store().runs
     run_download(saved.id, name)
-    scenario_download("Its scenario as TOML", name, key, saved.scenario)
+    label, suffix = "Its scenario", scenario_file.SUFFIX if fitted else ".toml"
+    download_button(label, name, suffix[1:], f"{key}-scenario", lambda: saved.scenario().to_bytes())
     csv_download(
         "Curves as CSV",
         f"{name} curves",

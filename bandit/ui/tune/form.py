@@ -3,6 +3,7 @@
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from bandit.environments.scenario import Scenario, load_scenario
 from bandit.errors import BanditError
@@ -44,8 +45,9 @@ def tune_form(form: Form) -> None:
         kind = switch("Tune on", choices, first, f"{key}-source", label_visibility="visible")
     source: Scenario | list[str]
     if kind == _SCENARIO:
+        below = st.container(key="scenario-data")
         with top:
-            source, options = _scenario_form(fields, first_sweep() if base.paths else base)
+            source, options = _scenario_form(fields, first_sweep() if base.paths else base, below)
     else:
         earlier = {k: v for k, v in base.options.items() if k not in _OF_LOG and base.paths}
         source, options, _ = own_log_form(top, fields, base.paths, earlier)
@@ -66,11 +68,13 @@ def tune_form(form: Form) -> None:
     run_button(last, "Run sweep", form, request)
 
 
-def _scenario_form(fields: Fields, base: TuneRequest) -> tuple[Scenario, dict[str, Any]]:
+def _scenario_form(
+    fields: Fields, base: TuneRequest, below: DeltaGenerator
+) -> tuple[Scenario, dict[str, Any]]:
     assert isinstance(base.source, Scenario)
     first, second, third = st.columns([4, 3, 2])
     with first:
-        scenario = scenario_picker(fields, base.source)
+        scenario = scenario_picker(fields, base.source, below)
     with second:
         same = scenario.visits == base.source.visits
         usual = base.options.get("visits", scenario.visits) if same else scenario.visits

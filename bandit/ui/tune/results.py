@@ -57,8 +57,8 @@ def how_to_repeat(result: Tuning, request: TuneRequest) -> None:
         markup.table(*tune_table(result))
     st.subheader("Repeat this study", anchor=False)
     if isinstance(source := request.source, Scenario) and recipe.needs_file(request):
-        name, stem = recipe.SCENARIO_FILE, recipe.SCENARIO_FILE.removesuffix(".toml")
-        scenario_download(f"First save {name}", stem, "recipe", lambda: source)
+        stem = recipe.FILE_STEM
+        scenario_download(f"First save {stem}{source.suffix}", stem, "recipe", source)
     left, right = st.columns(2, gap="medium")
     left.code(recipe.command(request), "bash", wrap_lines=True)
     right.code(recipe.python(request), "python", wrap_lines=True)

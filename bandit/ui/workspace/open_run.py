@@ -48,7 +48,9 @@ def choose_run(space: DeltaGenerator, suggested: str) -> SavedRun:
     return SavedRun(store(), selection.id)
 
 
-def read_only_notice(run: Run) -> None:
+def run_notices(run: Run) -> None:
+    if caveat := run.scenario.caveat:
+        markup.text(caveat, "nb-small nb-poor" if run.scenario.problems else "nb-small nb-muted")
     if run.refusal:
         st.info(
             plain_in_markdown(f"This run can only be read. {run.refusal}"), icon=":material/lock:"
@@ -77,8 +79,9 @@ def _new_run(suggested: str, made: int) -> None:
     """`made` is the latest run's id, so that a name that has been used is not offered again."""
     fields, selection = Fields(f"new-run-{suggested}"), selected_run()
     first, second, third, last = st.columns([8, 5, 3, 3], vertical_alignment="bottom")
+    below = st.container(key="new-run-data")
     with first:
-        scenario = scenario_picker(fields, load_scenario(suggested))
+        scenario = scenario_picker(fields, load_scenario(suggested), below)
     unnamed = f"Run on {scenario.name}"
     name = second.text_input(
         "Name", placeholder=unnamed, max_chars=100, **persisted(f"name-{made}")
@@ -86,13 +89,14 @@ def _new_run(suggested: str, made: int) -> None:
     with third:
         seed = count_field(fields, "Seed", 0, "Decides the readers and the stories.")
     above = st.container(key="status")
-    markup.text(scenario.description, "nb-muted")
+    markup.text("" if fields.waiting else scenario.description, "nb-muted")
     policies = line_up_picker(fields.key, scenario.line_up, scenario.line_up)
     create = last.button("Create run", type="primary", width="stretch")
     with above, errors_shown():
         if fields.problems:
             show_error(f"No run can be made yet. {fields.problems[0]}")
         elif create:
+            fields.check()
             saved = SavedRun.create(store(), name.strip() or unnamed, scenario, policies, seed)
             selection.id = saved.id
             st.rerun()
