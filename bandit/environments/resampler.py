@@ -1,7 +1,7 @@
 """The environment of a fitted site: its readers and pools drawn again, in laps of its timeline."""
 
 from collections.abc import Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +17,7 @@ from bandit.visits import Floats, Ints, Visits
 # Visits are drawn a batch at a time, keyed by its place in its period. Saved runs depend on these.
 _BATCH, _CELLS_IN_A_BATCH = 4096, 2**18
 _NEAR, _FEWEST_NEAR = 0.01, 200  # a visit's reader comes from within this share of the rows
+_PERIODS_KEPT = 256  # for the next lap
 _AVERAGED = 100_000  # readers to find the best single stories on, over all periods
 
 
@@ -78,7 +79,7 @@ class Resampler(Environment):
         self._examination = np.array(scenario.examination_by_position)
         cells = scenario.positions * self._site.pools.shape[1]
         self._step = max(min(_BATCH, _CELLS_IN_A_BATCH // cells), 1)
-        self._period: _Period | None = None
+        self._described = lru_cache(_PERIODS_KEPT)(self._describe)
         self._batch: tuple[tuple[int, int, int], _Batch] | None = None
 
     def snapshot(self) -> dict[str, Any]:
@@ -119,7 +120,10 @@ class Resampler(Environment):
     def blocks(self, until: int) -> Iterator[Block]:
         site = self._site
         while self.now < until:
-            (lap, visit), period = divmod(self.now, self._lap), self._entered(self.now)
+            (lap, visit), period = (
+                divmod(self.now, self._lap),
+                self._described(self._period_at(self.now)),
+            )
             start, end = self._edges[period.number :][:2].tolist()
             number, offset = divmod(visit - start, self._step)
             if not self._batch or self._batch[0] != (key := (lap, period.number, number)):
@@ -157,15 +161,13 @@ class Resampler(Environment):
     def _period_at(self, visit: int) -> int:
         return int(self._edges.searchsorted(visit % self._lap, "right")) - 1
 
-    def _entered(self, visit: int) -> _Period:
-        site, number = self._site, self._period_at(visit)
-        if not self._period or self._period.number != number:
-            count = min(max(_AVERAGED // len(site.edges), 64), len(site.contexts))
-            rows, present = np.arange(count) * len(site.contexts) // count, site.present(number)
-            rates = self._truth(site.contexts[rows].astype(float), rows, number, present[None])
-            articles = tuple(site.about.articles[at] for at in present)
-            self._period = _Period(number, present, articles, rates.mean(axis=0))
-        return self._period
+    def _describe(self, period: int) -> _Period:
+        site = self._site
+        count = min(max(_AVERAGED // len(site.edges), 64), len(site.contexts))
+        rows, present = np.arange(count) * len(site.contexts) // count, site.present(period)
+        rates = self._truth(site.contexts[rows].astype(float), rows, period, present[None])
+        articles = tuple(site.about.articles[at] for at in present)
+        return _Period(period, present, articles, rates.mean(axis=0))
 
     def _drawn(self, key: tuple[int, int, int], period: _Period, first: int, count: int) -> _Batch:
         site, rng = self._site, self.streams.of(Stream.VISITS, *key)

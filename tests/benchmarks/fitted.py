@@ -4,7 +4,8 @@
 
 For each site it prints the error in six policies' CTR at full traffic, and what the alpha that is
 best on the fit or the replay truly earns against the best alpha. The truth is the mean of several
-runs of each policy on the same site.
+runs of each policy on the same site. A case's row has the mean error, that loss and the intervals'
+coverage, for the fit and then for replay, and the share of fits that were called poor.
 """
 
 import argparse
@@ -97,7 +98,8 @@ def one_site(case, seed, with_replay):
             [p.ctr.value / truth[p.spec] - 1 if p.ctr else np.nan for p in six.policies]
         )
         loss = 1 - truth[f"linucb:alpha={parse_spec(tuned.best).values['alpha']:g}"] / best
-        row += [np.nanmean(np.abs(errors)), loss]
+        held = [bool(p.ctr) and p.ctr.low < truth[p.spec] < p.ctr.high for p in six.policies]
+        row += [np.nanmean(np.abs(errors)), loss, np.mean(held)]
         print(f"  {case} {seed}: {np.round(100 * errors, 1)}, {tuned.best} loses {loss:.1%}")
     print(
         f"  {scenario.notes[1]} {known} {scenario.notes[-1]}",

@@ -1,7 +1,7 @@
 """CPU time and peak memory of `newsbandit replay` on large generated logs, as a whole process.
 
 Run it as `python tests/benchmarks/large_logs.py`, on Linux. It needs about 3 GB in the temporary
-folder, and prints the table in docs/logs.md. An argument such as 0.1 scales the logs.
+folder, and prints the tables in docs/logs.md. An argument such as 0.1 scales the logs.
 """
 
 import gzip
@@ -67,15 +67,28 @@ def write_csv(path, events, users=0):
             )
 
 
-def replay(path):
-    """The events replayed, the CPU seconds, and the peak megabytes."""
-    options = ["-p", "linucb", "--repeats", "1", "--jobs", "1", "--json"]
-    command = [sys.executable, "-m", "bandit.cli", "replay", path, *options]
+def measured(name, path, *options):
+    """The command's JSON, its CPU seconds, and its peak megabytes."""
+    command = [sys.executable, "-m", "bandit.cli", name, path, *options, "--json"]
     environment = {**os.environ, "NEWSBANDIT_DB": str(path.with_name("studies.db"))}
     with subprocess.Popen(command, stdout=subprocess.PIPE, env=environment) as process:
         result = json.load(process.stdout)
         usage = os.wait4(process.pid, 0)[2]
-    return result["events"], usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6
+    return result, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6
+
+
+def replay(path):
+    result, *cost = measured("replay", path, "-p", "linucb", "--repeats", "1", "--jobs", "1")
+    return result["events"], *cost
+
+
+def commands(path, events):
+    """Each command at its defaults, on the CSV."""
+    write_csv(path, events)
+    out = ["--force", "--out", path.with_name("out.nbscenario")]
+    for name, options in ("replay", []), ("tune", []), ("train", out), ("fit", out):
+        _, seconds, peak = measured(name, path, *options)
+        print(f"| `{name}` | {seconds:.1f} | {peak:,.0f} MB |", flush=True)
 
 
 def main(scale=1.0):
@@ -85,6 +98,7 @@ def main(scale=1.0):
         path = Path(folder) / "log"
         write_r6a(path, 1000)
         replay(path)  # so that compiling the policy is not timed
+        commands(path, int(1e6 * scale))
         print("| Log | Events | CPU seconds | Events a CPU-second | Peak memory |")
         print("|---|--:|--:|--:|--:|")
         for kind, write, size in cases:

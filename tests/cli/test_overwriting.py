@@ -12,6 +12,7 @@ WRITERS = [
     ("log classroom new.csv --visits 50 --articles mine.csv", "mine.csv"),
     ("replay log.csv -p random --repeats 1 --report mine.html", "mine.html"),
     ("train log.csv -p linucb --out mine.npz", "mine.npz"),
+    ("fit log.csv --out mine.nbscenario", "mine.nbscenario"),
     ("runs export run mine.nbrun", "mine.nbrun"),
     ("backup mine.db", "mine.db"),
 ]

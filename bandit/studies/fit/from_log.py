@@ -24,6 +24,7 @@ _MOST_ROWS, _NUMBERS_KEPT = 50_000, 1_000_000  # of the readers and their pools
 _NUMBERS_FITTED = 25_000_000
 _NUMBERS_IN_THE_POSTERIOR, _MOST_SHARED_WEIGHTS = 1_000_000, 800
 _LANDMARKS, _CLICKS_A_LANDMARK = 48, 40
+_FEWEST_WEIGHTS, _CLICKS_A_WEIGHT = 8, 5
 _PERIODS = 96
 
 
@@ -60,12 +61,7 @@ def site_from_log(log: Log, progress: Progress) -> Site:
     used, pool_of = np.unique(pools.pool_of[starts[kept]], return_inverse=True)
     members, same_as = np.unique(pools.padded(used), axis=0, return_inverse=True)
     notes = [
-        *_described(fitted, log),
-        *(
-            [f"There was no room to model the effects of {listed([log.features[c] for c in cut])}."]
-            if len(cut)
-            else []
-        ),
+        *_described(fitted, log, [log.features[at] for at in cut]),
         *found.notes,
         f"It holds the features of {counted(len(kept), 'visit')} of the log, and no reader's id. "
         "Share it only as you would share those.",
@@ -158,6 +154,7 @@ def _basis(contexts: Floats, features: Floats, clicks: int) -> tuple[Basis, Ints
 
     articles, described = features.shape
     room = int(min((_NUMBERS_IN_THE_POSTERIOR / articles) ** 0.5, _MOST_SHARED_WEIGHTS / described))
+    room = min(room, _FEWEST_WEIGHTS + clicks // _CLICKS_A_WEIGHT)
     variances = contexts.var(axis=0, dtype=np.float64)
     ranked = np.argsort(-variances, kind="stable")[: np.count_nonzero(np.ptp(contexts, axis=0))]
     columns = np.sort(ranked[: room - 1])
@@ -174,7 +171,7 @@ def _basis(contexts: Floats, features: Floats, clicks: int) -> tuple[Basis, Ints
     return basis._replace(length=np.array(length)), ranked[room - 1 :]
 
 
-def _described(fitted: Fitted, log: Log) -> list[str]:
+def _described(fitted: Fitted, log: Log, cut: list[str]) -> list[str]:
     model = fitted.model
     shape = "logistic" if model.softness == LOGISTIC else "linear"
     if fitted.has(1) or fitted.has(2):
@@ -188,6 +185,8 @@ def _described(fitted: Fitted, log: Log) -> list[str]:
         f"Fitted to {counted(log.events, 'event')} with {counted(log.clicks, 'click')}.",
         appeal,
     ]
+    if cut:
+        notes.append(f"Too few clicks, or too many articles, leave no room for {listed(cut)}.")
     if model.fade.any():
         notes.append("Appeal changes as an article ages.")
     if np.ptp(model.levels):
