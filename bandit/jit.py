@@ -6,8 +6,33 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+
+class _ForLinking(JITCodeLibrary):
+    """Code that is only ever copied into its callers, and is optimised there."""
+
+    def _optimize_final_module(self) -> None:
+        self._finalized = True  # or asking for the copy would come back here
+        self._get_module_for_linking()
+        for function in self._final_module.functions:
+            if not function.is_declaration:
+                function.linkage = "available_externally"  # so no machine code is made of it
+
+
+class _Inner(Compiler):
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args)
+        self.state.library = _ForLinking(self.state.targetctx.codegen(), "inner")
+
+
+# Numba would optimise and assemble each of these on its own, which was half of all compiling.
+INLINED = {"pipeline_class": _Inner, "forceinline": True, "_nrt": False, "no_cfunc_wrapper": True}
+"""Options for functions that only compiled code calls. They must not allocate, and so can go
+without reference counts, which cost more than the maths."""
 
 
 def cached_jit(function: F, depends_on: Iterable[Path] = (), **options: Any) -> F:

@@ -3,10 +3,10 @@
 import numpy as np
 from numba.extending import register_jitable
 
-from bandit.jit import cached_jit
+from bandit.jit import INLINED, cached_jit
 from bandit.visits import Floats, Ints
 
-_inlined = register_jitable(_nrt=False, forceinline=True, error_model="numpy")
+_inlined = register_jitable(**INLINED, error_model="numpy")
 
 
 @_inlined

@@ -13,15 +13,14 @@ from typing import Any, TypeVar, cast
 from numba.core.types.containers import BaseNamedTuple
 from numba.extending import overload, overload_method, register_jitable
 
-from bandit.jit import F, cached_jit
+from bandit.jit import INLINED, F, cached_jit
 from bandit.policies.contract import Defaults, Model
 
 T = TypeVar("T")
 
 # These flags vectorise sums without assuming away NaN and infinity, as full fastmath would.
 _OPTIONS = {"fastmath": {"contract", "reassoc", "nsz"}, "error_model": "numpy"}
-# Kernels never allocate, so they go without reference counts, which cost more than the maths.
-_INLINED = {**_OPTIONS, "_nrt": False, "forceinline": True}
+_INLINED = _OPTIONS | INLINED
 
 
 def kernel(function: F) -> F:
