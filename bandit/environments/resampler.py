@@ -16,7 +16,6 @@ from bandit.visits import Floats, Ints, Visits
 
 # Visits are drawn a batch at a time, keyed by its place in its period. Saved runs depend on these.
 _BATCH, _CELLS_IN_A_BATCH = 4096, 2**18
-_NEAR, _FEWEST_NEAR = 0.01, 200  # a visit's reader comes from within this share of the rows
 _PERIODS_KEPT = 256  # for the next lap
 _AVERAGED = 100_000  # readers to find the best single stories on, over all periods
 
@@ -171,16 +170,13 @@ class Resampler(Environment):
 
     def _drawn(self, key: tuple[int, int, int], period: _Period, first: int, count: int) -> _Batch:
         site, rng = self._site, self.streams.of(Stream.VISITS, *key)
-        (low, high), (start, end) = (e[period.number :][:2] for e in (site.first_rows, self._edges))
+        low, high = site.first_rows[period.number :][:2].tolist()
         if site.about.kind == "labels":
             shuffle = self.streams.of(Stream.VISITS, key[0]).permutation(len(site.contexts))
             rows = shuffle[first : first + count]
         else:
-            reach = max(round(_NEAR * len(site.contexts)), _FEWEST_NEAR)
-            now = low + (np.arange(first, first + count) - start) * (high - low) // (end - start)
-            rows = (now + rng.integers(-reach, reach + 1, count)) % len(site.contexts)
-        # A reader from this period brings their own pool, and any other borrows one.
-        used, pool_of = np.unique(site.pool_of[low + (rows - low) % (high - low)], False, True)
+            rows = rng.integers(low, high, count)
+        used, pool_of = np.unique(site.pool_of[rows], return_inverse=True)
         sizes, contexts = site.sizes[used], site.contexts[rows].astype(np.float64)
         pools = period.present.searchsorted(site.pools[used, : sizes.max()])  # padding becomes 0
         places = pools[pool_of] if len(used) > 1 else pools

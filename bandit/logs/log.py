@@ -80,7 +80,7 @@ class Log:
     _propensities: Numbers | None = field(repr=False)
     """None stands for a uniform probability over each pool."""
     _readers: Readers | None = field(repr=False)
-    _weights: Numbers | None = field(repr=False)
+    sample_weights: Numbers | None = field(repr=False)
 
     @property
     def positions(self) -> int:
@@ -158,7 +158,7 @@ class Log:
 
     @cached_property
     def _mean_weight(self) -> float:
-        return 1.0 if self._weights is None else float(self._weights.mean(dtype=float))
+        return 1.0 if self.sample_weights is None else float(self.sample_weights.mean(dtype=float))
 
     def _blocks(self) -> Iterator[Events]:
         last_block = self._block_of(self._pools.last_offered)
@@ -189,9 +189,9 @@ class Log:
         if self._propensities is not None:
             propensities = self._propensities[rows].astype(np.float64)
         weights = times = readers = None
-        if self._weights is not None:
+        if self.sample_weights is not None:
             weights, times = (
-                self._weights[rows].astype(np.float64),
+                self.sample_weights[rows].astype(np.float64),
                 np.zeros(outcomes.shape[:2], int),
             )
             times[visit_of, position_of] = copies(weights, start, self._mean_weight)

@@ -4,8 +4,10 @@ from collections.abc import Callable, Sequence
 from itertools import chain
 from typing import NamedTuple
 
+import pyarrow.compute as pc
+
 from bandit.errors import BanditError
-from bandit.logs import formats
+from bandit.logs import cells, formats
 from bandit.logs.formats.chunk import ReadOptions
 from bandit.logs.ingest_report import IngestReport
 from bandit.logs.roles import LogOptions, find, resolve
@@ -28,9 +30,9 @@ class PlainTable(NamedTuple):
         """That column, in which no cell may be empty."""
         if (labels := self.table.spelled(self.key)) is None:
             raise BanditError(f"{quoted(self.key)} has too many different values.")
-        normalised = labels.normalised()
-        empty = normalised.codes == normalised.values.index("").as_py()
-        self.table.refuse(empty, self.key, "is there. Fill it in, or remove the row.")
+        gaps = ["", *(word for word in cells.MISSING if word != "none")]  # which may be a class
+        empty = cells.among(pc.utf8_lower(labels.values), gaps)[labels.codes]
+        self.table.refuse(empty, self.key, "counts as empty. Fill it in, or remove the row.")
         return labels
 
 
@@ -39,8 +41,8 @@ def read_table(
 ) -> PlainTable:
     """`key` is a column that it must have: a name, or a number from 1."""
 
-    def is_header(cells: Sequence[str]) -> bool:
-        return not key.isdecimal() and bool(find([key], cells))
+    def is_header(row: Sequence[str]) -> bool:
+        return not key.isdecimal() and bool(find([key], row))
 
     sources, report = sources_of(source), IngestReport()
     how = ReadOptions(is_header, options.encoding, options.separator, options.ignore)

@@ -13,6 +13,8 @@ from bandit.visits import Floats, Ints
 
 LOGISTIC = 10.0
 """A softness at which the link is the logistic curve."""
+NOTICEABLE = 0.2
+"""A spread between articles that matters, as a share of the click rate."""
 _LINEAR = 0.12  # times the click rate: the softness that stands for a straight line
 _PASSES, _ROUNDS = 4, 5
 _CLICKS_A_LEVEL, _CHANCE = 200, 0.01
@@ -42,6 +44,8 @@ class Fitted(NamedTuple):
     model: Regression
     prior: Prior
     evidence: float
+    blind: bool
+    """Whether it found articles alike where it could not have seen them differ."""
 
     def has(self, group: int) -> bool:
         """Whether articles differ in this group of weights."""
@@ -129,6 +133,7 @@ class _Pass:
         timeless = model._replace(fade=np.zeros(3), levels=np.ones(len(model.levels)))
         seen = np.bincount(cell_of, weights * clicks)
         due = np.bincount(cell_of, weights * self.rates(timeless)[0])
+        due *= seen.sum() / due.sum()  # an error in the overall rate is no trend
         terms = ageing(model.middles[self.periods], model.lives[self.articles], model.usual_life)
         fade = np.zeros(3)
         for _ in range(5):  # a Poisson regression, with a weak prior
@@ -140,6 +145,7 @@ class _Pass:
         count = int(np.clip(seen.sum() / _CLICKS_A_LEVEL, 1, 96))
         level_of = (model.middles * count / model.lives.max()).astype(int)
         expected = due * np.exp(terms @ fade)
+        expected *= seen.sum() / expected.sum()
         seen, due = (np.bincount(level_of[self.periods], n, count) for n in (seen, expected))
         excess = np.sum(np.square(seen - due) / np.maximum(due, 1))
         variance = (excess - count) / due.sum() * (special.chdtrc(count, excess) < _CHANCE)
@@ -151,16 +157,16 @@ def _fit(
     sample: Sample, model: Regression, prior: Prior | None = None, passes: int = _PASSES
 ) -> Fitted:
     over, fresh = _Pass(model, sample), prior is None
+    s, rate = float(model.softness), sample.rate
+    odds = np.expm1(min(rate / s, 700))
+    level = np.log(odds / (1 - np.exp(-1 / s) * (1 + odds)))
+    spread = NOTICEABLE * min(rate, 1 - rate) / float(link(np.array(level), s)[1])
     if fresh:
-        s, rate = float(model.softness), sample.rate
-        odds = np.expm1(min(rate / s, 700))
-        level = np.log(odds / (1 - np.exp(-1 / s) * (1 + odds)))
         theta = np.zeros((len(model.lives), len(over.groups)))
         theta[:, 0], model = level, model._replace(theta=theta)
-        spread = 0.3 * min(rate, 1 - rate) / float(link(np.array(level), s)[1])
     for done in range(1, passes + 1):
         sums = over.sums(model)
-        prior = hierarchical.tuned(sums, prior or Prior.first(sums, spread), _ROUNDS)
+        prior = hierarchical.tuned(sums, prior or Prior.first(sums, 1.5 * spread), _ROUNDS)
         if fresh and done == passes - 1:
             prior = hierarchical.pruned(sums, prior)
         found = hierarchical.solve(sums, prior)
@@ -175,4 +181,12 @@ def _fit(
         roots=np.linalg.cholesky(found.inverses).astype(np.float32),
         shared_root=(prior.shared.reshape(-1, 1) * np.linalg.cholesky(found.shared_inverse)),
     )
-    return Fitted(model, prior, float(likelihood + found.occam))
+    fitted = Fitted(model, prior, float(likelihood + found.occam), blind=False)
+    by_reader = np.square(over.x[:10_000, over.groups == 1]).sum(axis=1).mean() ** 0.5
+    unseen = {0: spread} if not any(map(fitted.has, range(3))) else {}
+    if by_reader and not (fitted.has(1) or fitted.has(2)):
+        unseen[1] = spread / by_reader
+    shown = (
+        hierarchical.would_show(sums, prior, over.groups == g, size) for g, size in unseen.items()
+    )
+    return fitted._replace(blind=len(model.theta) > 1 and not all(shown))

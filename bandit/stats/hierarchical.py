@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bandit.visits import Floats, Ints
+from bandit.visits import Flags, Floats, Ints
 
 OFF = 1e-6
 """The prior's spread for weights that are left out."""
@@ -98,6 +98,20 @@ def tuned(sums: Sums, prior: Prior, rounds: int) -> Prior:
     for _ in range(rounds):
         prior = solve(sums, prior).better
     return prior
+
+
+def would_show(sums: Sums, prior: Prior, members: Flags, spread: float) -> bool:
+    """Whether own weights of this spread could be expected to survive pruning, with room to spare.
+
+    With signal-to-noise ratios r in each direction, their expected evidence is
+    sum [r - ln(1 + r)] / 2. Without b, `evidence` is minus the sum of those logarithms over 2.
+    """
+    blank, small = sums._replace(b=0 * sums.b), 0.01
+    none, slight, whole = (
+        solve(blank, prior._replace(own=np.where(members, size, prior.own))).evidence
+        for size in (OFF, small * spread, spread)
+    )
+    return (none - slight) / small**2 - (none - whole) > 2 * _LEAST_EVIDENCE
 
 
 def pruned(sums: Sums, prior: Prior) -> Prior:

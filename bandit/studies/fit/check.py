@@ -8,13 +8,17 @@ import numpy as np
 from bandit.environments.fitted.click_models import Basis, Regression
 from bandit.environments.fitted.site import Checked
 from bandit.logs.pools.pools import Pools
-from bandit.stats.click_model import Sample, predicted
+from bandit.stats.click_model import Fitted, Sample, predicted
 from bandit.stats.estimators import WeightedEvents, snips
 from bandit.stats.intervals import Intervals
 from bandit.stats.sums import Design, SnipsSums
 from bandit.visits import Flags, Floats, Ints
 
 HELD_OUT = 0.2
+BLIND = (
+    "It has too little to go on: what it takes for equal could well differ by a fifth, unseen. "
+    "Gather more evenly spread traffic."
+)
 _POLICIES = (
     "A random story",
     "The best story for all",
@@ -64,14 +68,15 @@ def policy_problems(policies: Sequence[Checked]) -> list[str]:
 
 
 def check(
-    model: Regression,
+    fitted: Fitted,
     basis: Basis,
     sample: Sample,
     logged: Logged,
     pools: Pools,
     segment_of: Callable[[Floats], Ints],
 ) -> Check:
-    """`model` has seen none of the held-out events. `basis` has landmarks, if any were tried."""
+    """`fitted` has seen none of the held-out events. `basis` has landmarks, if any were tried."""
+    model = fitted.model
     held, p = logged.held_out, predicted(model, sample)
     test, about = sample.part(held), Logged._make(column[held] for column in logged)
     design = Design(test.weights, about.readers if about.readers.min() >= 0 else None)
@@ -107,6 +112,8 @@ def check(
             f"It has too little to go on: click rates may be off by {2 * doubt:.0%} of their size. "
             "Fit a longer log, or one with more random traffic."
         )
+    elif fitted.blind:
+        problems.append(BLIND)
     note = (
         f"The oracle's click rate is known to about {2 * doubt:.0%} of its size. Each seed draws "
         "its clicks' model from the posterior, so that doubt is in the intervals."

@@ -11,7 +11,7 @@ from bandit.logs.features.fitting import CONSTANT, dense, fit
 from bandit.logs.ingest_report import CONTEXT
 from bandit.logs.plain_table import PlainTable
 from bandit.logs.wording import quoted
-from bandit.studies.fit.naming import topics_of, typical_rows
+from bandit.studies.fit.naming import refuse_ids, topics_of, typical_rows
 from bandit.text import counted, naturally
 
 _NUMBERS_KEPT = 8_000_000
@@ -37,6 +37,7 @@ def site_from_labels(source: PlainTable, options: LogOptions) -> Site:
     if not features:
         raise BanditError(f"{name} has no column besides {quoted(label)} to tell its rows apart.")
 
+    refuse_ids([one.name for one in features])
     rows = np.random.default_rng(0).permutation(table.rows)[: _NUMBERS_KEPT // (len(features) + 1)]
     rows.sort()
     step = 2**20 // len(features)

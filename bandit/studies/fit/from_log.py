@@ -11,12 +11,12 @@ from bandit.environments.fitted.site import Description, Site
 from bandit.errors import BanditError
 from bandit.execution.threads import Progress
 from bandit.logs import Log
-from bandit.logs.roles import READER, find, named_like
+from bandit.logs.roles import find
 from bandit.logs.wording import listed
 from bandit.stats import click_model
 from bandit.stats.click_model import LOGISTIC, Fitted, Sample
 from bandit.studies.fit.check import HELD_OUT, Logged, check
-from bandit.studies.fit.naming import segments_of, topics_of
+from bandit.studies.fit.naming import refuse_ids, segments_of, topics_of
 from bandit.text import counted
 from bandit.visits import Floats, Ints
 
@@ -44,8 +44,7 @@ def site_from_log(log: Log, progress: Progress) -> Site:
     lives = starts.searchsorted(offers, "right") - [1, 0]
     edges = np.union1d(lives, np.arange(_PERIODS + 1) * log.visits // _PERIODS)
     numbers = len(log.features) + pools.mean_size * min(len(pools.sizes) / _MOST_ROWS, 1)
-    rows = int(min(_MOST_ROWS, _NUMBERS_KEPT / numbers, log.visits))
-    kept = np.union1d(np.arange(rows) * log.visits // rows, edges[:-1])
+    kept, traffic = _kept(log, starts, edges, int(min(_MOST_ROWS, _NUMBERS_KEPT / numbers)))
     sample, logged, contexts, features = _gather(log, edges, kept, progress)
 
     with blas.one_thread():
@@ -54,7 +53,7 @@ def site_from_log(log: Log, progress: Progress) -> Site:
         first = click_model.best_fit(sample.part(~logged.held_out), start)
         progress(0.8)
         segments, typical, shares, segment_of = segments_of(contexts, log.features)
-        found = check(first.model, basis, sample, logged, pools, segment_of)
+        found = check(first, basis, sample, logged, pools, segment_of)
         fitted = click_model.refit(sample, first)
     progress(1.0)
 
@@ -63,8 +62,8 @@ def site_from_log(log: Log, progress: Progress) -> Site:
     notes = [
         *_described(fitted, log, [log.features[at] for at in cut]),
         *found.notes,
-        f"It holds the features of {counted(len(kept), 'visit')} of the log, and no reader's id. "
-        "Share it only as you would share those.",
+        f"It holds the features of {counted(len(np.unique(kept)), 'visit')} of the log, and not "
+        "its readers' ids. Share it only as you would share those.",
     ]
     about = Description(
         kind="log",
@@ -76,28 +75,39 @@ def site_from_log(log: Log, progress: Progress) -> Site:
         headlines=_headlines(log),
         topics=topics_of(features, log.article_features[:-1], log.articles),
         click_rate=sample.rate,
-        visits_per_day=_visits_per_day(log),
+        visits_per_day=_visits_per_day(log, int(traffic[-1])),
         notes=(*notes, *log.doubts),
         problems=found.problems,
         policies=found.policies,
         calibration=found.calibration,
     )
     arrays = contexts, typical, shares, features, members, same_as[pool_of]
-    return Site(about, fitted.model, *arrays, edges, kept.searchsorted(edges))
+    return Site(about, fitted.model, *arrays, traffic, kept.searchsorted(edges))
 
 
 def _refuse_unfit(log: Log) -> None:
     if log.refusal:
         raise BanditError(f"A log that cannot be replayed cannot be fitted either. {log.refusal}")
-    given = log.raw.roles.given.get("reader")
-    ids = [c for c in log.encoder.columns if c == given or named_like(READER[0], c)]
-    if ids:
-        raise BanditError(f"A scenario holds no reader's id, so --ignore {listed(ids)}.")
+    refuse_ids(log.features, log.raw.roles.given.get("reader"))
     if log.pair_features:
         raise BanditError(
             "A fitted article keeps its features, and these change between events: "
             f"{listed(log.pair_features.names)}. Leave them out with --ignore, or use replay."
         )
+
+
+def _kept(log: Log, starts: np.ndarray, edges: Ints, most: int) -> tuple[Ints, Ints]:
+    """The visits to keep, evenly spaced in the traffic that they stand for and at least one in
+    each period, and that traffic up to each of `edges`."""
+    if log.sample_weights is None:
+        kept, traffic = np.arange(rows := min(most, log.visits)) * log.visits // rows, edges
+    else:
+        total = np.append(0, log.sample_weights[starts[:-1]].cumsum(dtype=np.float64))
+        marks = (np.arange(most) + np.random.default_rng(0).random(most)) * total[-1] / most
+        kept = np.minimum(total.searchsorted(marks, "right") - 1, log.visits - 1)
+        traffic = np.append(0, np.maximum(np.diff(total[edges].round()), 1).cumsum()).astype(int)
+    bare = edges[:-1][np.diff(kept.searchsorted(edges)) == 0]
+    return np.sort(np.append(kept, bare)), traffic
 
 
 def _gather(log: Log, edges: Ints, kept: Ints, progress: Progress) -> _Gathered:
@@ -145,6 +155,10 @@ def _gather(log: Log, edges: Ints, kept: Ints, progress: Progress) -> _Gathered:
     sample, logged = Sample(*columns[:6]), Logged(*columns[6:])
     if min(np.count_nonzero(sample.clicks[~logged.held_out] == n) for n in (0, 1)) < 5:
         raise BanditError(f"{log.name} has too few events, with and without a click, to fit to.")
+    # A row that stands for ten events says less than ten would, by the design effect.
+    weights = sample.weights
+    squares = weights * np.square(sample.clicks - np.average(sample.clicks, weights=weights))
+    sample = sample._replace(weights=weights * squares.sum() / (weights @ squares))
     return _Gathered(sample, logged, np.concatenate(contexts), features)
 
 
@@ -209,10 +223,10 @@ def _headlines(log: Log) -> tuple[str, ...]:
     )
 
 
-def _visits_per_day(log: Log) -> int | None:
+def _visits_per_day(log: Log, visits: int) -> int | None:
     table = log.inspection.pool.table
     if table.time.isna().any() or not (
         days := (table.time.max() - table.time.min()).total_seconds() / 86400
     ):
         return None
-    return int(np.clip(table["first"].iloc[-1] * log.visits / log.events / days, 24, 10**9))
+    return int(np.clip(table["first"].iloc[-1] * visits / log.events / days, 24, 10**9))

@@ -15,14 +15,15 @@ from bandit.logs.plain_table import PlainTable
 from bandit.logs.roles import COUNT, IMPRESSIONS, USUAL, find, named_like, resolve
 from bandit.logs.sampling.counts import read_counts
 from bandit.logs.wording import listed, quoted
+from bandit.stats.click_model import NOTICEABLE
 from bandit.stats.intervals import clopper_pearson
-from bandit.studies.fit.check import HELD_OUT, policy_problems
+from bandit.studies.fit.check import BLIND, HELD_OUT, policy_problems
 from bandit.studies.fit.naming import ANYONE, MOST_TOPICS
 from bandit.text import counted
 from bandit.visits import Floats, Ints
 
 _SPREADS = np.array([0, 0.05, 0.1, 0.17, 0.25, 0.35, 0.5, 0.7, 1.0])
-_CHANCE, _ROUNDS, _FEWEST_CLICKS_EACH = 0.01, 200, 5
+_CHANCE, _TRIALS, _ROUNDS, _FEWEST_CLICKS_EACH = 0.01, 500, 200, 5
 _HEADLINES = ["headline", "title", "variant", "variant_name", "subject", *USUAL["article"]]
 
 
@@ -41,8 +42,7 @@ def site_from_tests(source: PlainTable, options: LogOptions) -> Site:
         )
         headlines = written.values.take(written.codes).to_pylist() if written else headlines
 
-    written = source.keys()
-    test_of = pd.factorize(written.normalised().codes)[0]
+    test_of = pd.factorize(source.keys().codes)[0]
     rows = np.flatnonzero(impressions > 0)
     rows = rows[np.bincount(test_of[rows], minlength=len(test_of))[test_of[rows]] > 1]
     if not len(rows):
@@ -75,7 +75,9 @@ def site_from_tests(source: PlainTable, options: LogOptions) -> Site:
     if dropped := table.rows - len(rows):
         notes.append(f"Left out for want of impressions or of a rival: {counted(dropped, 'row')}.")
     problems = policy_problems(checked)
-    if clicks.mean() < _FEWEST_CLICKS_EACH:
+    if model.prior[0] == 1 and not _would_show(model):
+        problems.append(BLIND)
+    elif clicks.mean() < _FEWEST_CLICKS_EACH:
         problems.append(f"It has too little to go on: {clicks.mean():.1f} clicks for each variant.")
     about = Description(
         kind="tests",
@@ -116,19 +118,38 @@ def _column(source: PlainTable, role: str, given: str | None, found: Sequence[st
     return name
 
 
+def _pearson(model: Counts, clicks: np.ndarray) -> tuple[float, Floats]:
+    """Chi-square against equal variants, and the rate that each would then have."""
+    hits, views = (np.add.reduceat(n, model.starts[:-1]) for n in (clicks, model.impressions))
+    rates = np.repeat(hits / np.maximum(views, 1), np.diff(model.starts))
+    variances = np.maximum(model.impressions * rates * (1 - rates), 1e-12)
+    return float((np.square(clicks - model.impressions * rates) / variances).sum()), rates
+
+
+def _differ(model: Counts) -> bool:
+    """By simulation, since the chi-square distribution fails for variants with few impressions."""
+    (found, rates), rng = _pearson(model, model.clicks), np.random.default_rng(0)
+    views = model.impressions.astype(np.int64)
+    chance = sum(_pearson(model, rng.binomial(views, rates))[0] >= found for _ in range(_TRIALS))
+    return bool(chance + 1 <= _CHANCE * _TRIALS)
+
+
+def _would_show(model: Counts) -> bool:
+    """Whether that test would more often than not find a spread that matters."""
+    views, rates = model.impressions, _pearson(model, model.clicks)[1]
+    shares = views / np.repeat(np.add.reduceat(views, model.starts[:-1]), np.diff(model.starts))
+    freedom = len(views) - len(model.starts) + 1
+    excess = NOTICEABLE**2 * (rates * views * (1 - shares)).sum()
+    return bool(freedom + excess > special.chdtri(freedom, _CHANCE))
+
+
 def _fitted(clicks: Floats, impressions: Floats, starts: Ints) -> Counts:
     """The share of tests at each spread is found by EM, unless Pearson's test finds no spread."""
     model = Counts(clicks, impressions, starts, _SPREADS, 1.0 * (_SPREADS == 0))
-    hits, views = (np.add.reduceat(counts, starts[:-1]) for counts in (clicks, impressions))
-    rates = np.repeat(hits / np.maximum(views, 1), np.diff(starts))
-    variances = impressions * rates * (1 - rates)
-    telling = variances > 0
-    excess = (np.square(clicks - impressions * rates)[telling] / variances[telling]).sum()
-    freedom = telling.sum() - np.count_nonzero((hits > 0) & (hits < views))
-    if not freedom or special.chdtrc(freedom, excess) > _CHANCE:
+    if not _differ(model):
         return model
     rate, prior = model.rate, np.full(len(_SPREADS), 1 / len(_SPREADS))
-    masses = np.array([model.likelihoods(test, rate)[1] for test in range(len(hits))])
+    masses = np.array([model.likelihoods(test, rate)[1] for test in range(len(starts) - 1)])
     likelihoods = special.softmax(special.logsumexp(masses, axis=2), axis=1)
     for _ in range(_ROUNDS):
         prior *= (likelihoods / (likelihoods @ prior)[:, None]).mean(axis=0)

@@ -114,6 +114,41 @@ def test_a_large_log_is_sampled_without_bias(monkeypatch):
     assert result.random_ctr == pytest.approx(shop.RANDOM_CTR, rel=0.04)
 
 
+def test_sample_weights_decide_who_comes_and_are_no_evidence():
+    log = two_articles(lambda x, time: (0.05 + 0.2 * x,) * 2, 100_000)
+    gains = []
+    for start in range(5):
+        kept = log[(log.click == 1) | (log.index % 10 == start)]
+        scenario = bandit.fit(kept.assign(sample_weight=10 - 9 * kept.click))
+        result = bandit.compare(scenario, ["random"], seeds=2)
+        assert (result.random_ctr, result.visits) == pytest.approx((0.15, 100_000), rel=0.03)
+        gains.append(result.oracle_ctr > 1.001 * result.random_ctr)
+    assert sum(gains) <= 1
+
+
+def test_readers_keep_their_own_pools():
+    rng = np.random.default_rng(0)
+    abroad, second = rng.integers(2, size=(2, 3000))
+    log = pd.DataFrame({"abroad": abroad, "article": second * (1 + abroad), "propensity": 0.5})
+    log = log.assign(pool=np.where(abroad, "0|2", "0|1"), click=rng.binomial(1, 0.2, 3000))
+    for visits, _ in make_environment(bandit.fit(log), 0).blocks(3000):
+        seconds = np.array(visits.articles, int)[visits.pools[visits.pool_of, 1]]
+        assert np.array_equal(seconds, 1 + visits.contexts[:, 0])
+
+
+def test_a_steady_site_gets_no_trend():
+    scenario = bandit.fit(two_articles(lambda x, time: (0.04, 0.3)))
+    assert make_environment(scenario, 0).nonstationarity() == [] == scenario.problems
+
+
+def test_articles_that_were_hardly_tried_are_not_passed_as_equal():
+    rng, chances = np.random.default_rng(0), np.array([0.9925, 0.0025, 0.0025, 0.0025])
+    shown = rng.choice(4, 40_000, p=chances)
+    clicks = rng.binomial(1, np.take([0.05, 0.08, 0.03, 0.02], shown))
+    log = pd.DataFrame({"article": shown, "click": clicks, "propensity": chances[shown]})
+    assert "too little to go on" in bandit.fit(log.assign(pool="0|1|2|3")).caveat
+
+
 def test_pages_and_a_greedy_logger():
     scenario = bandit.fit(sites.pages(0, 20_000, 0.4))
     assert scenario.positions == 3 and scenario.problems == []
@@ -128,6 +163,8 @@ def test_it_holds_no_readers_ids():
     assert "secret" not in json.dumps(bandit.fit(log).site.about.model_dump())
     with pytest.raises(BanditError, match="holds no reader's id"):
         bandit.fit(log, features="user_id,age")
+    with pytest.raises(BanditError, match="--ignore 'contact'"):
+        bandit.fit(log.assign(contact=["a@example.org", "b@example.org"] * 1500), label="device")
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from bandit.environments.factory import make_environment
 
 def labelled(rows=300):
     x = np.random.default_rng(0).random(rows)
-    kind = np.select([x < 0.5, x < 0.8], ["Low", "mid"], "high")
+    kind = np.select([x < 0.5, x < 0.8], ["Low", "mid"], "None")
     return pd.DataFrame({"id": range(rows), "x": x, "kind": kind})
 
 
@@ -102,6 +102,18 @@ def test_no_policy_gains_on_equal_variants(tests):
         result = bandit.compare(scenario, visits=20_000, seeds=3)
         assert result.oracle_ctr == pytest.approx(result.random_ctr)
         assert not any(pair.winner for pair in result.pairs) and "may be chance" in result.verdict
+
+
+def test_few_impressions_neither_make_a_difference_nor_prove_a_tie():
+    def fitted(views, clicks, test="t"):
+        return bandit.fit(
+            pd.DataFrame({"test": test, "views": views, "clicks": clicks}), test="test"
+        )
+
+    assert "modelled as equal" in fitted([50_000, 10, 10], [500, 1, 0]).notes[1]
+    assert "too little to go on" in fitted([1000, 1000], [50, 75]).caveat
+    twins = fitted(20_000, [400, 410, 900, 890], ["aB", "aB", "Ab", "Ab"])
+    assert "modelled as equal" in twins.notes[1] and twins.problems == []
 
 
 def test_the_editors_question_is_answered_in_clicks_a_test():
