@@ -1,27 +1,21 @@
 """From a visit's true click probabilities to its outcomes, and to the baselines' click rates."""
 
 import numpy as np
-from numba.extending import register_jitable
 
-from bandit.jit import INLINED, cached_jit
+from bandit.policies.compiled import entry_point, kernel
+from bandit.policies.rules import best_of
 from bandit.visits import Floats, Ints
 
-_inlined = register_jitable(**INLINED, error_model="numpy")
+
+@kernel
+def _take_best(rates: Floats) -> int:
+    """Strikes out the highest, and returns its place."""
+    place = min(best_of(rates)[2], len(rates) - 1)
+    rates[place] = -np.inf
+    return place
 
 
-@_inlined
-def _take_best(first: Floats, second: Floats) -> tuple[int, int]:
-    """Strikes out the highest of each, and returns their places. One pass for both is faster."""
-    a = b = 0
-    most_a = most_b = -np.inf
-    for place in range(len(first)):
-        a, most_a = (place, first[place]) if first[place] > most_a else (a, most_a)
-        b, most_b = (place, second[place]) if second[place] > most_b else (b, most_b)
-    first[a] = second[b] = -np.inf
-    return a, b
-
-
-@_inlined
+@kernel
 def settle(
     ctr: Floats,
     for_all: Floats,
@@ -48,7 +42,7 @@ def settle(
         q, uniform = examination[position], uniforms[position]
         for place in range(len(ctr)):
             outcomes[position, place] = np.float64(uniform < q * ctr[place])
-        usual, best = _take_best(for_all, for_one)
+        usual, best = _take_best(for_all), _take_best(for_one)
         random += q * total / len(ctr)
         single += prominence[position] * ctr[usual]
         oracle += prominence[position] * ctr[best]
@@ -57,7 +51,7 @@ def settle(
     baselines[2] = oracle / len(examination)
 
 
-@cached_jit
+@entry_point
 def settle_all(
     true_ctr: Floats, averages: Floats, sizes: Ints, examination: Floats, uniforms: Floats
 ) -> tuple[Floats, Floats]:

@@ -8,6 +8,7 @@ be cached on disk, and the same loop still runs as plain Python.
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
+from types import FunctionType
 from typing import Any, TypeVar, cast
 
 from numba.core.types.containers import BaseNamedTuple
@@ -17,6 +18,7 @@ from bandit.jit import INLINED, F, cached_jit
 from bandit.policies.contract import Defaults, Model
 
 T = TypeVar("T")
+KERNEL_SOURCES = tuple(Path(__file__).parent.rglob("*.py"))
 
 # These flags vectorise sums without assuming away NaN and infinity, as full fastmath would.
 _OPTIONS = {"fastmath": {"contract", "reassoc", "nsz"}, "error_model": "numpy"}
@@ -33,13 +35,25 @@ def large_kernel(function: F) -> F:
     return cast(F, register_jitable(**_INLINED | {"forceinline": False})(function))
 
 
+def always_compiled(function: F) -> F:
+    """A `kernel` that plain Python cannot run, and so calls in its compiled form."""
+    compiled = entry_point(FunctionType(function.__code__, function.__globals__))
+
+    @wraps(function)
+    def call(*arguments: Any) -> Any:
+        return compiled(*arguments)
+
+    overload(call, strict=False, jit_options=_INLINED)(wraps(function)(lambda *_: function))
+    return cast(F, call)
+
+
 def entry_point(function: F) -> F:
     """Compiles `function` for calls from Python, once for each model, releasing the GIL.
 
     It should only call a kernel, since it keeps reference counts: without them, Numba would never
     let go of a generator that it was passed.
     """
-    return cached_jit(function, Path(__file__).parent.rglob("*.py"), **_OPTIONS)
+    return cached_jit(function, KERNEL_SOURCES, **_OPTIONS)
 
 
 def _compile_method(method: Callable[..., Any]) -> None:

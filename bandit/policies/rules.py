@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bandit.policies.compiled import draw, kernel, radius, share_out
+from bandit.policies.compiled import always_compiled, draw, kernel, radius, share_out
 from bandit.policies.contract import Model
+from bandit.policies.numerics.lanes import LANES, highest, larger, matches, multiply_add, window
 from bandit.visits import Floats, Ints
 
 GREEDY, OPTIMISM, SAMPLING, INVERSE_GAP, OWN = range(5)
@@ -54,21 +55,22 @@ def bonus(rule: Rule, model: Model, slot: int, width: float) -> float:
     return width if width == np.inf else rule.strength * radius(model, slot) * width
 
 
-@kernel
+@always_compiled
 def best_of(scores: Floats) -> tuple[float, int, int]:
-    """The highest score, how many have it, and its place if that is one. A NaN leaves none.
+    """The highest score, how many have it, and the first such place. A NaN leaves none.
 
     Nothing here branches on a score, since a wrong guess costs the processor more than the sums.
     """
-    best = scores[0]
-    for place in range(1, len(scores)):
-        best = scores[place] if scores[place] > best else best
-    ties = numbers = places = 0
-    for place in range(len(scores)):
-        ties += scores[place] == best
-        places += place * (scores[place] == best)
-        numbers += scores[place] <= best
-    return best, ties if numbers == len(scores) else 0, places
+    tops = multiply_add(0.0, 0.0, -np.inf)
+    for start in range(0, len(scores), LANES):
+        tops = larger(tops, window(scores, start))
+    best, ties, place, broken = highest(tops), 0, len(scores), False
+    for start in range(0, len(scores), LANES):
+        part = window(scores, start)
+        count, lane = matches(part, best)
+        ties, place = ties + count, min(place, start + lane if count else place)
+        broken |= matches(part, part)[0] < LANES
+    return best, 0 if broken else min(ties, len(scores)), place
 
 
 @kernel

@@ -5,27 +5,24 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from numba.extending import register_jitable
 
 from bandit.environments import outcomes as outcome
-from bandit.jit import cached_jit
+from bandit.jit import INLINED, cached_jit
+from bandit.policies.compiled import KERNEL_SOURCES
 from bandit.visits import Floats, Ints
 
 
 class Appeal(NamedTuple):
     """What decides the click probabilities of the pool's stories."""
 
-    base: Floats
-    """[story]"""
-    weights: Floats
-    """[segment, story]"""
+    numbers: Floats
+    """[row, story]. The rows are its base, its arrival, its fade for each visit, its fresh
+    probability averaged over readers, and then its weight for each segment."""
     ideals: Floats
     """[story, ideal reader, segment]"""
     niche: float
     niche_width: float
-    arrived: Floats
-    fade_per_visit: Floats
-    average: Floats
-    """[story]: a fresh story's probability, averaged over readers."""
 
 
 @cached_jit
@@ -42,7 +39,7 @@ def draw_offers(uniforms: Floats, stories: int) -> Ints:
     return offers
 
 
-@cached_jit
+@register_jitable(**INLINED)
 def _nearness(x: Floats, ideals: Floats, width: float) -> float:
     """1 at the nearest of `ideals`, and falling away like a bell."""
     least = np.inf
@@ -63,7 +60,7 @@ def mean_nearness(readers: Floats, ideals: Floats, width: float) -> Floats:
     return means
 
 
-@partial(cached_jit, depends_on=[Path(outcome.__file__)])
+@partial(cached_jit, depends_on=[Path(outcome.__file__), *KERNEL_SOURCES])
 def click_probabilities(
     contexts: Floats,
     start: int,
@@ -81,29 +78,28 @@ def click_probabilities(
     `pools` is the whole pool once, or an offer for each visit. Each visit is computed on its own,
     which a matrix product would not promise.
     """
-    base, weights, ideals, niche, niche_width, arrived, fade_per_visit, average = appeal
-    (segments, stories), places = weights.shape, pools.shape[1]
-    for_all, for_one = np.empty(places), np.empty(places)
+    numbers, ideals, niche, niche_width = appeal
+    places, looks = pools.shape[1], (examination, prominence)
+    whole = places == numbers.shape[1]
+    # The sums vectorise only over stories that lie side by side, so an offer is gathered first.
+    offered = numbers if whole else np.empty((len(numbers), places))
+    base, arrived, fade_per_visit, average = offered[0], offered[1], offered[2], offered[3]
+    weights, for_all, for_one = offered[4:], np.empty(places), np.empty(places)
     for visit in range(len(contexts)):
-        pool = min(visit, len(pools) - 1)
-        for place in range(places):
-            true_ctr[visit, place] = base[pools[pool, place]]
-        for segment in range(segments):
-            entry = contexts[visit, segment]
-            if places == stories:  # the same sum, in a form that vectorises
-                for place in range(places):
-                    true_ctr[visit, place] += entry * weights[segment, place]
-            else:
-                for place in range(places):
-                    true_ctr[visit, place] += entry * weights[segment, pools[pool, place]]
-        if niche:
+        x, ctr, pool = contexts[visit], true_ctr[visit], pools[0 if whole else visit]
+        for row in range(0 if whole else len(numbers)):
             for place in range(places):
-                near = _nearness(contexts[visit], ideals[pools[pool, place]], niche_width)
-                true_ctr[visit, place] += niche * near
+                offered[row, place] = numbers[row, pool[place]]
         for place in range(places):
-            story = pools[pool, place]
-            freshness = 1 - fade_per_visit[story] * (start + visit - arrived[story])
-            true_ctr[visit, place] = min(max(true_ctr[visit, place], 0.0), 1.0) * freshness
-            for_all[place] = average[story] * freshness
-        rates, looks = (true_ctr[visit], for_all, for_one), (examination, prominence)
+            ctr[place] = base[place]
+        for segment in range(len(weights)):
+            for place in range(places):
+                ctr[place] += x[segment] * weights[segment, place]
+        for place in range(places if niche else 0):
+            ctr[place] += niche * _nearness(x, ideals[pool[place]], niche_width)
+        for place in range(places):
+            freshness = 1 - fade_per_visit[place] * (start + visit - arrived[place])
+            ctr[place] = min(max(ctr[place], 0.0), 1.0) * freshness
+            for_all[place] = average[place] * freshness
+        rates = ctr, for_all, for_one
         outcome.settle(*rates, *looks, uniforms[visit], outcomes[visit], baselines[:, visit])

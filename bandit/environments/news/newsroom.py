@@ -1,6 +1,7 @@
 """The pool of stories: how they are written, arrive, and retire."""
 
 from dataclasses import dataclass, field, replace
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -53,6 +54,7 @@ class Newsroom:
         self._scenario, self._audience, self._streams = scenario, audience, streams
         self._decks: dict[str, list[Headline]] = {}
         self._seats: dict[int, Story] = {}
+        self._levels = np.linspace(0, 1, len(scenario.lifetime_hours))
         self._written = 0
         self._dealt = dict.fromkeys(scenario.topics, 0)
         self._retired: list[str] = []
@@ -80,7 +82,7 @@ class Newsroom:
 
     @property
     def next_change(self) -> int:
-        return min(story.leaves for story in self._seats.values())
+        return min(map(attrgetter("leaves"), self._seats.values()))
 
     def find(self, article: str) -> Story | None:
         return next((story for story in self.pool if story.id == article), None)
@@ -212,7 +214,7 @@ class Newsroom:
         quantiles = self._scenario.lifetime_hours
         if not quantiles:
             return NEVER
-        hours = np.interp(rng.random(), np.linspace(0, 1, len(quantiles)), quantiles)
+        hours = np.interp(rng.random(), self._levels, quantiles)
         return max(1, round(hours * self._scenario.visits_per_day / 24))
 
     def _topic_for(self, seat: int, mix: Floats) -> int:

@@ -68,8 +68,9 @@ class SegmentedAudience(Audience):
         return self.context(rng.dirichlet(self._scenario.reader_blend * self.shares, count))
 
     def context(self, memberships: Floats) -> Floats:
-        constant = np.ones((*memberships.shape[:-1], int(self._scenario.constant)))
-        return np.concatenate([memberships, constant], axis=-1)
+        contexts = np.ones((*memberships.shape[:-1], len(self.feature_names)))
+        contexts[..., : len(self.names)] = memberships
+        return contexts
 
     def context_of(self, interests: Mapping[str, float]) -> Floats:
         """The reader whose memberships are in proportion to `interests`. None at all is even.

@@ -1,6 +1,8 @@
 """The simulator: turns a scenario and a seed into blocks of visits."""
 
 from collections.abc import Iterator, Sequence
+from itertools import compress
+from operator import attrgetter, is_not
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -59,7 +61,8 @@ class Simulator(Environment, Editable):
         self._prominence = -np.sort(-self._examination)
         self._batch: tuple[int, _Batch] | None = None
         self._layout: tuple[tuple[int, int], _Layout] | None = None
-        self._rows: dict[str, Floats] = {}
+        self._rows: list[Story] = []
+        self._table = np.empty((0, 0))
 
     def snapshot(self) -> dict[str, Any]:
         tastes = {"shifts": self._shifts, "heirs": self._taste_of.tolist()}
@@ -160,16 +163,21 @@ class Simulator(Environment, Editable):
         """The pool as arrays, which a large one is slow to be made into."""
         version = self.newsroom.changes, self._shifts
         if self._layout is None or self._layout[0] != version:
-            known, pool = self._rows, self.newsroom.pool
-            self._rows = {s.id: known[s.id] if s.id in known else _numbers(s) for s in pool}
-            table = np.concatenate(list(self._rows.values())).reshape(len(pool), -1)
+            pool = self.newsroom.pool
+            if len(pool) != len(self._rows):
+                self._rows, self._table = pool, np.array(list(map(_numbers, pool)))
+            for at in compress(
+                range(len(pool)), map(is_not, pool, self._rows)
+            ):  # a turnover changes one
+                self._table[at] = _numbers(pool[at])
+            self._rows, table, ids = pool, self._table, tuple(map(attrgetter("id"), pool))
             features, rest = np.hsplit(table, [self.lengths[1]])
-            self._layout = version, _Layout(tuple(self._rows), features.copy(), self._appeal(rest))
+            self._layout = version, _Layout(ids, features.copy(), self._appeal(rest))
         return self._layout[1]
 
     def _appeal(self, table: Floats) -> Appeal:
         scenario = self.scenario
-        base, arrived, leaves = table[:, :3].T.copy()
+        base, arrived, leaves = table[:, :3].T
         by_segment = table[:, 3:].reshape(len(table), -1, scenario.segments).take(self._taste_of, 2)
         weights, ideals = by_segment[:, 0], by_segment[:, 1:].copy()
         average = base + (weights * self.audience.shares).sum(axis=1)
@@ -177,8 +185,8 @@ class Simulator(Environment, Editable):
             sample = self.audience.draw(self.streams.of(Stream.SAMPLE), _SAMPLE)
             average += scenario.niche * mean_nearness(sample, ideals, scenario.niche_width)
         fading = np.where(leaves == NEVER, 0.0, scenario.fade / (leaves - arrived))
-        niches = ideals, scenario.niche, scenario.niche_width
-        return Appeal(base, weights.T.copy(), *niches, arrived, fading, average)
+        numbers = np.ascontiguousarray(np.vstack([base, arrived, fading, average, weights.T]))
+        return Appeal(numbers, ideals, scenario.niche, scenario.niche_width)
 
     def _serve(self, batch: _Batch, retired: tuple[str, ...] = ()) -> Block:
         (articles, features, appeal), count = self._laid_out(), len(batch.contexts)

@@ -79,7 +79,7 @@ class Auto(NamedTuple):
     def learn(self, slot: int, x: Floats, reward: float, q: float) -> None:
         self.base.learn(slot, x, reward, q)
         if has_changed(self.base, slot):
-            qe = self.base.long[2]  # as `learn` left it
+            qe = self.base.e  # as `learn` left it
             add_outer(self.retired, 1.0, qe, qe)
             for i in range(len(qe)):
                 self.retired[i, -2] += reward * qe[i]
@@ -122,7 +122,8 @@ class Auto(NamedTuple):
             matrix, rewards, ones = equations[:, :-2], equations[:, -2], equations[:, -1]
             start = rate * np.linalg.solve(matrix + 1e-3 * sizes[1] * identity, ones)
             S = np.linalg.inv(matrix + shared_ridge * identity)
-            base.S[:], base.beta[:] = pack((S + S.T) / 2), S @ (rewards + shared_ridge * start)
+            base.beta[:] = S @ (rewards + shared_ridge * start)
+            base.set_shared_covariance((S + S.T) / 2)
             own = self.retired_spread + self._own_spread(shown)
             shared = np.square(base.beta - start).sum(), (S * matrix).sum()
             sums, counts = np.array([own, shared]).T
@@ -160,13 +161,13 @@ class Auto(NamedTuple):
         learned = np.eye(d) - ridge * unpack(own.inverse[slots])
         effects = np.einsum("ia,na->ni", self.base.beta.reshape(d, k), v)
         weights = own.theta[slots] - np.einsum("nij,nj->ni", learned, effects)
-        doubts = np.einsum("iajb,na,nb->nij", unpack(self.base.S).reshape(d, k, d, k), v, v)
+        doubts = np.einsum("iajb,na,nb->nij", self.base.shared_covariance.reshape(d, k, d, k), v, v)
         shared = ridge * np.einsum("nij,nij->", np.einsum("nij,njk->nik", learned, doubts), learned)
         if (D := self.base.departures(slots)) is not None:
             PD = np.einsum("nij,njk->nik", unpack(own.inverse[slots]), D)
             weights -= np.einsum("nik,k->ni", PD, self.base.beta)
             fixed = np.einsum("nij,na->nija", learned, v).reshape(PD.shape)
-            doubts = np.einsum("nij,jk->nik", PD, unpack(self.base.S))
+            doubts = np.einsum("nij,jk->nik", PD, self.base.shared_covariance)
             shared += ridge * np.einsum("nik,nik->", doubts, 2 * fixed + PD)
         return np.array([np.square(weights).sum(), np.einsum("nii->", learned) - shared])
 

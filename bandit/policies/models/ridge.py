@@ -20,6 +20,7 @@ from bandit.policies.numerics.algebra import (
     unpack,
     widths,
 )
+from bandit.policies.numerics.tables import predict, put, table_for, write
 from bandit.visits import Floats, Ints
 
 _VIEWS_WORTH_SOLVING = 1000
@@ -64,6 +65,8 @@ class Ridge(NamedTuple):
     theta: Floats
     sums: Floats  # see `tally`
     ridge: Floats  # one number, which `Auto` changes
+    table: Floats  # theta and the inverse again, for scoring
+    found: Floats  # scratch
     u: Floats  # scratch
     pairs: Floats  # scratch
 
@@ -73,13 +76,15 @@ class Ridge(NamedTuple):
         V, inverse = aligned_zeros(2, shape.slots, triangle)
         b, theta = np.zeros((2, shape.slots, d))
         sums = np.zeros((shape.slots, 4))
-        return cls(
-            V, b, inverse, theta, sums, np.full(1, ridge), np.zeros(d), aligned_zeros(triangle)
-        )
+        scratch = table_for(shape, 2).reshape(2, -1), np.zeros(d), aligned_zeros(triangle)
+        return cls(V, b, inverse, theta, sums, np.full(1, ridge), table_for(shape), *scratch)
 
     def score(self, x: Floats, slots: Ints, mean: Floats, width: Floats) -> None:
-        dot_rows(self.theta, slots, x, mean)
-        widths(self.inverse, slots, x, self.pairs, width)
+        if len(self.table):
+            predict(self.table, slots, x, self.pairs, self.found, mean, width)
+        else:
+            dot_rows(self.theta, slots, x, mean)
+            widths(self.inverse, slots, x, self.pairs, width)
 
     def learn(self, slot: int, x: Floats, reward: float, q: float) -> None:
         u, qx = self.u, self.pairs[: len(x)]
@@ -91,12 +96,14 @@ class Ridge(NamedTuple):
         rank_one_update(self.V[slot], 1.0, qx)
         add_scaled(self.b[slot], reward, qx)
         tally(self.sums[slot], 1.0, reward, q)
+        put(self.table, slot, self.theta[slot], self.inverse[slot])
 
     def admit(self, slot: int, article: str, features: Floats) -> None:
         identity = pack(np.eye(len(self.u)))
         self.V[slot] = identity * self.ridge[0]
         self.inverse[slot] = identity / self.ridge[0]
         self.b[slot] = self.theta[slot] = self.sums[slot] = 0
+        self._mirror(slot)
 
     def fit(self, slot: int) -> Fit:
         V, inverse = unpack(self.V[slot]), unpack(self.inverse[slot])
@@ -123,6 +130,10 @@ class Ridge(NamedTuple):
         # The two triangles' errors cancel in x'V^-1 x, so packing just one would lose digits.
         self.inverse[slots] = pack((inverse + inverse.mT) / 2)
         self.theta[slots] = np.linalg.solve(V, self.b[slots, :, None])[..., 0]
+        self._mirror(slots)
+
+    def _mirror(self, slots: Ints | int) -> None:
+        write(self.table, slots, self.theta[slots], self.inverse[slots])
 
     def largest_context(self, features: Floats) -> float:
         return LARGEST_PRIOR_WIDTH * self.ridge[0] ** 0.5
@@ -136,3 +147,4 @@ class Ridge(NamedTuple):
         for name in _SAVED:
             getattr(self, name)[slots] = pack(arrays[name]) if name in _PACKED else arrays[name]
         self.sums[slots] = restored_tallies(arrays)
+        self._mirror(slots)

@@ -112,10 +112,32 @@ def pair_products(x: Floats, out: Floats) -> None:
 
 
 @kernel
+def _is_sparse(x: Floats) -> bool:
+    """Whether it pays to skip its zeros, as it does for one-hot categories."""
+    used = 0
+    for i in range(len(x) if len(x) > 16 else 0):
+        used += x[i] != 0
+    return len(x) > 16 and 5 * used < len(x)
+
+
+@kernel
 def widths(packed: Floats, slots: Ints, x: Floats, scratch: Floats, out: Floats) -> None:
     """out = sqrt(x'Mx) for the packed matrix M in each of `slots`."""
-    pair_products(x, scratch)
-    dot_rows(packed, slots, scratch, out)
+    if _is_sparse(x):
+        for place in range(len(slots)):
+            out[place] = 0.0
+        used = 0
+        for i in range(len(x)):
+            if x[i]:
+                scratch[used], used = i, used + 1
+                for place in range(len(slots)):
+                    row, total = packed[slots[place]][i * (i + 1) // 2 :], 0.0
+                    for j in scratch[:used]:
+                        total += row[_unsigned(j)] * x[_unsigned(j)]
+                    out[place] += x[i] * (2 * total - row[i] * x[i])
+    else:
+        pair_products(x, scratch)
+        dot_rows(packed, slots, scratch, out)
     for place in range(len(slots)):
         out[place] = np.sqrt(out[place])
 
@@ -123,6 +145,15 @@ def widths(packed: Floats, slots: Ints, x: Floats, scratch: Floats, out: Floats)
 @kernel
 def symmetric_times(packed: Floats, x: Floats, out: Floats) -> None:
     """out = M x"""
+    if _is_sparse(x):
+        for i in range(len(x)):
+            out[i] = 0.0
+        for j in range(len(x)):
+            if x[j]:
+                add_scaled(out, x[j], packed[j * (j + 1) // 2 :][:j])
+                for i in range(j, len(x)):
+                    out[i] += x[j] * packed[i * (i + 1) // 2 + j]
+        return
     at = 0
     for i in range(len(x)):
         row = packed[at : at + i + 1]
@@ -140,7 +171,7 @@ def rank_one_update(packed: Floats, scale: float, u: Floats) -> None:
     at = _unsigned(0)
     for i in range(_unsigned(len(u))):
         factor = scale * u[i]
-        for j in range(i + _ONE):
+        for j in range(i + _ONE if factor else _unsigned(0)):
             packed[at + j] += factor * u[j]
         at += i + _ONE
 
