@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 from bandit.errors import BanditError
 
 if TYPE_CHECKING:
-    from bandit.engine.agent import Agent, Decision
+    from bandit.engine.agent import Agent
+    from bandit.engine.decisions import Decision
     from bandit.policies.plugins import load_plugin
     from bandit.stats import geometry
     from bandit.studies.compare import compare
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 # Imported on first use, so that `newsbandit --help` does not wait for Numba and pandas.
 _HOMES = {
     "Agent": "engine.agent",
-    "Decision": "engine.agent",
+    "Decision": "engine.decisions",
     "Ranker": "studies.replay.rankers",
     "compare": "studies.compare",
     "fit": "studies.fit.study",

@@ -3,8 +3,8 @@
 import os
 import sys
 import threading
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import wraps
 from itertools import repeat
 from numbers import Real
@@ -19,19 +19,23 @@ from bandit.engine.agent_input import (
     Id,
     Pool,
     column,
+    distinct_ids,
+    each,
     key_of,
     naming_the_row,
     numbers,
     pool_ids,
     vectors,
 )
+from bandit.engine.decisions import Batch, Decision
+from bandit.engine.fast_path import FastPath
 from bandit.engine.learner import DecisionContext, Learner
 from bandit.errors import BanditError, check_whole_number
 from bandit.paths import replacing
 from bandit.policies.contract import Fit
 from bandit.policies.spec import parse_spec
 from bandit.snapshot import Snapshot
-from bandit.visits import LEAST_EXAMINATION, Floats
+from bandit.visits import LEAST_EXAMINATION, Floats, Ints
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -44,31 +48,6 @@ _P = ParamSpec("_P")
 _T = TypeVar("_T")
 
 
-@dataclass(frozen=True)
-class Decision:
-    article: Id
-    probability: float | None
-    """The exact probability that this article had, at this position. None under sampling."""
-    decision_context: DecisionContext | None = field(default=None, repr=False)
-    """What `dr-lasso` must know of this choice in order to learn from it."""
-
-
-@dataclass(frozen=True)
-class Batch:
-    """The decisions for several visits. Iterating gives each as a `Decision`."""
-
-    articles: list[Id]
-    probabilities: list[float | None]
-    decision_contexts: list[DecisionContext] | None = field(default=None, repr=False)
-
-    def __len__(self) -> int:
-        return len(self.articles)
-
-    def __iter__(self) -> Iterator[Decision]:
-        contexts: Iterable[DecisionContext | None] = self.decision_contexts or repeat(None)
-        return map(Decision, self.articles, self.probabilities, contexts)
-
-
 class _Outcomes(NamedTuple):
     """The arguments of `Learner.learn_many`."""
 
@@ -78,6 +57,7 @@ class _Outcomes(NamedTuple):
     rewards: Floats
     examination: Floats
     decision_contexts: tuple[ArrayLike, ArrayLike] | None
+    article_of: Ints
 
 
 def _locked(
@@ -86,7 +66,11 @@ def _locked(
     @wraps(method)
     def locked(self: "Agent", /, *args: _P.args, **kwargs: _P.kwargs) -> _T:
         with self._lock:
-            return method(self, *args, **kwargs)
+            try:
+                return method(self, *args, **kwargs)
+            except BaseException:
+                self._fast = None  # the call may have got as far as the model's scratch
+                raise
 
     return locked
 
@@ -116,16 +100,18 @@ class Agent:
         self.encoder = encoder
         self._learner: Learner | None = None  # made when the lengths are known
         self._features: dict[str, Floats] = {}  # the latest given
+        self._fast: FastPath | None = None
         self._lock = threading.RLock()
 
     @_locked
     def __getstate__(self) -> dict[str, Any]:
         """A copy, since other threads may go on while it is pickled."""
         learner = self._learner and Learner.restore(self._learner.snapshot())
-        return vars(self) | {"_learner": learner, "_features": dict(self._features), "_lock": None}
+        copied = {"_learner": learner, "_features": dict(self._features)}
+        return vars(self) | copied | {"_fast": None, "_lock": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _lock=threading.RLock())
+        vars(self).update(state, _fast=None, _lock=threading.RLock())
 
     def __repr__(self) -> str:
         explore = f", explore={self._explore}" if self._explore else ""
@@ -137,15 +123,26 @@ class Agent:
         `pool` is a list of ids (text or integers), or a mapping from id to the article's features
         at this visit. Returns the article, under the id as given, with its propensity.
         """
-        return self.rank(context, pool, 1)[0]
+        with self._lock:
+            fast = self._fast
+            if fast and fast.encoder is self.encoder and (decision := fast.choose(context, pool)):
+                return decision
+            return self._rank(context, pool, 1)[0]
 
-    @_locked
     def rank(self, context: Features, pool: Pool, k: int) -> list[Decision]:
         """A page of `k` distinct articles, best first, or of the whole pool if that is smaller."""
         k = check_whole_number("k", k, 1)
+        with self._lock:
+            fast = self._fast
+            page = fast and fast.encoder is self.encoder and fast.rank(context, pool, k)
+            return page or self._rank(context, pool, k)
+
+    @_locked
+    def _rank(self, context: Features, pool: Pool, k: int) -> list[Decision]:
         learner, x, given, ids, features = self._prepare(context, pool)
         page = learner.choose(x, ids, features, k).page
         self._keep(learner, ids, features)
+        self._open_fast_path(learner, features)
         return [Decision(given[one.place], one.probability, one.decision_context) for one in page]
 
     @_locked
@@ -159,9 +156,8 @@ class Agent:
         learner, x = naming_the_row(lambda n: self._checked(rows[:n], features), len(rows))
         places, probabilities, decided = learner.choose_many(x, ids, features)
         self._keep(learner, ids, features)
-        return Batch(list(map(given.__getitem__, places)), probabilities, decided)
+        return Batch(np.array(given, object)[places].tolist(), probabilities, decided)
 
-    @_locked
     def learn(
         self,
         context: Features,
@@ -177,9 +173,20 @@ class Agent:
         the `decision`. `examination` is the probability that readers look at the position where it
         was shown.
         """
-        self._learn(
-            *self._outcomes([context], [article], [reward], [examination], [features], [decision])
-        )
+        with self._lock:
+            fast = self._fast
+            if not (
+                fast
+                and fast.encoder is self.encoder
+                and fast.learn(context, article, reward, features, decision, examination)
+            ):
+                self._learn_one(context, article, reward, examination, features, decision)
+
+    @_locked
+    def _learn_one(self, *row: Any) -> None:
+        learner, outcomes = self._outcomes(*([cell] for cell in row))
+        self._learn(learner, outcomes)
+        self._open_fast_path(learner, outcomes.features)
 
     @_locked
     def learn_many(
@@ -204,15 +211,21 @@ class Agent:
             "rewards": rewards,
             "examination": examination,
         }
-        given |= {"features": features, "decisions": decisions}
-        columns = [contexts]
+        if isinstance(decisions, Batch) and decisions.articles is articles:
+            decisions = decisions if decisions.decision_contexts else None  # which say no more
+        optional = {"features": features, "decisions": decisions}
+        given |= {name: one for name, one in optional.items() if one is not None}
+        columns = {"contexts": contexts}
         for name, one in given.items():
-            left_out = one is None and name in ("features", "decisions")
-            columns.append([None] * rows if left_out else column(one, name, cells))
-            if len(columns[-1]) != rows:
-                raise BanditError(f"There are {rows:,} contexts, but {len(columns[-1]):,} {name}.")
+            columns[name] = column(one, name, cells)
+            if (count := len(columns[name])) != rows:
+                raise BanditError(f"There are {rows:,} contexts, but {count:,} {name}.")
+
+        def check(n: int) -> tuple[Learner, _Outcomes]:
+            return self._outcomes(**{name: one[:n] for name, one in columns.items()})
+
         if rows:
-            self._learn(*naming_the_row(lambda n: self._outcomes(*(c[:n] for c in columns)), rows))
+            self._learn(*naming_the_row(check, rows))
 
     @_locked
     def explain(self, context: Features, pool: Pool) -> "pd.DataFrame":
@@ -220,6 +233,7 @@ class Agent:
         import pandas as pd
 
         learner, x, given, ids, features = self._prepare(context, pool)
+        self._fast = None
         mean, width, bonus, *_ = learner.peek(x, ids, features)
         columns = {"mean": mean, "width": width, "bonus": bonus, "score": mean + bonus}
         return pd.DataFrame(columns, index=pd.Index(given, name="article"))
@@ -231,6 +245,7 @@ class Agent:
             raise BanditError("The agent has seen no context yet, so it has no regression.")
         blank, article = np.zeros(self._learner.shape.context), self._key(article)
         learner, _, _, ids, table = self._prepare(blank, {article: features})
+        self._fast = None
         return learner.fits(ids, table)[0]
 
     @_locked
@@ -238,13 +253,14 @@ class Agent:
         """Forgets an article's own state. What it taught about other articles stays."""
         key = self._key(article)
         self._features.pop(key, None)
+        self._fast = None
         if self._learner is not None:
             self._learner.retire([key])
 
     @_locked
     def adopt(self, learner: Learner, features: Mapping[str, Floats]) -> None:
         """Takes over what `train` has learned, with the articles' latest features."""
-        self._learner, self._features = learner, dict(features)
+        self._learner, self._features, self._fast = learner, dict(features), None
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes all its state to `path`, replacing any file there."""
@@ -314,19 +330,24 @@ class Agent:
             raise BanditError(
                 f"The context has {lengths[0]} numbers, and earlier ones had {earlier}."
             )
-        learner.check_scale(np.abs(x).max(axis=0), features)
+        learner.check_scale(x, features)
         return learner, x
 
     def _pool_features(self, pool: Pool, ids: list[str]) -> Floats:
-        return self._features_of(ids, pool.values() if isinstance(pool, Mapping) else repeat(None))
+        return self._features_of(ids, list(pool.values()) if isinstance(pool, Mapping) else None)
 
-    def _features_of(self, ids: list[str], given: Iterable[Any]) -> Floats:
+    def _features_of(self, ids: list[str], given: Sequence[Any] | None) -> Floats:
         """[row, feature]: those given in that row, or else the article's latest."""
         if not self._spec.policy.reads_article_features:
             return np.ones((len(ids), 1))
         latest, rows = dict[str, Floats](), list[Floats]()
         length = self._learner and self._learner.shape.features
-        for key, own in zip(ids, given, strict=False):
+        if given is not None and all(own is not None for own in each(given)):
+            with suppress(BanditError):  # row by row then finds which article is at fault
+                table = vectors(given, "", self.encoder, "article")
+                if length in (None, table.shape[1]):
+                    return table
+        for key, own in zip(ids, repeat(None) if given is None else each(given), strict=False):
             if own is not None:
                 what = f"The feature list of article {key!r}"
                 latest[key] = vectors([own], what, self.encoder, "article")[0]
@@ -347,8 +368,8 @@ class Agent:
         articles: Sequence[Any],
         rewards: Sequence[Any],
         examination: Sequence[Any],
-        features: Sequence[Any],
-        decisions: Sequence[Any],
+        features: Sequence[Any] | None = None,
+        decisions: Sequence[Any] = (),
     ) -> tuple[Learner, _Outcomes]:
         if self.encoder and self.encoder.reward_range != (0, 1):
             most = sys.float_info.max
@@ -356,26 +377,38 @@ class Agent:
         else:
             r = numbers(rewards, "A reward", 0, 1)
         q = numbers(examination, "Examination", LEAST_EXAMINATION, 1)
-        ids = list(
-            map(self._key, articles.tolist() if isinstance(articles, np.ndarray) else articles)
-        )
-        table = self._features_of(ids, features)
+        ids, article_of = distinct_ids(articles, self._key)
+        if features is None or not self._spec.policy.reads_article_features:
+            table = self._features_of(ids, None).take(article_of, axis=0)
+        else:
+            table = self._features_of([ids[at] for at in article_of.tolist()], features)
         learner, x = self._checked(contexts, table)
         decided = None
-        if any(decision is not None for decision in decisions):
-            means, odds = zip(*map(self._context_of, decisions, ids, table), strict=True)
+        if any(decision is not None for decision in each(decisions)):
+            keys = map(ids.__getitem__, article_of)
+            means, odds = zip(*map(self._context_of, each(decisions), keys, table), strict=True)
             decided = means, odds
-        return learner, _Outcomes(x, ids, table, r, q, decided)
+        return learner, _Outcomes(x, ids, table, r, q, decided, article_of)
 
     def _learn(self, learner: Learner, outcomes: _Outcomes) -> None:
         learner.learn_many(*outcomes)
-        self._keep(learner, outcomes.ids, outcomes.features)
+        last_rows = np.zeros(len(outcomes.ids), np.int64)
+        if self._spec.policy.reads_article_features:
+            np.maximum.at(last_rows, outcomes.article_of, np.arange(len(outcomes.article_of)))
+        self._keep(learner, outcomes.ids, outcomes.features[last_rows])
 
     def _keep(self, learner: Learner, ids: list[str], features: Floats) -> None:
         self._learner = learner
         if self._spec.policy.reads_article_features:
-            last_rows = dict(zip(ids, range(len(ids)), strict=True))
-            self._features.update(zip(last_rows, features[list(last_rows.values())], strict=True))
+            self._features.update(zip(ids, features, strict=True))
+        if self._fast and not (self._fast.encoder is self.encoder and self._fast.follows(features)):
+            self._fast = None
+
+    def _open_fast_path(self, learner: Learner, features: Floats) -> None:
+        """A plugin might keep the context that it is shown, which the fast path overwrites."""
+        if not (self._fast or self._spec.policy.plugin or learner.reads_pools):
+            self._fast = FastPath(learner, self._key, self._features, self.encoder)
+            self._fast.follows(features)
 
     def _context_of(self, decision: object, key: str, features: Floats) -> DecisionContext:
         """With no decision, an article counts as chosen evenly from a pool of its like."""

@@ -1,7 +1,10 @@
 """What an `Agent`'s callers pass, checked and turned into arrays."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from itertools import count
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -9,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bandit.errors import BanditError
-from bandit.visits import Floats
+from bandit.visits import Floats, Ints
 
 if TYPE_CHECKING:
     from bandit.logs import FeatureEncoder
@@ -20,6 +23,9 @@ Features = ArrayLike | Mapping[str, Any]
 Pool = Iterable[Id] | Mapping[Id, Features] | Mapping[str, Features] | Mapping[int, Features]
 
 MOST_FEATURES = 2048
+PLAIN_IDS = {int, str, np.str_, np.int64, np.int32}
+"""Types whose values are the same id if they are equal."""
+PLAIN_NUMBERS = {int, float, bool, np.bool_, *(np.dtype(code).type for code in "bhilqBfd")}
 _ID_TYPES = str, int, Integral  # the last takes in int, but is slow to test
 _NUMBER_TYPES = float, int, Real, np.bool_
 _T = TypeVar("_T")
@@ -45,9 +51,27 @@ def pool_ids(pool: Pool, key: Callable[[object], str]) -> tuple[list[Id], list[s
     return given, ids
 
 
+def distinct_ids(articles: Any, key: Callable[[object], str]) -> tuple[list[str], Ints]:
+    """As text, in the order that they first come, and each row's index into those."""
+    articles = articles.tolist() if isinstance(articles, np.ndarray) else each(articles)
+    if not PLAIN_IDS.issuperset(map(type, articles)):
+        return _factorised(list(map(key, articles)))
+    given, given_of = _factorised(articles)
+    ids, id_of = _factorised(list(map(key, given)))
+    return ids, id_of[given_of]
+
+
+def _factorised(items: Sequence[_T]) -> tuple[list[_T], Ints]:
+    codes = defaultdict[_T, int](count().__next__)
+    found = np.fromiter(map(codes.__getitem__, items), np.int64, len(items))
+    return list(codes), found
+
+
 def vectors(rows: Any, what: str, encoder: "FeatureEncoder | None", of: str) -> Floats:
     """[row, feature]. `of` names the encoder's part, "context" or "article"."""
-    if encoder and _are_cells(rows[0]):
+    if encoder and hasattr(rows, "columns"):
+        rows = encoder.encode(of, rows)
+    elif encoder and _are_cells(rows[0]):
         if not all(map(_are_cells, rows)):
             raise BanditError(f"{what} must be cells by column name, as in the first row.")
         rows = encoder.encode(of, rows)
@@ -71,8 +95,11 @@ def _are_cells(row: Any) -> bool:
 
 
 def numbers(given: Any, what: str, low: float, high: float) -> Floats:
+    if isinstance(given, list) and len(given) > 1 and PLAIN_NUMBERS.issuperset(map(type, given)):
+        with suppress(BanditError, OverflowError):  # one by one then shows the bad one as given
+            return numbers(np.fromiter(given, np.float64, len(given)), what, low, high)
     stored = isinstance(given, np.ndarray) and given.ndim == 1 and given.dtype.kind in "biuf"
-    for one in (np.min(given), np.max(given)) if stored else given:
+    for one in (given.min(), given.max()) if stored else each(given):
         is_number = isinstance(one, _NUMBER_TYPES)
         if not (is_number and low <= one <= high):
             shown = one.item() if isinstance(one, np.generic) else one
@@ -84,7 +111,7 @@ def column(given: Any, what: str, cells: bool = False) -> Any:
     """A batch's argument as something to slice by row. `cells` keeps a table's column names."""
     if hasattr(given, "to_numpy"):
         table = cells and hasattr(given, "columns") and len(given.columns)
-        return given.to_dict("records") if table else given.to_numpy()
+        return given if table else given.to_numpy()
     if isinstance(given, np.ndarray) and given.ndim:
         return given
     if isinstance(given, str | bytes | Mapping | np.ndarray) or not isinstance(given, Iterable):
@@ -92,12 +119,17 @@ def column(given: Any, what: str, cells: bool = False) -> Any:
     return list(given)
 
 
+def each(rows: Any) -> Any:
+    """A `column`'s rows."""
+    return rows.to_dict("records") if hasattr(rows, "columns") else rows
+
+
 def naming_the_row(check: Callable[[int], _T], rows: int) -> _T:
     """`check(rows)`, which checks the first so many. If it fails, says which row did it."""
 
-    def refusal(count: int) -> BanditError | None:
+    def refusal(first: int) -> BanditError | None:
         try:
-            check(count)
+            check(first)
         except BanditError as error:
             return error
         return None

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -30,32 +31,42 @@ class ArticleIndex:
     def held(self) -> Ints:
         return np.fromiter(self.slots.values(), np.int64)
 
-    def arrivals(self, articles: Sequence[str]) -> dict[str, int]:
-        """Those that are new, and where each first stands."""
+    def find(self, articles: Sequence[str]) -> Ints:
+        """Their slots, with -1 for any that is new."""
+        return np.fromiter(map(self.slots.get, articles, repeat(-1)), np.int64, len(articles))
+
+    def arrivals(self, articles: Sequence[str], found: Ints | None = None) -> dict[str, int]:
+        """Those that are new, and where each first stands. `found` is what `find` gave."""
         new: dict[str, int] = {}
-        for place, article in enumerate(articles):
-            if article not in self.slots:
-                new.setdefault(article, place)
+        for place in ((self.find(articles) if found is None else found) < 0).nonzero()[0].tolist():
+            new.setdefault(articles[place], place)
         return new
 
     def admit(self, articles: Sequence[str], features: Floats) -> Ints:
         """The slots of `articles`, which now have these features. Each that is new gets one."""
-        new = self.arrivals(articles)
+        new = self.arrivals(articles, slots := self.find(articles))
         self._make_room(len(new))
         try:
             for article, place in new.items():
                 self.model.admit(self._free[-1], article, features[place])
-                self.slots[article] = self._free.pop()
-            slots = np.array([self.slots[article] for article in articles], np.int64)
+                slots[place] = self.slots[article] = self._free.pop()
+            if new and slots.min() < 0:  # one of them stands twice
+                slots = self.find(articles)
             self.describe(slots, features)
         except BanditError:
             self.retire(new)
             raise
         return slots
 
+    def is_described(self, slot: int, features: Floats) -> bool:
+        """Whether `describe` would have nothing to do."""
+        fixed = self._fixed_form and not self.shape.changing
+        tables = [self.model.features, *([self.model.first_features] if fixed else [])]
+        return all(table[slot].tobytes() == features.tobytes() for table in tables)
+
     def describe(self, slots: Ints, features: Floats) -> None:
         # Comparing bytes is several times quicker for one pool.
-        if self._fixed_form and (
+        if (self._fixed_form and not self.shape.changing) and (
             self.model.first_features.take(slots, axis=0).tobytes() != features.tobytes()
         ):
             self.allow_changes()

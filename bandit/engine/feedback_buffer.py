@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from bandit.engine.loop import Choices, Traffic, Updates
+from bandit.engine.loop import Updates
 from bandit.policies.contract import Arrays
 from bandit.snapshot import Snapshot
-from bandit.visits import Floats, Ints, Visits
+from bandit.visits import Floats, Ints
 
 
 class FeedbackBuffer:
     def __init__(self, context: int, features: int, pool_mean: int) -> None:
         """The lengths of what it carries. The last two are 0 for a model that has no use for it."""
-        self._context, self._features, self._pool_mean = context, features, pool_mean
+        self.lengths = context, features, pool_mean
         self._waiting: list[Updates] = []
         self.leaving: list[str] = []
         """Articles that have retired, and keep their slots until their outcomes are in."""
@@ -19,23 +19,7 @@ class FeedbackBuffer:
     def __len__(self) -> int:
         return sum(len(updates.slots) for updates in self._waiting)
 
-    def post(
-        self, block: Visits, traffic: Traffic, choices: Choices, learns: Ints, start: int, end: int
-    ) -> None:
-        """Takes the known outcomes of the visits from `start` to `end`."""
-        times = learns[start:end] * ~np.isnan(choices.reward[start:end])
-        rows = np.repeat(np.arange(times.size), times.ravel()) + start * times.shape[1]
-        visits, positions = np.divmod(rows, times.shape[1])
-        pools, places = traffic.pool_of[visits], choices.chosen.take(rows)
-        updates = Updates(
-            traffic.pools[pools, places],
-            traffic.contexts[visits],
-            block.features_at(visits, places) if self._features else np.empty((len(rows), 0)),
-            choices.reward.take(rows),
-            traffic.examination[positions],
-            traffic.pool_means[visits],
-            traffic.pool_sizes[pools] * choices.probability.take(rows),
-        )
+    def post(self, updates: Updates) -> None:
         self._waiting.append(updates)
 
     def empty(self) -> tuple[list[Updates], list[str]]:
@@ -54,11 +38,10 @@ class FeedbackBuffer:
         """Returns what is waiting. Outcomes saved without features have `fixed`, a row for each of
         `held`. Reshaping refuses arrays that a kernel would read past the end of."""
         places = snapshot.arrays["slots"]
-        features = np.broadcast_to(fixed, (len(held), self._features))[places]
+        features = np.broadcast_to(fixed, (len(held), self.lengths[1]))[places]
         full: Arrays = {"examination": np.ones(len(places)), "features": features}
         _, *columns = Updates(**full | snapshot.arrays)
-        tails = (self._context,), (self._features,), (), (), (self._pool_mean,), ()
-        shapes = ((len(places), *tail) for tail in tails)
+        shapes = (column.shape for column in Updates.blank(len(places), *self.lengths)[1:])
         numbers = (c.astype(np.float64).reshape(s) for c, s in zip(columns, shapes, strict=True))
         self._waiting = [Updates(held[places].reshape(len(places)), *numbers)]
         self.leaving = snapshot.facts["leaving"]

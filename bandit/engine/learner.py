@@ -1,7 +1,8 @@
 """A policy with what it has learned: its model, its generator, and outcomes still on their way."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+import sys
+from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise, starmap
 from typing import Any, NamedTuple, Self
 
@@ -10,8 +11,9 @@ from numpy.typing import ArrayLike
 
 from bandit.engine import blas, loop
 from bandit.engine.article_index import ArticleIndex
+from bandit.engine.boxes import Box, bind
 from bandit.engine.feedback_buffer import FeedbackBuffer
-from bandit.engine.loop import BONUS, MEAN, SHARES, WIDTH, Choices, Traffic, Updates
+from bandit.engine.loop import BONUS, MEAN, SHARES, WIDTH, Choices, Requests, Traffic, Updates
 from bandit.errors import BanditError
 from bandit.policies.compiled import radius
 from bandit.policies.contract import Fit, Shape
@@ -23,7 +25,6 @@ from bandit.visits import Flags, Floats, Ints, Visits, pool_means
 FORMAT = 1
 _FIRST_REFIT = 128
 _LONGEST_BETWEEN_REFITS = 2**20
-_CELLS_IN_A_BLOCK = 2**16
 _GOLDEN_RATIO = (5**0.5 - 1) / 2
 
 
@@ -80,13 +81,12 @@ class Learner:
         # Keyed by what the policy is, so its place in a line-up changes nothing.
         key = hashlib.sha256(f"{seed} {repeat} {spec.canonical}".encode()).digest()
         self._rng = np.random.default_rng(int.from_bytes(key))
-        self._spare_rng = np.random.default_rng(0)
         self._rule = spec.rule()._replace(floor=float(explore))
-        self._kernels = loop.UNCOMPILED if spec.policy.plugin else loop.COMPILED
+        self._boxed: loop.Chooser | None = None
         self._index = ArticleIndex(spec, context, features)
-        self._reads_pools = hasattr(spec.policy.model, "learn_in_pool")
+        self.reads_pools = hasattr(spec.policy.model, "learn_in_pool")
         lengths = (
-            features if used else 0 for used in (self._index.reads_features, self._reads_pools)
+            features if used else 0 for used in (self._index.reads_features, self.reads_pools)
         )
         self._feedback = FeedbackBuffer(context, *lengths)
         self._refit()
@@ -98,6 +98,14 @@ class Learner:
     @property
     def shape(self) -> Shape:
         return self._index.shape
+
+    @property
+    def chooser(self) -> loop.Chooser:
+        """What the loop's steps take. It is another whenever the model has been remade."""
+        model = self._index.model
+        if self._boxed is None or self._boxed.value[0] is not model:
+            self._boxed = Box((model, self._rule, self._rng), not self.spec.policy.plugin)
+        return self._boxed
 
     @property
     def waiting(self) -> int:
@@ -134,7 +142,7 @@ class Learner:
             slots[visits.pools],
             visits.pool_sizes,
             visits.pool_of,
-            visits.pool_means if self._reads_pools else np.empty((len(visits), 0)),
+            visits.pool_means if self.reads_pools else np.empty((len(visits), 0)),
             np.empty((0, 0, 0)) if pairs is None else pairs,
             visits.examination,
             visits.outcomes,
@@ -144,49 +152,33 @@ class Learner:
         shape = len(visits), visits.positions, visits.pools.shape[1]  # kernels check no bounds
         assert traffic.values.shape == visits.outcomes.shape == shape and learns.shape == shape[:2]
         choices = Choices.blank(len(visits), visits.positions)
-        if not delayed:
-            self._serve(traffic, 0, len(visits), choices)
-            return choices
-        at = 0
-        while at < len(visits):
-            due = at + visits.delay - (visits.start + at) % visits.delay
-            end = min(due, len(visits))
-            self._serve(traffic, at, end, choices)
-            self._feedback.post(visits, traffic, choices, learns, at, end)
-            if end == due:
-                delivered, leaving = self._feedback.empty()
-                for updates in delivered:
-                    self._update(updates)
-                if at == 0:  # those of an earlier block came with that block's features
-                    self._index.describe(slots, visits.features)
-                self.retire(leaving)
-            at = end
+        block = Box((traffic, np.empty((SHARES + visits.positions, shape[2])), choices))
+        if delayed:
+            self._serve_delayed(block, visits, slots, learns)
+        else:
+            self._serve(bind(loop.run_visits, self.chooser, block), 0, len(visits))
         return choices
 
     def choose(
         self, x: Floats, articles: Sequence[str], features: Floats, positions: int = 1
     ) -> Scores:
-        self.check_scale(np.abs(x), features)
+        self.check_scale(x, features)
         slots = self._admit_to_choose(articles, features, len(articles))
-        return self._decide(x, slots, features, positions, self._rng)
+        return self._decide(x, slots, features, positions)
 
     def choose_many(
         self, contexts: Floats, articles: Sequence[str], features: Floats
-    ) -> tuple[list[int], list[float | None], list[DecisionContext] | None]:
+    ) -> tuple[Ints, list[float | None], list[DecisionContext] | None]:
         """The places, probabilities and decision contexts that `choose` would give in turn."""
-        size, places, chances = len(articles), list[int](), list[Any]()
-        pool, step = (np.arange(size)[None], np.array([size])), _CELLS_IN_A_BLOCK // size + 1
-        unknown = np.full((min(step, len(contexts)), 1, size), np.nan)
-        for start in range(0, len(contexts), step):
-            x = contexts[start : start + step]
-            first, outcomes = np.zeros(len(x), np.int64), unknown[: len(x)]
-            visits = Visits(0, x, tuple(articles), features, *pool, first, outcomes)
-            choices = self.run_block(visits, values=outcomes)
-            places += choices.chosen[:, 0].tolist()
-            chances += choices.probability[:, 0].tolist()
+        self.check_scale(contexts, features)
+        size = len(articles)
+        requests = Requests.blank(contexts, self._admit_to_choose(articles, features, size), 1)
+        decide = bind(loop.decide, self.chooser, Box(requests))
+        self.check_sound(decide(self.outcomes, size, 1, False))
+        places, chances = requests.pages[:, 0], requests.probability[:, 0].tolist()
         decided = None
-        if self._reads_pools:
-            centre = tuple(pool_means(features, *pool)[0].tolist())
+        if self.reads_pools:
+            centre = _centre(features)
             decided = [DecisionContext(centre, size * chance) for chance in chances]
         return places, chances if self.knows_probabilities else [None] * len(places), decided
 
@@ -194,10 +186,13 @@ class Learner:
         self, x: Floats, articles: Sequence[str], features: Floats, positions: int = 1
     ) -> Scores:
         """What `choose` would answer, leaving no trace."""
-        self.check_scale(np.abs(x), features)
-        self._spare_rng.bit_generator.state = self._rng.bit_generator.state
-        with self._index.visiting(articles, features) as slots:
-            return self._decide(x, slots, features, positions, self._spare_rng)
+        self.check_scale(x, features)
+        state = self._rng.bit_generator.state
+        try:
+            with self._index.visiting(articles, features) as slots:
+                return self._decide(x, slots, features, positions)
+        finally:
+            self._rng.bit_generator.state = state
 
     def remark(self, x: Floats, articles: Sequence[str], features: Floats) -> str:
         """How a model with a rule of its own would choose here, in words."""
@@ -233,26 +228,41 @@ class Learner:
         rewards: ArrayLike,
         examination: ArrayLike,
         decision_contexts: tuple[ArrayLike, ArrayLike] | None = None,
+        article_of: Ints | None = None,
     ) -> None:
         """`learn` for each row in turn, or for none if any is refused.
 
-        `decision_contexts` has a column for each field of `DecisionContext`.
+        `decision_contexts` has a column for each field of `DecisionContext`. `articles` has one
+        for each row, unless `article_of` gives each row's index into it.
         """
-        if not (rows := len(articles)):
+        article_of = np.arange(len(articles)) if article_of is None else article_of
+        if not (rows := len(article_of)):
             return
-        decided = decision_contexts or (features, [1.0] * rows)
+        decided = decision_contexts or (features, np.ones(rows))
         given = contexts, features, rewards, examination, *decided
-        x, v, r, q, means, odds = columns = [np.array(one, np.float64, order="C") for one in given]
+        x, v, r, q, means, odds = columns = [np.asarray(one, np.float64, "C") for one in given]
         assert len(x) == len(v) == rows and means.shape == v.shape  # kernels check no bounds
         assert r.shape == q.shape == odds.shape == (rows,)
-        self.check_scale(np.abs(x).max(axis=0), v)
+        self.check_scale(x, v)
+        if (slots := self._index.find(articles)).min() >= 0:
+            self._index.describe(slots := slots[article_of], v)
+            self._deliver(Updates(slots, *columns))
+            return
+        articles = np.array(articles, object)[article_of].tolist()
         # A model's last bits depend on when it meets an article, so each waits for its first row.
         if later := [row for row in self._index.arrivals(articles).values() if row]:
             with self._index.visiting(articles, v):
                 pass  # which refuses now what there would be no room for
         for part in starmap(slice, pairwise([0, *later, rows])):
             slots = self._index.admit(articles[part], v[part])
-            self._update(Updates(slots, *[column[part] for column in columns]))
+            self._deliver(Updates(slots, *[column[part] for column in columns]))
+
+    def slot_of(self, article: str, features: Floats | None) -> int:
+        """Raises KeyError unless the model holds the article, and with any `features` given."""
+        slot = self._index.slots[article]
+        if features is not None and not self._index.is_described(slot, features):
+            raise KeyError(article)
+        return slot
 
     def expect(self, articles: int, offered: int) -> None:
         """Lets a model choose its form for this many articles, in pools of `offered`."""
@@ -280,14 +290,19 @@ class Learner:
         """Refuses now a model that would be refused once it has this many articles."""
         self._index.check_room(articles)
 
-    def check_scale(self, sizes: Floats, features: Floats) -> None:
-        # Kernels do not check bounds, and saved state may have come from anywhere.
-        if (len(sizes), features.shape[1]) != (self.shape.context, self.shape.features):
-            raise BanditError(f"{self.spec.text} was made for other readers or articles.")
+    def largest_context(self, features: Floats) -> float:
+        """The size that a context's entries may have, with articles that have these features."""
         if not hasattr(self._index.model, "largest_context"):
-            return
-        limit = self._index.model.largest_context(features)
-        if sizes.max() > limit:
+            return sys.float_info.max
+        return float(self._index.model.largest_context(features))
+
+    def check_scale(self, contexts: Floats, features: Floats) -> None:
+        """Takes one context, or a row for each of several."""
+        # Kernels do not check bounds, and saved state may have come from anywhere.
+        if (contexts.shape[-1], features.shape[1]) != (self.shape.context, self.shape.features):
+            raise BanditError(f"{self.spec.text} was made for other readers or articles.")
+        if np.abs(contexts).max() > (limit := self.largest_context(features)):
+            sizes = np.abs(np.atleast_2d(contexts)).max(axis=0)
             raise BanditError(
                 f"Feature {sizes.argmax() + 1} of the context (index {sizes.argmax()}) reaches "
                 f"{sizes.max():g}, and {self.spec.text} is accurate only up to {limit:.3g} here. "
@@ -335,53 +350,69 @@ class Learner:
         self.expect(len(articles), offered)
         return self._index.admit(articles, features)
 
-    def _serve(self, traffic: Traffic, at: int, end: int, choices: Choices) -> None:
-        scratch = np.empty((SHARES + len(traffic.examination), traffic.pools.shape[1]))
+    def _serve(self, run_visits: Callable[..., tuple[int, int]], at: int, end: int) -> None:
         while at < end:
-            policy, due = (self._index.model, self._rule, self._rng), self._next_refit()
-            at, self.outcomes = self._kernels.run_visits(
-                *policy, traffic, at, end, self.outcomes, due, scratch, choices
-            )
-            self._check_sound(at)
+            due = self.next_refit()
+            at, self.outcomes = run_visits(at, end, self.outcomes, due)
+            self.check_sound(at)
             if self.outcomes >= due:
                 self._refit()
 
-    def _decide(
-        self, x: Floats, slots: Ints, features: Floats, positions: int, rng: np.random.Generator
-    ) -> Scores:
+    def _serve_delayed(self, block: loop.Block, visits: Visits, slots: Ints, learns: Ints) -> None:
+        delay, count = visits.delay, len(visits)
+        starts = [0, *range(delay - visits.start % delay, count, delay)]
+        most = int(np.add.reduceat(learns.sum(axis=1), starts).max())
+        updates = Updates.blank(most, *self._feedback.lengths)
+        run_visits = bind(loop.run_visits, self.chooser, block)
+        collect = bind(loop.collect, block, Box((learns, visits.pools, visits.features, updates)))
+        update = bind(loop.update, self.chooser, Box(updates))
+        for at, end in pairwise([*starts, count]):
+            self._serve(run_visits, at, end)
+            rows, is_due = collect(at, end), (visits.start + end) % delay == 0
+            if at and is_due:  # with nothing waiting from an earlier block
+                self._update(update, rows)
+                continue
+            self._feedback.post(updates.part(np.arange(rows)))
+            if is_due:
+                delivered, leaving = self._feedback.empty()
+                for waiting in delivered:
+                    self._deliver(waiting)
+                self._index.describe(slots, visits.features)  # in place of an earlier block's
+                self.retire(leaving)
+
+    def _decide(self, x: Floats, slots: Ints, features: Floats, positions: int) -> Scores:
         size, kind = len(slots), self._rule.kind
-        places = np.empty(min(positions, size), np.int64)
-        scratch, probabilities = np.empty((SHARES + len(places), size)), np.empty(len(places))
-        policy = self._index.model, self._rule, rng, self.outcomes
-        explores = self._kernels.decide(*policy, x, slots, scratch, places, probabilities)
-        self._check_sound(explores)
-        mean, centre = scratch[MEAN], None
-        if self._reads_pools:
-            centre = pool_means(features, np.arange(size)[None], np.array([size]))[0].tolist()
+        requests = Requests.blank(x[None], slots, k := min(positions, size))
+        explores = bind(loop.decide, self.chooser, Box(requests))(self.outcomes, size, k, True)
+        self.check_sound(explores)
+        _, _, scratch, (places,), (probabilities,) = requests
+        mean, centre = scratch[MEAN], _centre(features) if self.reads_pools else None
         by_lot = kind not in (OPTIMISM, SAMPLING)
         page = [
             Pick(
                 place,
                 probability if self.knows_probabilities else None,
                 by_lot and probability < 1 and bool(explores or (mean == mean[place]).sum() > 1),
-                DecisionContext(tuple(centre), size * probability) if centre else None,
+                DecisionContext(centre, size * probability) if centre else None,
             )
             for place, probability in zip(places.tolist(), probabilities.tolist(), strict=True)
         ]
         return Scores(mean, scratch[WIDTH], scratch[BONUS], page)
 
-    def _update(self, updates: Updates) -> None:
-        done, rows = 0, len(updates.slots)
+    def _deliver(self, updates: Updates) -> None:
+        self._update(bind(loop.update, self.chooser, Box(updates)), len(updates.slots))
+
+    def _update(self, update: Callable[[int, int], None], rows: int) -> None:
+        done = 0
         while done < rows:
-            room = self._next_refit() - self.outcomes
-            now = updates.part(slice(done, done + room)) if done or room < rows else updates
-            self._kernels.update(self._index.model, now)
-            done += len(now.slots)
-            self.outcomes += len(now.slots)
-            if len(now.slots) == room:
+            due = self.next_refit()
+            end = min(rows, done + due - self.outcomes)
+            update(done, end)
+            self.outcomes, done = self.outcomes + end - done, end
+            if self.outcomes == due:
                 self._refit()
 
-    def _next_refit(self) -> int:
+    def next_refit(self) -> int:
         """Refits fall on absolute counts: powers of two, and later multiples of the last."""
         gap = min(max(1 << self.outcomes.bit_length(), _FIRST_REFIT), _LONGEST_BETWEEN_REFITS)
         return self.outcomes + gap - self.outcomes % gap
@@ -391,12 +422,17 @@ class Learner:
             with blas.one_thread():
                 self._index.model.refit(self._index.held(), self._rng)
 
-    def _check_sound(self, result: int) -> None:
+    def check_sound(self, result: int) -> None:
         if result == BROKEN:
             raise BanditError(
                 f"{self.spec.text} gave an article a score that is not a number. "
                 "Scale the features to about 1, or raise the ridge."
             )
+
+
+def _centre(features: Floats) -> tuple[float, ...]:
+    size = len(features)
+    return tuple(pool_means(features, np.arange(size)[None], np.array([size]))[0].tolist())
 
 
 def _received(spec: Spec, snapshot: Snapshot) -> Learner:

@@ -1,11 +1,11 @@
 """The one compiled loop, and its two steps for callers that take a visit at a time."""
 
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from bandit.policies.compiled import describe, entry_point, kernel, learn_in_pool
+from bandit.engine.boxes import Box, opened, step
+from bandit.policies.compiled import describe, kernel, learn_in_pool
 from bandit.policies.contract import Model
 from bandit.policies.numerics.algebra import dot
 from bandit.policies.rules import BROKEN, Rule, best_below, best_of, bonus, choose_lead, fill_page
@@ -67,14 +67,33 @@ class Updates(NamedTuple):
     pool_means: Floats
     odds: Floats
 
+    @classmethod
+    def blank(cls, rows: int, context: int, features: int, pool_mean: int) -> "Updates":
+        tails = (context,), (features,), (), (), (pool_mean,), ()
+        return cls(np.empty(rows, np.int64), *(np.empty((rows, *tail)) for tail in tails))
+
     def part(self, rows: Any) -> "Updates":
         return Updates(*(column[rows] for column in self))
 
 
-class Kernels(NamedTuple):
-    run_visits: Callable[..., tuple[int, int]]
-    decide: Callable[..., int]
-    update: Callable[..., None]
+class Requests(NamedTuple):
+    """Readers who are offered one pool, and room for their pages."""
+
+    contexts: Floats
+    slots: Ints
+    scratch: Floats
+    pages: Ints
+    probability: Floats
+
+    @classmethod
+    def blank(cls, contexts: Floats, slots: Ints, positions: int) -> "Requests":
+        shape, scratch = (len(contexts), positions), np.empty((SHARES + positions, len(slots)))
+        return cls(contexts, slots, scratch, np.empty(shape, np.int64), np.empty(shape))
+
+
+Chooser = Box[tuple[Model, Rule, np.random.Generator]]
+Block = Box[tuple[Traffic, Floats, Choices]]
+"""With the scratch between them."""
 
 
 @kernel
@@ -161,77 +180,78 @@ def _run_visits(
     return end, learned
 
 
-@kernel
-def _decide(
-    model: Model,
-    rule: Rule,
-    rng: np.random.Generator,
-    learned: int,
-    x: Floats,
-    slots: Ints,
-    scratch: Floats,
-    page: Ints,
-    probability: Floats,
-) -> int:
-    """Writes one page, and the bonuses. Returns BROKEN, or else whether the page explores."""
-    page[0], probability[0], depth = _score_and_lead(model, rule, rng, learned, x, slots, scratch)
-    if page[0] == BROKEN:
-        return BROKEN
-    for place in range(len(slots)):
-        scratch[BONUS, place] = bonus(rule, model, slots[place], scratch[WIDTH, place])
-    return int(fill_page(scratch[SCORE], depth, rng, page, probability, scratch[SHARES:]))
-
-
-@kernel
-def _update(model: Model, updates: Updates) -> None:
-    slots, contexts, features, rewards, q, pool_means, odds = updates
-    for row in range(len(slots)):
-        x, pool_mean = contexts[row], pool_means[row]
-        describe(model, slots[row : row + 1], features[row : row + 1])
-        learn_in_pool(model, slots[row], x, rewards[row], q[row], pool_mean, odds[row])
-
-
-# The entry points spell their arguments out, since `*arguments` costs Numba 0.1 ms a call.
-
-
-@entry_point
+@step
 def run_visits(
-    model: Model,
-    rule: Rule,
-    rng: np.random.Generator,
-    traffic: Traffic,
-    first: int,
-    end: int,
-    learned: int,
-    most_learned: int,
-    scratch: Floats,
-    choices: Choices,
+    chooser: Chooser, block: Block, first: int, end: int, learned: int, most_learned: int
 ) -> tuple[int, int]:
+    (model, rule, rng), (traffic, scratch, choices) = opened(chooser), opened(block)
     return _run_visits(
         model, rule, rng, traffic, first, end, learned, most_learned, scratch, choices
     )
 
 
-@entry_point
+@step
 def decide(
-    model: Model,
-    rule: Rule,
-    rng: np.random.Generator,
-    learned: int,
-    x: Floats,
-    slots: Ints,
-    scratch: Floats,
-    page: Ints,
-    probability: Floats,
+    chooser: Chooser, requests: Box[Requests], learned: int, size: int, k: int, explains: bool
 ) -> int:
-    return _decide(model, rule, rng, learned, x, slots, scratch, page, probability)
+    """Writes each reader's page of `k`, from the first `size` slots. Returns BROKEN, or else, if it
+    `explains`, whether the last page explores, whose bonuses it then leaves in the scratch."""
+    model, rule, rng = opened(chooser)
+    contexts, slots, scratch, pages, probabilities = opened(requests)
+    explores = False
+    for visit in range(len(contexts)):
+        page, probability = pages[visit][:k], probabilities[visit]
+        page[0], probability[0], depth = _score_and_lead(
+            model, rule, rng, learned, contexts[visit], slots[:size], scratch
+        )
+        if page[0] == BROKEN:
+            return BROKEN
+        if k > 1 or explains:
+            scores = scratch[SCORE][:size]
+            explores = fill_page(scores, depth, rng, page, probability, scratch[SHARES:])
+    for place in range(size if explains else 0):
+        scratch[BONUS, place] = bonus(rule, model, slots[place], scratch[WIDTH, place])
+    return int(explores)
 
 
-@entry_point
-def update(model: Model, updates: Updates) -> None:
-    _update(model, updates)
+@step
+def update(chooser: Chooser, updates: Box[Updates], first: int, end: int) -> None:
+    """Learns these rows. Where they have no features, articles keep those last described."""
+    model = opened(chooser)[0]
+    slots, contexts, features, rewards, q, pool_means, odds = opened(updates)
+    for row in range(first, end):
+        x, pool_mean = contexts[row], pool_means[row]
+        if features.shape[1]:
+            describe(model, slots[row : row + 1], features[row : row + 1])
+        learn_in_pool(model, slots[row], x, rewards[row], q[row], pool_mean, odds[row])
 
 
-COMPILED = Kernels(run_visits, decide, update)
-UNCOMPILED = Kernels(_run_visits, _decide, _update)
-"""The same code as plain Python, for plugins."""
+@step
+def collect(
+    block: Block, delayed: Box[tuple[Ints, Ints, Floats, Updates]], first: int, end: int
+) -> int:
+    """Writes the known outcomes of these visits as updates, and returns how many they are."""
+    (traffic, _, choices), (learns, pools, features, out) = opened(block), opened(delayed)
+    row = 0
+    for visit in range(first, end):
+        for position in range(len(traffic.examination)):
+            pool, place = traffic.pool_of[visit], choices.chosen[visit, position]
+            reward, probability = choices.reward[visit, position], choices.probability[visit]
+            for _ in range(0 if np.isnan(reward) else learns[visit, position]):
+                out.slots[row], out.rewards[row] = traffic.pools[pool, place], reward
+                out.examination[row] = traffic.examination[position]
+                out.odds[row] = traffic.pool_sizes[pool] * probability[position]
+                _copy(out.contexts[row], traffic.contexts[visit])
+                _copy(out.pool_means[row], traffic.pool_means[visit])
+                if len(traffic.pair_features):
+                    _copy(out.features[row], traffic.pair_features[visit, place])
+                else:
+                    _copy(out.features[row], features[pools[pool, place]])
+                row += 1
+    return row
+
+
+@kernel
+def _copy(target: Floats, source: Floats) -> None:
+    for i in range(len(target)):
+        target[i] = source[i]

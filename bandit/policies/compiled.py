@@ -34,13 +34,10 @@ def large_kernel(function: F) -> F:
     return cast(F, register_jitable(**_INLINED | {"forceinline": False})(function))
 
 
-def entry_point(function: F) -> F:
-    """Compiles `function` for calls from Python, once for each model, releasing the GIL.
-
-    It should only call a kernel, since it keeps reference counts: without them, Numba would never
-    let go of a generator that it was passed.
-    """
-    return cached_jit(function, Path(__file__).parent.rglob("*.py"), **_OPTIONS)
+def entry_point(function: F, *depends_on: Path, **options: Any) -> F:
+    """Compiles `function` for calls from Python, once for each model, releasing the GIL."""
+    sources = *Path(__file__).parent.rglob("*.py"), *depends_on
+    return cached_jit(function, sources, **_OPTIONS | options)
 
 
 def _compile_method(method: Callable[..., Any]) -> None:

@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 from bandit import Agent
-from bandit.engine import loop
+from bandit.engine import learner as learner_module
+from bandit.engine.boxes import Box
 from bandit.engine.learner import Learner, learning_visits
 from bandit.environments.news.simulator import Simulator
 from bandit.environments.scenario import load_scenario
@@ -41,7 +42,7 @@ def test_the_loop_and_agent_make_the_same_choices(spec):
 def test_the_loop_also_runs_as_plain_python(monkeypatch):
     lengths, (visits, *_) = simulated(100)
     compiled = Learner(parse_spec("lints"), *lengths).run_block(visits)
-    monkeypatch.setattr(loop, "COMPILED", loop.UNCOMPILED)
+    monkeypatch.setattr(learner_module, "Box", lambda value, *_: Box(value, compiled=False))
     plain = Learner(parse_spec("lints"), *lengths).run_block(visits)
     assert plain.chosen.tolist() == compiled.chosen.tolist()
 

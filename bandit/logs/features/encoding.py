@@ -7,11 +7,12 @@ that it was replayed on.
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import field
-from functools import cached_property, lru_cache
-from typing import Any, Literal
+from functools import cached_property, lru_cache, partial
+from itertools import groupby
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -25,6 +26,8 @@ from bandit.logs.formats.json_cells import UNPARSED, parsed
 from bandit.logs.table.columns import Labels, Vocabulary
 from bandit.logs.wording import listed, quoted
 from bandit.visits import Floats
+
+_Rewards = TypeVar("_Rewards", float, Floats)
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,14 @@ class MinMax:
         scaled /= self.span
         scaled[np.isnan(scaled)] = 0
         return scaled
+
+    def of_one(self, number: float) -> float:
+        """The same without NumPy, which takes twenty times as long over one number."""
+        if self.limits:
+            low, high = self.limits
+            number = low if number < low else high if number > high else number
+        scaled = (number - self.low) / self.span
+        return scaled if scaled == scaled else 0.0
 
 
 @dataclass(frozen=True)
@@ -97,22 +108,23 @@ class FeatureEncoder:
             return given
         return self.spellings.get(plain) or (plain if text[0] != "0" else text.partition(".")[0])
 
-    def encode(self, part: str, rows: Sequence[Mapping[str, Any]]) -> Floats:
+    def encode(self, part: str, rows: Sequence[Mapping[str, Any]] | pd.DataFrame) -> Floats:
         """[row, feature] for the "context" or an "article", from cells as the log has them."""
-        transforms = getattr(self, part)
-        rows = [self._complete(row, self._columns[part]) for row in rows]
+        transforms, names = getattr(self, part), self._columns[part]
+        table = self._by_column(rows, names)
         matrix = np.ones((len(rows), len(transforms) + (self.constant or not transforms)))
-        words = dict[str, list[str]]()
+        words = dict[str, tuple[list[str], Any]]()
         for at, transform in enumerate(transforms):
             name = transform.column
             try:
                 if isinstance(transform, MinMax):
-                    numbers = [_number(row[name], self.decimal_mark) for row in rows]
-                    matrix[:, at] = transform(np.array(numbers))
+                    matrix[:, at] = transform(_numbers(table[name], self.decimal_mark))
                     continue
                 if name not in words:
-                    words[name] = [self._word(row[name], self._known[part, name]) for row in rows]
-                matrix[:, at] = list(map(transform, words[name]))
+                    distinct, codes = _distinct(table[name])
+                    words[name] = [self._word(c, self._known[part, name]) for c in distinct], codes
+                found, codes = words[name]
+                matrix[:, at] = np.array(list(map(transform, found)))[codes]
             except BanditError as error:
                 raise BanditError(f"In the column {quoted(transform.column)}, {error}") from None
             except (TypeError, ValueError, OverflowError, pa.ArrowException):
@@ -120,14 +132,48 @@ class FeatureEncoder:
                 raise BanditError(f"In the column {quoted(transform.column)}, {problem}.") from None
         return matrix
 
+    def context_encoder(self) -> Callable[[dict[str, Any]], list[float]]:
+        """A quick `encode` for one reader at a time. It may raise where that would not."""
+        columns, mark = self._columns["context"], self.decimal_mark
+
+        def one_hot(transforms: list[Any], cell: Any) -> list[float]:
+            found = self._word(cell, self._known["context", transforms[0].column])
+            return [float(transform(found)) for transform in transforms]
+
+        steps = list[tuple[str, Any, Any]]()
+        for (name, kind), group in groupby(self.context, lambda one: (one.column, type(one))):
+            if kind is OneHot:
+                steps.append((name, None, lru_cache(2**10, True)(partial(one_hot, list(group)))))
+            else:
+                steps += [(name, one.of_one, None) for one in group if isinstance(one, MinMax)]
+        end = [1.0] if self.constant or not steps else []
+
+        def encode(row: Mapping[str, Any]) -> list[float]:
+            vector = []
+            try:
+                for name, scale, entries in steps:
+                    cell = row[name]
+                    if entries:
+                        vector += entries(cell)
+                    else:
+                        vector.append(scale(cell if type(cell) is float else _number(cell, mark)))
+            except KeyError:
+                if (completed := self._complete(row, columns)) is row:
+                    raise
+                return encode(completed)
+            return vector + end
+
+        return encode
+
     @cached_property
     def unknown_article(self) -> Floats:
         """The features of one whose cells are all empty."""
         return self.encode("article", [dict.fromkeys(self._columns["article"])])[0]
 
-    def encode_reward(self, reward: float | Floats) -> Floats:
+    def encode_reward(self, reward: _Rewards) -> _Rewards:
         low, high = self.reward_range
-        return np.clip((reward - low) / (high - low), 0, 1)
+        scaled = (reward - low) / (high - low)
+        return min(max(scaled, 0.0), 1.0) if isinstance(scaled, float) else np.clip(scaled, 0, 1)
 
     @cached_property
     def _known(self) -> dict[tuple[str, str], dict[str | float, str]]:
@@ -159,6 +205,14 @@ class FeatureEncoder:
 
         return {"context": of(self.context), "article": of(self.article)}
 
+    def _by_column(self, rows: Any, columns: dict[str, bool]) -> Any:
+        if isinstance(rows, pd.DataFrame):
+            if rows.columns.is_unique and set(rows.columns) >= columns.keys():
+                return {name: rows[name] for name in columns}
+            rows = rows.to_dict("records")
+        rows = [self._complete(row, columns) for row in rows]
+        return {name: [row[name] for row in rows] for name in columns}
+
     def _complete(self, row: Mapping[str, Any], columns: dict[str, bool]) -> Mapping[str, Any]:
         """A column must be given if the log's rows all had it, or a misspelt one would pass."""
         if all(name in row for name in columns):
@@ -177,6 +231,24 @@ class FeatureEncoder:
                 f"cell. This row has {listed([*found]) or 'no column'}."
             )
         return dict.fromkeys(columns) | found
+
+
+def _distinct(column: Any) -> tuple[list[Any], Any]:
+    """Cells, and what indexes them by row. Objects stay apart, since 1 equals True."""
+    if isinstance(column, list):
+        return column, slice(None)
+    codes = slice(None)
+    if column.dtype != object:
+        with suppress(NotImplementedError):  # as for Arrow's lists
+            codes, column = column.factorize(use_na_sentinel=False)
+    return [None if cell is pd.NA else cell for cell in column.tolist()], codes
+
+
+def _numbers(column: Any, mark: str | None) -> np.ndarray:
+    if not isinstance(column, list) and column.dtype.kind in "biuf":
+        return np.asarray(column.to_numpy(np.float64, na_value=np.nan))
+    distinct, codes = _distinct(column)
+    return np.asarray(np.array([_number(cell, mark) for cell in distinct])[codes])
 
 
 def _flat(row: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
