@@ -70,7 +70,7 @@ def _version(function: Any, *kinds: "_BoxType | None") -> Any:
     return function.compile((*kinds, *(from_dtype(np.dtype(one.annotation)) for one in numbers)))
 
 
-class _BoxType(types.Type):  # type: ignore[misc]
+class _BoxType(types.Type):
     def __init__(self, held: Any) -> None:
         self.held = held
         super().__init__(f"Box({held})")

@@ -7,13 +7,14 @@ answers None or False, having changed nothing, and the agent's checks then serve
 import marshal
 from collections.abc import Callable, Mapping
 from functools import lru_cache
-from math import hypot
+from math import hypot, isfinite
 from operator import itemgetter
 from struct import Struct, pack_into
 from struct import error as struct_error
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy import ndarray  # which is slow to look up as np.ndarray
 
 from bandit.engine import loop
 from bandit.engine.agent_input import PLAIN_IDS, PLAIN_NUMBERS
@@ -21,14 +22,15 @@ from bandit.engine.boxes import Box, bind
 from bandit.engine.decisions import Decision
 from bandit.engine.learner import Learner
 from bandit.errors import BanditError
-from bandit.policies.rules import BROKEN
 from bandit.visits import LEAST_EXAMINATION, Floats
 
 if TYPE_CHECKING:
     from bandit.logs import FeatureEncoder
 
 _UNUSUAL = TypeError, ValueError, LookupError, ArithmeticError, struct_error, BanditError
-_POOLS = {list, dict, tuple, range, set, np.ndarray}  # which can be read again, unlike an iterator
+_TEXT, _SPELT = {str}, {int, str}  # marshal writes a NumPy scalar as bare bytes
+_FLOAT = np.dtype(np.float64)
+_POOLS = {list, dict, tuple, range, set, ndarray}  # which can be read again, unlike an iterator
 _decision = lru_cache(2**12, typed=True)(Decision)  # finding one is quicker than making one
 
 
@@ -47,17 +49,19 @@ class FastPath:
         self._reads = learner.spec.policy.reads_article_features
         self._knows = learner.knows_probabilities
         self._encode = encoder and encoder.context_encoder()
-        self._scales = encoder is not None and encoder.reward_range != (0, 1)
+        self._scale = encoder.encode_reward if encoder and encoder.reward_range != (0, 1) else None
         self._slots, self._limit = dict[Any, int](), np.inf  # by id as given
-        self._spelling, self._size, self._expected, self._k = b"", 0, 0, 0
+        self._pool: Any = []
+        self._spelling: str | bytes | None = None
+        self._size, self._expected, self._k, self._text = 0, 0, 0, False
 
-        # One call fills a row, and refuses what is too long, too short or not numbers.
-        length = learner.shape.context
-        self._memory = bytearray(8 * (3 + length))
-        self._pack = Struct(f"qdd{length}d").pack_into
-        row = np.frombuffer(self._memory)
-        slot, self._x, unused = row[:1].view(np.int64), row[None, 3:], np.empty((1, 0))
-        updates = loop.Updates(slot, self._x, unused, row[1:2], row[2:3], unused, np.ones(1))
+        self._contexts, unused = np.empty((1, learner.shape.context)), np.empty((1, 0))
+        slot, (reward, q, odds) = np.zeros(1, np.int64), np.ones((3, 1))
+        updates = loop.Updates(slot, self._contexts, unused, reward, q, unused, odds)
+        # Memory views are written several times as fast as arrays, and never broadcast.
+        self._x, self._pack = self._contexts[0].data, Struct(f"{learner.shape.context}d").pack
+        self._bytes = self._x.cast("B")
+        self._slot, self._reward, self._q = slot.data, reward.data, q.data
         self._update = bind(loop.update, self._chooser, Box(updates))
         self._make_room(1)
 
@@ -71,36 +75,35 @@ class FastPath:
     def choose(self, context: Any, pool: Any, k: int = 1) -> Decision | None:
         """The first of a page of `k`."""
         try:
-            # Unlike ==, this tells 1 from True and 1.0.
-            spelling = marshal.dumps(pool, 2) if type(pool) is list else None
-            if spelling != self._spelling:
-                pool = self._offer(pool, spelling)
-            if type(context) is np.ndarray:
-                context = context.tolist()
-            elif type(context) is not list:
-                context = self._numbers(context)
-            self._pack(self._memory, 0, 0, 0.0, 0.0, *context)
-            if not hypot(*context) <= self._limit:  # nor is NaN
-                return None
+            # A pool that is equal to the last may yet have True or 1.0 in place of 1.
+            if not (
+                type(pool) is type(self._pool)
+                and pool == self._pool
+                and ("".join(pool) if self._text else marshal.dumps(pool, 2)) == self._spelling
+            ):
+                self._offer(pool)
+            self._read(context)
         except _UNUSUAL:
             return None
         learner, size = self._learner, self._size
         if size != self._expected:
+            if not hypot(*self._x) <= self._limit:  # since `expect` cannot be undone
+                return None
             learner.expect(size, size)
             self._expected = size
-        if self._decide(learner.outcomes, size, k if k < size else size, False) == BROKEN:
-            learner.check_sound(BROKEN)
-        return _decision(pool[self._page[0]], self._probability[0] if self._knows else None)
+        if self._decide(learner.outcomes, size, k if k < size else size, False, self._limit) < 0:
+            return None
+        return _decision(self._pool[self._page[0]], self._probability[0] if self._knows else None)
 
     def rank(self, context: Any, pool: Any, k: int) -> list[Decision] | None:
         if (room := min(k, self._learner.shape.slots)) > self._k:
             self._make_room(room)
         if not (lead := self.choose(context, pool, k)):
             return None
-        page, given = [lead], pool if type(pool) is list else list(pool)
+        page = [lead]
         for position in range(1, min(k, self._size)):
             probability = self._probability[position] if self._knows else None
-            page.append(_decision(given[self._page[position]], probability))
+            page.append(_decision(self._pool[self._page[position]], probability))
         return page
 
     def learn(
@@ -125,36 +128,38 @@ class FastPath:
         try:
             slot = self._slots[article] if article in self._slots else self._find(article)
             reward = float(reward)
-            if self._scales and self.encoder and reward - reward == 0:  # so is finite
-                reward = self.encoder.encode_reward(reward)
+            if self._scale and isfinite(reward):
+                reward = self._scale(reward)
             if features is not None and self._reads:
                 self._check_latest([slot], [features])
-            if type(context) is np.ndarray:
-                context = context.tolist()
-            elif type(context) is not list:
-                context = self._numbers(context)
-            self._pack(self._memory, 0, slot, reward, q, *context)
-            if not (hypot(*context) <= self._limit and 0.0 <= reward <= 1.0):
-                return False
+            self._read(context)
         except _UNUSUAL:
             return False
-        self._update(0, 1)
+        self._slot[0], self._reward[0], self._q[0] = slot, reward, q
+        if not (0.0 <= reward <= 1.0 and self._update(0, 1, self._limit)):
+            return False
         learner.outcomes += 1
         return True
 
-    def _numbers(self, context: Any) -> Any:
-        if type(context) is tuple:
-            return context
-        if self._encode and type(context) is dict:
-            return self._encode(context)
-        raise TypeError
+    def _read(self, context: Any) -> None:
+        """Refuses what is too long, too short or not numbers. The kernels check their sizes."""
+        if type(context) is ndarray:
+            if context.dtype is _FLOAT:
+                self._x[:] = context
+                return
+            context = context.tolist()
+        elif self._encode and type(context) is dict:
+            context = self._encode(context)
+        if type(context) is not list and type(context) is not tuple:
+            raise TypeError
+        self._bytes[:] = self._pack(*context)
 
-    def _offer(self, pool: Any, spelling: bytes | None) -> list[Any]:
-        """Makes this the pool that is scored, and returns its ids."""
+    def _offer(self, pool: Any) -> None:
+        """Makes this the pool that is scored."""
         if type(pool) not in _POOLS:
             raise TypeError
-        given = list(pool)
-        if not (kinds := set(map(type, given))) or not kinds <= PLAIN_IDS:
+        given = pool[:] if type(pool) in (list, tuple) else list(pool)
+        if not (kinds := set(map(type, given))) <= PLAIN_IDS:
             raise TypeError
         known = self._slots
         try:
@@ -166,13 +171,14 @@ class FastPath:
         if self._reads and type(pool) is dict:
             self._check_latest(slots, list(pool.values()))
         pack_into(f"{len(slots)}q", self._offered, 0, *slots)
-        # NumPy's scalars are spelt as bare bytes, which others may share.
-        self._spelling = spelling if spelling and kinds <= {int, str} else b""
-        self._size = len(slots)
-        return given
+        self._spelling, self._text = None, kinds == _TEXT
+        if given == self._pool and kinds <= _SPELT:  # only one that recurs is worth spelling
+            self._spelling = "".join(given) if self._text else marshal.dumps(given, 2)
+        self._pool, self._size = given, len(slots)
 
     def _check_latest(self, slots: Any, features: list[Any]) -> None:
-        given, held = np.array(features, np.float64), self._chooser.value[0].features.take(slots, 0)
+        model: Any = self._chooser.value[0]
+        given, held = np.array(features, np.float64), model.features.take(slots, axis=0)
         if given.shape != held.shape or given.tobytes() != held.tobytes():
             raise ValueError
 
@@ -185,7 +191,9 @@ class FastPath:
         return slot
 
     def _make_room(self, k: int) -> None:
-        requests = loop.Requests.blank(self._x, np.empty(self._learner.shape.slots, np.int64), k)
+        requests = loop.Requests.blank(
+            self._contexts, np.empty(self._learner.shape.slots, np.int64), k
+        )
         self._decide = bind(loop.decide, self._chooser, Box(requests))
-        self._offered, self._k, self._spelling = requests.slots.data, k, b""
+        self._offered, self._k, self._spelling = requests.slots.data, k, None
         self._page, self._probability = requests.pages[0].data, requests.probability[0].data

@@ -174,7 +174,7 @@ class Learner:
         size = len(articles)
         requests = Requests.blank(contexts, self._admit_to_choose(articles, features, size), 1)
         decide = bind(loop.decide, self.chooser, Box(requests))
-        self.check_sound(decide(self.outcomes, size, 1, False))
+        self._check_sound(decide(self.outcomes, size, 1, False, np.inf))
         places, chances = requests.pages[:, 0], requests.probability[:, 0].tolist()
         decided = None
         if self.reads_pools:
@@ -240,7 +240,7 @@ class Learner:
             return
         decided = decision_contexts or (features, np.ones(rows))
         given = contexts, features, rewards, examination, *decided
-        x, v, r, q, means, odds = columns = [np.asarray(one, np.float64, "C") for one in given]
+        x, v, r, q, means, odds = columns = [np.require(one, np.float64, "CWE") for one in given]
         assert len(x) == len(v) == rows and means.shape == v.shape  # kernels check no bounds
         assert r.shape == q.shape == odds.shape == (rows,)
         self.check_scale(x, v)
@@ -354,7 +354,7 @@ class Learner:
         while at < end:
             due = self.next_refit()
             at, self.outcomes = run_visits(at, end, self.outcomes, due)
-            self.check_sound(at)
+            self._check_sound(at)
             if self.outcomes >= due:
                 self._refit()
 
@@ -383,8 +383,9 @@ class Learner:
     def _decide(self, x: Floats, slots: Ints, features: Floats, positions: int) -> Scores:
         size, kind = len(slots), self._rule.kind
         requests = Requests.blank(x[None], slots, k := min(positions, size))
-        explores = bind(loop.decide, self.chooser, Box(requests))(self.outcomes, size, k, True)
-        self.check_sound(explores)
+        decide = bind(loop.decide, self.chooser, Box(requests))
+        explores = decide(self.outcomes, size, k, True, np.inf)
+        self._check_sound(explores)
         _, _, scratch, (places,), (probabilities,) = requests
         mean, centre = scratch[MEAN], _centre(features) if self.reads_pools else None
         by_lot = kind not in (OPTIMISM, SAMPLING)
@@ -402,12 +403,12 @@ class Learner:
     def _deliver(self, updates: Updates) -> None:
         self._update(bind(loop.update, self.chooser, Box(updates)), len(updates.slots))
 
-    def _update(self, update: Callable[[int, int], None], rows: int) -> None:
+    def _update(self, update: Callable[..., bool], rows: int) -> None:
         done = 0
         while done < rows:
             due = self.next_refit()
             end = min(rows, done + due - self.outcomes)
-            update(done, end)
+            update(done, end, np.inf)
             self.outcomes, done = self.outcomes + end - done, end
             if self.outcomes == due:
                 self._refit()
@@ -422,7 +423,7 @@ class Learner:
             with blas.one_thread():
                 self._index.model.refit(self._index.held(), self._rng)
 
-    def check_sound(self, result: int) -> None:
+    def _check_sound(self, result: int) -> None:
         if result == BROKEN:
             raise BanditError(
                 f"{self.spec.text} gave an article a score that is not a number. "

@@ -192,14 +192,23 @@ def run_visits(
 
 @step
 def decide(
-    chooser: Chooser, requests: Box[Requests], learned: int, size: int, k: int, explains: bool
+    chooser: Chooser,
+    requests: Box[Requests],
+    learned: int,
+    size: int,
+    k: int,
+    explains: bool,
+    limit: float,
 ) -> int:
     """Writes each reader's page of `k`, from the first `size` slots. Returns BROKEN, or else, if it
-    `explains`, whether the last page explores, whose bonuses it then leaves in the scratch."""
+    `explains`, whether the last page explores, whose bonuses it then leaves in the scratch.
+    A context with an entry beyond `limit` is BROKEN too, before anything is drawn for it."""
     model, rule, rng = opened(chooser)
     contexts, slots, scratch, pages, probabilities = opened(requests)
     explores = False
     for visit in range(len(contexts)):
+        if not _is_within(contexts[visit], limit):
+            return BROKEN
         page, probability = pages[visit][:k], probabilities[visit]
         page[0], probability[0], depth = _score_and_lead(
             model, rule, rng, learned, contexts[visit], slots[:size], scratch
@@ -215,15 +224,19 @@ def decide(
 
 
 @step
-def update(chooser: Chooser, updates: Box[Updates], first: int, end: int) -> None:
-    """Learns these rows. Where they have no features, articles keep those last described."""
+def update(chooser: Chooser, updates: Box[Updates], first: int, end: int, limit: float) -> bool:
+    """Learns these rows, unless it meets a context with an entry beyond `limit`. Where they have
+    no features, articles keep those last described."""
     model = opened(chooser)[0]
     slots, contexts, features, rewards, q, pool_means, odds = opened(updates)
     for row in range(first, end):
         x, pool_mean = contexts[row], pool_means[row]
+        if not _is_within(x, limit):
+            return False
         if features.shape[1]:
             describe(model, slots[row : row + 1], features[row : row + 1])
         learn_in_pool(model, slots[row], x, rewards[row], q[row], pool_mean, odds[row])
+    return True
 
 
 @step
@@ -249,6 +262,14 @@ def collect(
                     _copy(out.features[row], features[pools[pool, place]])
                 row += 1
     return row
+
+
+@kernel
+def _is_within(x: Floats, limit: float) -> bool:
+    within = True
+    for i in range(len(x)):
+        within &= abs(x[i]) <= limit
+    return within
 
 
 @kernel
