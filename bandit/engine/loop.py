@@ -132,20 +132,12 @@ def _deploy(mean: Floats, values: Floats, out: Floats) -> None:
             out[position] = total / ties
 
 
-@kernel
-def _run_visits(
-    model: Model,
-    rule: Rule,
-    rng: np.random.Generator,
-    traffic: Traffic,
-    first: int,
-    end: int,
-    learned: int,
-    most_learned: int,
-    scratch: Floats,
-    choices: Choices,
+@step
+def run_visits(
+    chooser: Chooser, block: Block, first: int, end: int, learned: int, most_learned: int
 ) -> tuple[int, int]:
     """Serves visits `first` to `end`. Returns where it stopped, and the new `learned`."""
+    (model, rule, rng), (traffic, scratch, choices) = opened(chooser), opened(block)
     for visit in range(first, end):
         x, pool = traffic.contexts[visit], traffic.pool_of[visit]
         size = traffic.pool_sizes[pool]
@@ -178,16 +170,6 @@ def _run_visits(
         if learned >= most_learned:
             return visit + 1, learned
     return end, learned
-
-
-@step
-def run_visits(
-    chooser: Chooser, block: Block, first: int, end: int, learned: int, most_learned: int
-) -> tuple[int, int]:
-    (model, rule, rng), (traffic, scratch, choices) = opened(chooser), opened(block)
-    return _run_visits(
-        model, rule, rng, traffic, first, end, learned, most_learned, scratch, choices
-    )
 
 
 @step

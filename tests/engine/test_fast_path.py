@@ -132,7 +132,7 @@ def test_cells_are_the_same_one_by_one_and_in_a_table():
         {"age": rng.normal(size=400), "city": rng.choice(["Oslo", "Bern", "Riga", None], 400)}
     )
     log = log.assign(article=rng.integers(3, size=400), reward=rng.uniform(0, 50, 400))
-    twins = Twins(lambda: bandit.train(log, "linucb"))
+    twins = Twins(lambda: bandit.train(log.assign(propensity=1 / 3), "linucb"))
     ages, cities = [0.5, 3, None, np.nan, "5%", True, pd.NA], ["OSLO ", 1, True, 1.0, None, "Rome"]
     rows = [{"age": age, "city": city} for age in ages for city in cities]
     bad = [
