@@ -359,16 +359,20 @@ class Learner:
                 self._refit()
 
     def _serve_delayed(self, block: loop.Block, visits: Visits, slots: Ints, learns: Ints) -> None:
+        def with_room(rows: int) -> tuple[Updates, Callable[..., int], Callable[..., bool]]:
+            updates = Updates.blank(rows, *self._feedback.lengths)
+            delayed = Box((learns, visits.pools, visits.features, updates))
+            update = bind(loop.update, self.chooser, Box(updates))
+            return updates, bind(loop.collect, block, delayed), update
+
         delay, count = visits.delay, len(visits)
-        starts = [0, *range(delay - visits.start % delay, count, delay)]
-        most = int(np.add.reduceat(learns.sum(axis=1), starts).max())
-        updates = Updates.blank(most, *self._feedback.lengths)
         run_visits = bind(loop.run_visits, self.chooser, block)
-        collect = bind(loop.collect, block, Box((learns, visits.pools, visits.features, updates)))
-        update = bind(loop.update, self.chooser, Box(updates))
-        for at, end in pairwise([*starts, count]):
+        updates, collect, update = with_room(min(delay, count))
+        for at, end in pairwise([0, *range(delay - visits.start % delay, count, delay), count]):
             self._serve(run_visits, at, end)
-            rows, is_due = collect(at, end), (visits.start + end) % delay == 0
+            while (rows := collect(at, end)) < 0:
+                updates, collect, update = with_room(4 * len(updates.slots))
+            is_due = (visits.start + end) % delay == 0
             if at and is_due:  # with nothing waiting from an earlier block
                 self._update(update, rows)
                 continue

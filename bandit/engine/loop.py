@@ -1,4 +1,4 @@
-"""The one compiled loop, and its two steps for callers that take a visit at a time."""
+"""The one compiled loop, and its steps for callers who learn later than they choose."""
 
 from typing import Any, NamedTuple
 
@@ -225,7 +225,8 @@ def update(chooser: Chooser, updates: Box[Updates], first: int, end: int, limit:
 def collect(
     block: Block, delayed: Box[tuple[Ints, Ints, Floats, Updates]], first: int, end: int
 ) -> int:
-    """Writes the known outcomes of these visits as updates, and returns how many they are."""
+    """Writes the known outcomes of these visits as updates, and returns how many they are, or -1
+    if there is no room."""
     (traffic, _, choices), (learns, pools, features, out) = opened(block), opened(delayed)
     row = 0
     for visit in range(first, end):
@@ -233,6 +234,8 @@ def collect(
             pool, place = traffic.pool_of[visit], choices.chosen[visit, position]
             reward, probability = choices.reward[visit, position], choices.probability[visit]
             for _ in range(0 if np.isnan(reward) else learns[visit, position]):
+                if row == len(out.slots):
+                    return -1
                 out.slots[row], out.rewards[row] = traffic.pools[pool, place], reward
                 out.examination[row] = traffic.examination[position]
                 out.odds[row] = traffic.pool_sizes[pool] * probability[position]
