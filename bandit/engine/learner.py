@@ -240,7 +240,9 @@ class Learner:
             return
         decided = decision_contexts or (features, np.ones(rows))
         given = contexts, features, rewards, examination, *decided
-        x, v, r, q, means, odds = columns = [np.require(one, np.float64, "CWE") for one in given]
+        x, v, r, q, means, odds = columns = [
+            np.require(one, np.float64, ["C", "W", "E"]) for one in given
+        ]
         assert len(x) == len(v) == rows and means.shape == v.shape  # kernels check no bounds
         assert r.shape == q.shape == odds.shape == (rows,)
         self.check_scale(x, v)
