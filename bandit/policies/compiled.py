@@ -47,13 +47,9 @@ def always_compiled(function: F) -> F:
     return cast(F, call)
 
 
-def entry_point(function: F) -> F:
-    """Compiles `function` for calls from Python, once for each model, releasing the GIL.
-
-    It should only call a kernel, since it keeps reference counts: without them, Numba would never
-    let go of a generator that it was passed.
-    """
-    return cached_jit(function, KERNEL_SOURCES, **_OPTIONS)
+def entry_point(function: F, *depends_on: Path, **options: Any) -> F:
+    """Compiles `function` for calls from Python, once for each model, releasing the GIL."""
+    return cached_jit(function, [*KERNEL_SOURCES, *depends_on], **_OPTIONS | options)
 
 
 def _compile_method(method: Callable[..., Any]) -> None:
