@@ -139,7 +139,8 @@ class ArticleIndex:
         roomy = before + before // 2
         fitting = roomy * _most_bytes() // max(self.bytes_for(roomy), 1)
         self._rebuild(self.shape._replace(slots=max(wanted, min(roomy, fitting))))
-        self._free.extend(range(before, self.shape.slots))
+        # The lowest go first, so that a steady pool lies in order and is quickest to score.
+        self._free[:0] = reversed(range(before, self.shape.slots))
 
     def _rebuild(self, shape: Shape) -> None:
         larger = self._spec.model(shape)

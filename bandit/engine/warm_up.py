@@ -5,13 +5,22 @@ from collections.abc import Iterable
 import numpy as np
 
 from bandit.engine.learner import Learner
-from bandit.policies.spec import Spec, parse_line_up
+from bandit.engine.line_up import line_up_for
+from bandit.environments.factory import make_environment
+from bandit.environments.scenario import load_scenario
+from bandit.policies.spec import Spec
 from bandit.visits import Visits
 
-_PLAYS_MODELS = parse_line_up(["linucb-hybrid", "linucb"])
+
+def compile_ahead() -> None:
+    """What the pages will need, in the order in which a newcomer comes to it."""
+    for name in "edition", "today":
+        scenario = load_scenario(name)
+        warm_up(line_up_for(scenario)[::-1])
+        next(make_environment(scenario, 0).blocks(1))
 
 
-def warm_up(specs: Iterable[Spec] = _PLAYS_MODELS, with_loop: bool = True) -> None:
+def warm_up(specs: Iterable[Spec], with_loop: bool = True) -> None:
     """The single steps come first, since a newcomer is waiting for them on Play."""
     learners = [Learner(spec, 1, 1) for spec in specs if not spec.policy.plugin]
     one, zero = np.ones((1, 1)), np.zeros((1, 1), np.int64)

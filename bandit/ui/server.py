@@ -48,11 +48,11 @@ class OwnPagesOnly:
 
 @asynccontextmanager
 async def _lifespan(app: st.App) -> AsyncIterator[None]:
-    from bandit.engine.warm_up import warm_up
+    from bandit.engine.warm_up import compile_ahead
 
     with stop_on_signals():  # the server's own handlers miss SIGHUP, and wait for no write
         sweep()
-        threading.Thread(target=warm_up, daemon=True).start()
+        threading.Thread(target=compile_ahead, daemon=True).start()
         if not st.get_option("server.headless"):  # an st.App does not open the browser itself
             open_browser(f"http://127.0.0.1:{st.get_option('server.port')}")
         yield

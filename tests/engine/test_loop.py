@@ -41,9 +41,9 @@ def test_the_loop_and_agent_make_the_same_choices(spec):
 
 def test_the_loop_also_runs_as_plain_python(monkeypatch):
     lengths, (visits, *_) = simulated(100)
-    compiled = Learner(parse_spec("lints"), *lengths).run_block(visits)
+    compiled = Learner(parse_spec("beta-ts"), *lengths).run_block(visits)
     monkeypatch.setattr(learner_module, "Box", lambda value, *_: Box(value, compiled=False))
-    plain = Learner(parse_spec("lints"), *lengths).run_block(visits)
+    plain = Learner(parse_spec("beta-ts"), *lengths).run_block(visits)
     assert plain.chosen.tolist() == compiled.chosen.tolist()
 
 

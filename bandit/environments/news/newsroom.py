@@ -1,6 +1,7 @@
 """The pool of stories: how they are written, arrive, and retire."""
 
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from operator import attrgetter
 from typing import Any
 
@@ -96,7 +97,9 @@ class Newsroom:
         """Retires the stories whose time is up at `visit`."""
         for story in [story for story in self._seats.values() if story.leaves <= visit]:
             self.succeed(story, visit)
-        if len(self.pool) < self._scenario.positions:  # a breaking story stood in for pulled ones
+        offered = (story for story in self._seats.values() if not story.pulled)
+        if not any(islice(offered, self._scenario.positions - 1, None)):
+            # A breaking story stood in for pulled ones.
             for story in [story for story in self._seats.values() if story.pulled]:
                 self.succeed(story, visit)
 

@@ -65,8 +65,12 @@ def predict(
         group = slots[turn] // LANES if few else turn
         store(found, 0, group, _weighted_sum(table, group, 0, x))
         store(found, 1, group, root(_weighted_sum(table, group, len(x), pairs)))
-    means, widths = found[0], found[1]
+    means, widths, in_order = found[0], found[1], True
     for place in range(len(slots)):
+        in_order &= slots[place] == place
+    for place in range(len(slots) if in_order else 0):  # which vectorises
+        mean[place], width[place] = means[place], widths[place]
+    for place in range(0 if in_order else len(slots)):
         slot = _unsigned(slots[place])
         mean[place], width[place] = means[slot], widths[slot]
 
