@@ -13,6 +13,7 @@ TEXT = pa.large_string()
 MISSING = ["na", "n/a", "#n/a", "nan", "null", "none", "\\n"]
 YES, NO = ["true", "yes"], ["false", "no"]
 SPACES = " '\xa0\u202f"
+_MANY = 1000
 
 
 def _number(point: str, thousands: str) -> str:
@@ -45,9 +46,23 @@ def as_text(cells: pa.Array) -> pa.Array:
             text = pc.replace_substring_regex(text, r"(\.0+|\b(0)E-\d+)(\||$)", r"\2\3")
     except pa.ArrowException:
         text = pa.array([None if cell is None else str(cell) for cell in cells.to_pylist()], TEXT)
+    if _is_trim(text):
+        return text
     text = pc.utf8_trim_whitespace(text)
     empty = pc.equal(text, "")
     return pc.if_else(empty, None, text) if empty.true_count else text
+
+
+def _is_trim(text: pa.Array) -> bool:
+    """Whether every cell starts and ends with visible ASCII: quicker to see than to trim a copy."""
+    if len(text) < _MANY:
+        return False
+    _, offsets, data = text.buffers()
+    edges = np.frombuffer(offsets, np.int64, len(text) + 1, 8 * text.offset)
+    if (edges[1:] == edges[:-1]).any():
+        return False
+    letters = np.frombuffer(data, np.int8)  # in which all beyond ASCII is negative
+    return bool(min(letters.take(edges[:-1]).min(), letters.take(edges[1:] - 1).min()) > ord(" "))
 
 
 def tidy(cells: pa.Array) -> pa.Array:

@@ -1,10 +1,10 @@
 """The doubly robust estimator's model of the reward."""
 
+import math
 from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.linear_model import SGDRegressor
 
 from bandit.snapshot import Snapshot
 from bandit.visits import Events, Floats, Ints
@@ -14,8 +14,6 @@ _SHORTEST_GAP, _LONGEST_GAP = 64, 16_384
 _NUMBERS_IN_AN_UPDATE = 2**17
 _EXAMPLE = "rows", "x", "rewards", "sample_weights"
 _MOST_WEIGHTS = 2**20
-_WEIGHTS_IN_A_FIT = 9000
-"""A longer vector wakes BLAS's threads, whose idling would cost more than the fit."""
 
 
 class RewardModel:
@@ -60,9 +58,9 @@ class RewardModel:
         visits, logged, rewards, s = events.visits, events.logged, events.rewards, events.traffic
         # Past its room, a new article takes over the weights of the oldest.
         rows = np.array([self._rows.setdefault(id, len(self._rows)) for id in visits.articles])
-        pools = (rows % len(self._weights))[visits.pools]
+        rows %= len(self._weights)
         places = np.vstack([chosen.reshape(-1, len(events)), logged])
-        asked = pools.take(events.pool_of * pools.shape[1] + places, mode="clip")
+        asked = visits.pools.take(events.pool_of * visits.pools.shape[1] + places, mode="clip")
         x = np.ones((len(events), self._width))
         x[:, :-1] = events.contexts
         predictions = np.empty(asked.shape)
@@ -71,12 +69,10 @@ class RewardModel:
             # Updates and their samples fall on absolute counts, so a block's size changes nothing.
             last = min(first + self._next_update - self._seen, len(events))
             part = slice(first, last)
-            for prediction, row in zip(predictions, asked, strict=True):
-                weights = self._weights.take(row[part], axis=0)
-                prediction[part] = self._mean + np.einsum("vf,vf->v", weights, x[part])
+            predictions[:, part] = self._predict(rows, asked[:, part], x[part])
             sample = np.arange(first + -self._seen % self._stride, last, self._stride)
             self._waiting.append(
-                (asked[-1, sample], x.take(sample, axis=0), rewards[sample], s[sample])
+                (rows[asked[-1, sample]], x.take(sample, axis=0), rewards[sample], s[sample])
             )
             self._total += (s * rewards)[part].sum()
             self._traffic += s[part].sum()
@@ -84,9 +80,17 @@ class RewardModel:
             if self._seen == self._next_update:
                 self._learn()
             first = last
-        predictions.clip(0, 1, out=predictions)
         predictions[places < 0] = np.nan
         return predictions[:-1].reshape(chosen.shape), predictions[-1]
+
+    def _predict(self, rows: Ints, asked: Ints, x: Floats) -> Floats:
+        """`asked` has indexes into `rows`, and its last axis is the event."""
+        if len(rows) > 3 * len(asked):
+            each = [np.einsum("vf,vf->v", self._weights.take(rows[at], axis=0), x) for at in asked]
+            return (self._mean + np.array(each)).clip(0, 1)
+        # With few articles, it is quicker to predict for them all.
+        table = self._mean + np.einsum("af,fv->av", self._weights[rows], x.T.copy())
+        return table.clip(0, 1, out=table).take(asked * len(x) + np.arange(len(x)))
 
     def _learn(self) -> None:
         rows, x, rewards, s = map(np.concatenate, zip(*self._waiting, strict=True))
@@ -95,15 +99,10 @@ class RewardModel:
         self._next_update += gap
         self._stride = -(-gap * self._width // _NUMBERS_IN_AN_UPDATE)
         self._mean = self._total / self._traffic
-        s /= s.mean()
-        articles = np.unique(rows, return_inverse=True)[1]
-        groups = articles // max(_WEIGHTS_IN_A_FIT // self._width, 1)
-        for group in range(groups.max() + 1):
-            members = np.flatnonzero(groups == group)
-            self._fit(rows[members], x.take(members, axis=0), rewards[members], s[members])
+        self._fit(rows, x, rewards - self._mean, s / s.mean())
 
-    def _fit(self, rows: Ints, x: Floats, rewards: Floats, s: Floats) -> None:
-        """One pass of a sparse regression, with a block of columns for each article."""
+    def _fit(self, rows: Ints, x: Floats, targets: Floats, s: Floats) -> None:
+        """Gradient descent on a sparse regression, with a block of columns for each article."""
         present, block, counts = np.unique(rows, return_inverse=True, return_counts=True)
         columns = (block[:, None] * self._width + np.arange(self._width)).astype(np.int32)
         starts = np.arange(0, x.size + 1, self._width, dtype=np.int32)
@@ -114,19 +113,10 @@ class RewardModel:
         # becomes known. Dividing by the context's squared length keeps that so on any scale.
         self._examples[present] += counts
         shares = np.minimum(0.5 * s / np.sqrt(100 + self._examples[rows]), 1)
-        regression = SGDRegressor(
-            penalty=None,
-            fit_intercept=False,
-            max_iter=1,
-            tol=None,
-            shuffle=False,
-            random_state=0,
-            learning_rate="constant",
-            eta0=1.0,
-        ).fit(
-            design,
-            rewards - self._mean,
-            coef_init=self._weights[present].ravel(),
-            sample_weight=shares / np.einsum("vf,vf->v", x, x),
-        )
-        self._weights[present] = regression.coef_.reshape(-1, self._width)
+        # No step may correct more than the whole of an article's error, or it would overshoot.
+        steps = math.ceil(np.bincount(block, shares).max())
+        rates = shares / steps / np.einsum("vf,vf->v", x, x)
+        weights, transposed = self._weights[present].ravel(), design.T
+        for _ in range(steps):
+            weights += transposed @ (rates * (targets - design @ weights))
+        self._weights[present] = weights.reshape(-1, self._width)

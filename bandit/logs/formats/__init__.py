@@ -141,11 +141,11 @@ def _chunks(file: BinaryIO, name: str, options: ReadOptions) -> Iterator[Chunk]:
         yield from binary.read(file, name, options)
         return
     with text.decoded(file, name, options.encoding) as decoded:
-        for chunk in _text_chunks(text.lines(decoded, name), name, options):
+        for chunk in _text_chunks(text.Lines(decoded, name), name, options):
             yield replace(chunk, encoding=decoded.encoding)
 
 
-def _text_chunks(lines: Iterator[str], name: str, options: ReadOptions) -> Iterator[Chunk]:
+def _text_chunks(lines: text.Lines, name: str, options: ReadOptions) -> Iterator[Chunk]:
     sample = list(islice(lines, SAMPLE_ROWS))
     for kind in LINE_FORMATS:
         top = next((at for at, line in enumerate(sample) if kind.MARK in line), len(sample))

@@ -1,18 +1,29 @@
 """Delimited text: find the table in it, then split its lines into columns."""
 
+import codecs
 import csv
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.csv
 
 from bandit.errors import BanditError
 from bandit.logs import limits
-from bandit.logs.formats.chunk import READABLE, Chunk, Format, ReadOptions, check_width, is_full
+from bandit.logs.formats.chunk import (
+    READABLE,
+    Chunk,
+    Format,
+    ReadOptions,
+    check_width,
+    chunk_rows,
+    is_full,
+)
 from bandit.logs.formats.header import column_names
+from bandit.logs.formats.text import Lines
 from bandit.logs.wording import quoted
 from bandit.visits import Ints
 
@@ -35,7 +46,7 @@ def header_line(lines: list[str], options: ReadOptions) -> int | None:
     return None
 
 
-def read(sample: list[str], rest: Iterator[str], name: str, how: ReadOptions) -> Iterator[Chunk]:
+def read(sample: list[str], rest: Lines, name: str, how: ReadOptions) -> Iterator[Chunk]:
     """`sample` holds the first lines."""
     # pandas writes an empty table as "" or [].
     if not (filled := [line for line in sample if line.strip() not in ("", '""', "[]")]):
@@ -48,11 +59,14 @@ def read(sample: list[str], rest: Iterator[str], name: str, how: ReadOptions) ->
         problem = "has no columns that can be told apart."
         raise BanditError(f"{name} {problem} {READABLE} {_OVERRIDE}") from None
     check_width(len(names), name)
-    lines = chain(sample[done:], rest)
-    while batch := _batch(lines, len(names)):
-        rows, ends = _split(batch, lines, separator, name, done)
-        yield _chunk(rows, ends[:-1] + 1, names, name, separator)
-        done = int(ends[-1])
+    for text, count in _batches(sample[done:], rest, len(names)):
+        if columns := _regular(text.encode(), count, len(names), separator):
+            yield Chunk(FORMAT, names, columns, done + 1 + np.arange(count), separator=separator)
+            done += count
+        else:
+            rows, ends = _split(text, rest, separator, name, done)
+            yield _chunk(rows, ends[:-1] + 1, names, name, separator)
+            done = int(ends[-1])
 
 
 def _separator(line: str, options: ReadOptions) -> str:
@@ -68,19 +82,57 @@ def _cells(line: str, separator: str) -> list[str]:
     return [cell.strip() for cell in cells]
 
 
-def _batch(lines: Iterator[str], width: int) -> list[str]:
-    batch, characters = list[str](), 0
-    while not is_full(len(batch), width, characters) and (more := list(islice(lines, 50))):
-        batch += more
-        characters += sum(map(len, more))
-    return batch
+def _batches(first: list[str], rest: Lines, width: int) -> Iterator[tuple[str, int]]:
+    """Each chunk's text, and its number of lines."""
+    pieces, count = [line + "\n" for line in first], len(first)
+    while True:
+        while not is_full(count, width, sum(map(len, pieces))):
+            piece, lines = rest.take(chunk_rows(width) - count)
+            if not lines:
+                break
+            pieces.append(piece)
+            count += lines
+        if not count:
+            return
+        text, pieces = "".join(pieces), []
+        yield text, count
+        count = 0
+
+
+def _regular(data: bytes, lines: int, width: int, separator: str) -> list[pa.Array] | None:
+    """The columns, by Arrow's much faster reader, if each line is a full row that it reads alike.
+
+    It tells no line numbers, forgives stray quotes, skips no spaces and drops a byte-order mark.
+    """
+    if separator == " " or not separator.isascii() or data.startswith(codecs.BOM_UTF8):
+        return None
+    if b'"' in data:
+        letters = np.frombuffer(data, np.uint8)
+        quotes = np.flatnonzero(letters == ord('"'))
+        outside = np.append(letters[quotes[::2] - 1], letters[quotes[1::2] + 1])
+        if len(quotes) % 2 or outside.tobytes().translate(None, f'"\n{separator}'.encode()):
+            return None
+    names = list(map(str, range(width)))
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(data),
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(data)),
+            pyarrow.csv.ParseOptions(delimiter=separator, newlines_in_values=True),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.large_string()), check_utf8=False
+            ),
+        )
+    except pa.ArrowInvalid:
+        return None
+    return table.combine_chunks().to_batches()[0].columns if len(table) == lines else None
 
 
 def _split(
-    batch: list[str], rest: Iterator[str], separator: str, name: str, done: int
+    text: str, rest: Lines, separator: str, name: str, done: int
 ) -> tuple[pa.ListArray, Ints]:
-    """The batch's rows, and how many lines had been read before and after each."""
-    if separator != " " and not any('"' in line for line in batch):
+    """The text's rows, and how many lines had been read before and after each."""
+    batch = text.split("\n")[:-1]
+    if separator != " " and '"' not in text:
         # Without quotes a line is a row, and splitting them all at once is much faster.
         rows = pc.split_pattern(pa.array(batch, pa.large_string()), separator)
         return rows, done + np.arange(len(batch) + 1)
