@@ -1,6 +1,9 @@
 """The command line. Commands import what they need when they run, so that --help is quick."""
 
+import atexit
+import gc
 import io
+import os
 import re
 import sys
 from typing import Annotated
@@ -61,6 +64,14 @@ def _options(
         raise typer.Exit
 
 
+def _spare_the_processor() -> None:
+    """Full garbage collections would search the imports' many objects, again and again and at the
+    exit, for a third of a short command's time. And BLAS's idle threads would spin."""
+    gc.set_threshold(5000, 10, 1000)
+    atexit.register(gc.freeze)
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
+
+
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows cannot hold every letter
         sys.stdout.reconfigure(errors="backslashreplace")
@@ -68,6 +79,8 @@ def main() -> None:
     # Streamlit's options all have a dot in their name.
     if not arguments or re.match(r"--(plugin|.*\.)", arguments[0]):
         arguments = ["app", *arguments]
+    if arguments[0] != "app":
+        _spare_the_processor()
     try:
         with stop_on_signals():
             sweep()

@@ -1,11 +1,11 @@
 """Saving how far a replay has come, so that an interrupted one goes on from there."""
 
 import time
-import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Protocol
 
 import numpy as np
+from isal.isal_zlib import crc32  # several times as fast as zlib's
 
 from bandit.execution.task_cache import TaskCache
 from bandit.snapshot import Snapshot
@@ -64,7 +64,7 @@ class Checkpoint:
         visits = events.visits
         self._events += len(visits)
         arrays = visits.contexts, visits.features, visits.pools, visits.pool_of
-        self._checksum = zlib.crc32(repr(visits.articles).encode(), self._checksum)
+        self._checksum = crc32(repr(visits.articles).encode(), self._checksum)
         for array in (*arrays, visits.pair_features, visits.examination, *events.arrays):
             if array is not None:
-                self._checksum = zlib.crc32(np.ascontiguousarray(array).data, self._checksum)
+                self._checksum = crc32(np.ascontiguousarray(array).data, self._checksum)

@@ -62,7 +62,7 @@ def in_threads(
 
     with ThreadPoolExecutor(jobs) as threads:
         try:
-            list(threads.map(do, range(len(tasks))))
+            list((map if jobs == 1 else threads.map)(do, range(len(tasks))))
         except BaseException as error:
             failures.append(error)
             raise failures[0] from None

@@ -120,11 +120,14 @@ class Log:
         """The notes that limit how far it can be trusted."""
         return tuple(self.inspection.trust.doubts)
 
-    def blocks(self) -> Iterator[Events]:
-        """The events in time order. Raises `BanditError(refusal)` at once, if there is one."""
+    def blocks(self, visit: int = 0) -> Iterator[Events]:
+        """The events in time order, from the block that holds `visit`.
+
+        Raises `BanditError(refusal)` at once, if there is one.
+        """
         if self.refusal:
             raise BanditError(self.refusal)
-        return self._blocks()
+        return self._blocks(visit)
 
     def most_articles(self, start: int, end: int) -> int:
         """How many a policy holds at once, at worst, over these events."""
@@ -160,11 +163,12 @@ class Log:
     def _mean_weight(self) -> float:
         return 1.0 if self._weights is None else float(self._weights.mean(dtype=float))
 
-    def _blocks(self) -> Iterator[Events]:
+    def _blocks(self, visit: int) -> Iterator[Events]:
         last_block = self._block_of(self._pools.last_offered)
         for block, (first, last) in enumerate(pairwise([*self._block_starts, self.visits])):
-            retired = tuple(self.articles[at] for at in np.flatnonzero(last_block == block - 1))
-            yield self._block(first, last, retired)
+            if last > visit:
+                retired = tuple(self.articles[at] for at in np.flatnonzero(last_block == block - 1))
+                yield self._block(first, last, retired)
 
     def _block(self, first: int, last: int, retired: tuple[str, ...]) -> Events:
         """Of the visits from `first` up to `last`."""

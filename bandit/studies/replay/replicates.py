@@ -162,7 +162,7 @@ def _run_batch(
         learned &= learner.spec.policy.learns
         learned[max(end - end % max(delay, 1) - visits.start, 0) :] = False  # never delivered
         tables = choices.chosen, choices.expected, choices.deployed, learned
-        found.append(tuple(map(events.of, tables)))
+        found.append(tuple(map(events.of if visits.positions > 1 else np.ravel, tables)))
         report(done / len(blocks))
     return learner, found
 

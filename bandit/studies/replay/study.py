@@ -91,7 +91,7 @@ def replay(
         )
 
     def read() -> Iterator[Events]:
-        return between(log.blocks(), first, last)
+        return between(log.blocks(first) if isinstance(log, Log) else log.blocks(), first, last)
 
     blocks = read()
     if isinstance(log, Log):
