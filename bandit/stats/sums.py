@@ -75,19 +75,19 @@ class SnipsSums(NamedTuple):
     def add(self, terms: Terms, design: Design) -> None:
         (values, rewards, importance), (s, readers) = terms, design
         assert importance is not None
-        weights = importance * s
+        weights = importance if (s == 1).all() else importance * s
         self.rewards[0] += len(rewards)
-        self.weights[:] += weights.sum(axis=2)
+        self.weights[:] += np.einsum("pre->pr", weights)
         self.squared_weights[:] += np.einsum("pre,pre->pr", weights, weights)
-        pooled = weights.mean(axis=1)
+        pooled = np.einsum("pre->pe", weights) / weights.shape[1]
         self.unsampled_squares[:] += np.einsum("pe,pe->p", pooled, pooled / s)
         self.moments[0] += np.einsum("ae,be->ab", pooled, pooled)
         if readers is not None:
             self.by_reader[0] += clusters.summed(readers, pooled)
             self.by_reader[1] += clusters.summed(readers, pooled * rewards)
-        nonzero = np.flatnonzero(rewards)  # most rewards are 0, and add nothing to the other sums
-        pooled, rewards, s = pooled[:, nonzero], rewards[nonzero], s[nonzero]
-        self.totals[:] += (values[:, :, nonzero] * s).sum(axis=2)
+        nonzero = np.flatnonzero(rewards != 0)  # most are 0, and add nothing to the other sums
+        pooled, rewards, s = pooled.take(nonzero, axis=1), rewards[nonzero], s[nonzero]
+        self.totals[:] += (values.take(nonzero, axis=2) * s).sum(axis=2)
         for power in (1, 2):
             self.moments[power] += np.einsum("ae,be->ab", pooled * rewards**power, pooled)
             self.rewards[power] += (s * rewards**power).sum()

@@ -81,6 +81,9 @@ class Choices:
     def offered(self, bins: Codes) -> sparse.csr_array:
         """[bin, article]: at how many events."""
         shape = int(bins.max()) + 1, self.members.shape[0]
+        if (size := shape[0] * shape[1]) <= len(bins):  # then counting is quicker than sorting
+            counts = np.bincount(bins.astype(np.int64) * shape[1] + self.pool_of, minlength=size)
+            return sparse.csr_array(counts.reshape(shape)) @ self.members
         return sparse.csr_array((np.ones(len(bins)), (bins, self.pool_of)), shape) @ self.members
 
     def cells(self, bins: Codes) -> Cells:

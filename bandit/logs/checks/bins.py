@@ -66,4 +66,6 @@ def _ranges(numbers: np.ndarray) -> tuple[Codes, list[str]]:
         f"{top:.6g}" if bottom == top else f"{bottom:.4g} to {top:.4g}"
         for bottom, top in zip(bottoms, tops, strict=True)
     ]
-    return np.searchsorted(tops, numbers), [*names, "empty"]
+    # Among so few tops, counting is quicker than searching.
+    codes = sum((~(numbers <= top) for top in tops), np.zeros(len(numbers), np.int8))
+    return codes, [*names, "empty"]

@@ -2,6 +2,7 @@
 
 import io
 import re
+import string
 from collections.abc import Iterator
 from typing import BinaryIO, TextIO
 
@@ -26,6 +27,8 @@ _IS_BLANK = np.isin(np.arange(256), list(f"{_BLANKS}\n".encode()))
 def decoded(file: BinaryIO, name: str, encoding: str | None) -> TextIO:
     if not encoding:
         sample = file.read(SAMPLE_BYTES)
+        if not sample.translate(None, string.printable.encode()):
+            sample = sample[:READ_CHARACTERS]  # more of plain ASCII would only take longer
         guess = chardet.detect(sample, max_bytes=SAMPLE_BYTES, include_encodings=ENCODINGS)
         if not (encoding := guess["encoding"]):
             raise _not_text(name)

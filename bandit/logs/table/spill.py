@@ -95,7 +95,7 @@ def packed(numbers: np.ndarray) -> np.ndarray:
     """In the smallest type that loses nothing."""
     with np.errstate(over="ignore", invalid="ignore"):
         for dtype in np.int8, np.float32:
-            small = numbers.astype(dtype)
-            if ((small == numbers) | (np.isnan(small) & np.isnan(numbers))).all():
-                return small
+            parts = numbers[:100], numbers  # the first few mostly settle it
+            if all(np.array_equal(part.astype(dtype), part, equal_nan=True) for part in parts):
+                return numbers.astype(dtype)
     return numbers

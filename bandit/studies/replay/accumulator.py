@@ -44,6 +44,10 @@ class _CurvePoint(BaseModel):
     plain: list[float | None]
 
 
+def _with_logger(weights: Floats) -> Floats:
+    return np.concatenate([weights, np.ones_like(weights[:1])])
+
+
 class Accumulator:
     """Policies go by their place in `specs`. After them comes `logger`, whose weights are all 1."""
 
@@ -112,17 +116,17 @@ class Accumulator:
                 self._further[name].add(terms, design)
 
         def add_snips(sums: SnipsSums, weights: Floats, part: Any = slice(None)) -> None:
-            with_logger = np.concatenate([weights, np.ones_like(weights[:1])])
-            sums.add(snips(WeightedEvents(with_logger, rewards[part])), design.part(part))
+            sums.add(snips(WeightedEvents(weights, rewards[part])), design.part(part))
 
         random = 1 / events.propensities / visits.pool_sizes[events.pool_of]
-        add_snips(self._random, random[None, None])
-        add_snips(self._deployed, taken.deployed)
+        add_snips(self._random, _with_logger(random[None, None]))
+        add_snips(self._deployed, _with_logger(taken.deployed))
+        weights = _with_logger(taken.weights)
         if self._segmenter:
             segment_of = self._segmenter.assign(visits.contexts)[events.visit_of]
             for segment, sums in enumerate(self._segments):
                 members = np.flatnonzero(segment_of == segment)
-                add_snips(sums, taken.weights.take(members, axis=2), members)
+                add_snips(sums, weights.take(members, axis=2), members)
 
         # The block is cut at each point of the curves, to take the estimates so far.
         start = self.events
@@ -132,10 +136,10 @@ class Accumulator:
             truth = visits.page_truth[events.visit_of, events.position_of, taken.chosen]
         for first, last in pairwise([0, *cuts, len(rewards)]):
             part = slice(first, last)
-            add_snips(self._snips, taken.weights[..., part], part)
+            add_snips(self._snips, weights[..., part], part)
             if truth is not None:
                 self._counts.true_clicks[:] += truth[..., part].sum(axis=2).mean(axis=1)
-                add_snips(self._plain, matches[..., part].astype(np.float64), part)
+                add_snips(self._plain, _with_logger(matches[..., part].astype(np.float64)), part)
             if start + last in self._curve_events:
                 self._points.append(self._point())
 
@@ -143,7 +147,7 @@ class Accumulator:
         largest = self._counts.largest_weight
         np.maximum(largest, weights.max(axis=(1, 2)), out=largest)
         for totals, first_replicate in zip(self._counts.weight_by_size, weights[:, 0], strict=True):
-            heavy = first_replicate[first_replicate > 0]
+            heavy = first_replicate.compress(first_replicate > 0)
             # A rounded propensity must not tip a weight of 10 over the edge at 10.
             totals += np.bincount(np.searchsorted(WEIGHT_EDGES, heavy * 0.999), heavy, len(totals))
 
