@@ -1,6 +1,5 @@
 """The doubly robust estimator's model of the reward."""
 
-import math
 from typing import Any
 
 import numpy as np
@@ -113,8 +112,8 @@ class RewardModel:
         # becomes known. Dividing by the context's squared length keeps that so on any scale.
         self._examples[present] += counts
         shares = np.minimum(0.5 * s / np.sqrt(100 + self._examples[rows]), 1)
-        # No step may correct more than the whole of an article's error, or it would overshoot.
-        steps = math.ceil(np.bincount(block, shares).max())
+        # Small steps: one that corrected all of an article's error would chase noise, or overshoot.
+        steps = 4 + int(np.bincount(block, shares).max())
         rates = shares / steps / np.einsum("vf,vf->v", x, x)
         weights, transposed = self._weights[present].ravel(), design.T
         for _ in range(steps):
