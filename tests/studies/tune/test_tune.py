@@ -115,7 +115,7 @@ def test_the_command_and_the_python_repeat_the_study(source, log, tmp_path, monk
         options={"repeats": 2, "ignore": ["Investors"]} if source == "log" else {"seeds": 2},
     )
     assert recipe.needs_file(request) == (source == "file")
-    (tmp_path / recipe.SCENARIO_FILE).write_text(scenario.to_toml())
+    (tmp_path / (recipe.FILE_STEM + scenario.suffix)).write_text(scenario.to_toml())
     expected, names = request.run(silent), {}
     exec(recipe.python(request), names)
     monkeypatch.setattr(sys, "argv", shlex.split(recipe.command(request)))
