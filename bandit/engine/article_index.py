@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from bandit.engine import blas
 from bandit.engine.memory import gigabytes, memory_limit
 from bandit.errors import BanditError
 from bandit.policies.contract import Arrays, Shape
@@ -85,7 +86,8 @@ class ArticleIndex:
             if (slot := self.slots.pop(article, None)) is not None:
                 self._free.append(slot)
                 if hasattr(self.model, "retire"):
-                    self.model.retire(slot)
+                    with blas.one_thread():
+                        self.model.retire(slot)
 
     @contextmanager
     def visiting(self, articles: Sequence[str], features: Floats) -> Iterator[Ints]:

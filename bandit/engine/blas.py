@@ -1,4 +1,4 @@
-"""BLAS's last bits change with its number of threads, so refits hold it to one."""
+"""BLAS's last bits change with its number of threads, so a model's upkeep holds it to one."""
 
 import threading
 from collections.abc import Iterator

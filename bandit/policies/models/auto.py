@@ -162,7 +162,7 @@ class Auto(NamedTuple):
         effects = np.einsum("ia,na->ni", self.base.beta.reshape(d, k), v)
         weights = own.theta[slots] - np.einsum("nij,nj->ni", learned, effects)
         doubts = np.einsum("iajb,na,nb->nij", self.base.shared_covariance.reshape(d, k, d, k), v, v)
-        shared = ridge * np.einsum("nij,nij->", np.einsum("nij,njk->nik", learned, doubts), learned)
+        shared = ridge * np.einsum("nij,nij->", learned @ doubts, learned)
         if (D := self.base.departures(slots)) is not None:
             PD = np.einsum("nij,njk->nik", unpack(own.inverse[slots]), D)
             weights -= np.einsum("nik,k->ni", PD, self.base.beta)

@@ -248,7 +248,9 @@ class Hybrid(NamedTuple):
         self.first_features[slot], self.held[slot] = features, True
         self.D[slot : slot + 1] = 0
         write(self.feature_table, slot, features)
-        self.work_out(slot)
+        if not self.on_demand[0]:
+            effect, variance = self._shared_part(slot)  # ridge P is the identity, as yet
+            self._keep(slot, effect, unpack(self.own.inverse[slot]) + variance)
 
     def work_out(self, slot: int) -> None:
         if not self.on_demand[0]:
@@ -265,18 +267,19 @@ class Hybrid(NamedTuple):
         m, C = np.split(read(self.table, slots), [self.m.shape[1]], axis=-1)
         return m.copy(), unpack(C)
 
+    def _shared_part(self, slot: int) -> tuple[Floats, Floats]:
+        """The mean and covariance of (I kron v') beta. It runs outside refits, so it avoids BLAS,
+        whose last bits depend on its threads."""
+        v, d = self.first_features[slot], len(self.own.u)
+        S = self.shared_covariance.reshape(d, len(v), d, len(v))
+        effect = np.einsum("ia,a->i", self.beta.reshape(d, len(v)), v)
+        return effect, np.einsum("iajb,a,b->ij", S, v, v)
+
     def posterior(self, slot: int) -> tuple[Floats, Floats]:
-        """m and C for fixed features. einsum avoids BLAS, whose last bits depend on its threads."""
-        P, v = unpack(self.own.inverse[slot]), self.first_features[slot]
-        d, k, shrunk = len(P), len(v), self.own.ridge[0] * P
-        effect = np.einsum("ia,a->i", self.beta.reshape(d, k), v)
-        shared_variance = np.einsum(
-            "iajb,a,b->ij", self.shared_covariance.reshape(d, k, d, k), v, v
-        )
-        shared_variance = np.einsum(
-            "ij,kj->ik", np.einsum("ij,jk->ik", shrunk, shared_variance), shrunk
-        )
-        return self.own.theta[slot] + np.einsum("ij,j->i", shrunk, effect), P + shared_variance
+        """m and C for fixed features."""
+        P, (effect, variance) = unpack(self.own.inverse[slot]), self._shared_part(slot)
+        shrunk = self.own.ridge[0] * P
+        return self.own.theta[slot] + shrunk @ effect, P + shrunk @ variance @ shrunk
 
     def _changed_posterior(self, slot: int) -> tuple[Floats, Floats]:
         P, v, v0 = unpack(self.own.inverse[slot]), self.features[slot], self.first_features[slot]

@@ -11,6 +11,7 @@ from mabwiser.mab import MAB, LearningPolicy
 
 from bandit import Agent, BanditError
 from bandit.engine.learner import Learner
+from bandit.policies.rules import best_of
 from bandit.policies.spec import parse_spec
 
 
@@ -99,6 +100,39 @@ def test_hybrid_equals_the_stacked_regression(ridge, shared_ridge):
     table = agent.explain(x, {article: features[article] for article in pool})
     assert table["mean"].tolist() == pytest.approx(mean, abs=1e-9)
     assert table["width"].tolist() == pytest.approx(width, abs=1e-9)
+
+
+@pytest.mark.parametrize(("d", "used"), [(1, 1), (16, 16), (17, 17), (40, 3)])
+@pytest.mark.parametrize("spec", ["linucb:ridge=2", "linucb-hybrid:ridge=2,shared_ridge=2"])
+def test_short_long_and_sparse_contexts_all_equal_a_direct_solve(spec, d, used):
+    """Each takes another path. Eleven articles overflow one group of lanes."""
+    contexts, shown, rewards = history(3, 300, 11, d)
+    rng, features = np.random.default_rng(4), np.linspace(-1, 1, 22).reshape(11, 2)
+    contexts *= rng.permuted(np.tile(np.arange(d) < used, (300, 1)), axis=1)
+    agent = Agent(spec)
+    for x, article, reward in zip(contexts, shown, rewards, strict=True):
+        agent.learn(x, article, reward, features=features[article])
+
+    def stacked(x, article):
+        return np.kron(np.r_[features[article] * ("hybrid" in spec), np.eye(11)[article]], x)
+
+    rows = np.array(list(map(stacked, contexts, shown)))
+    for pool in (range(11), [10, 2, 7], [9]):
+        asked = np.array([stacked(contexts[0], article) for article in pool])
+        mean, width = ridge_solution(rows, rewards, [2] * rows.shape[1], asked)
+        table = agent.explain(contexts[0], {article: features[article] for article in pool})
+        assert table["mean"].tolist() == pytest.approx(mean, abs=1e-9)
+        assert table["width"].tolist() == pytest.approx(width, abs=1e-9)
+
+
+@settings(max_examples=100, derandomize=True, deadline=None)
+@given(st.lists(st.sampled_from([-np.inf, -1.0, 0.0, 0.5, np.inf]), min_size=1, max_size=26))
+def test_the_best_score_its_ties_and_its_place_are_numpys(scores):
+    scores = np.array(scores)
+    best, ties, place = best_of(scores)
+    assert (best, place) == (scores.max(), scores.argmax())
+    assert ties == (scores == best).sum()
+    assert best_of(np.append(scores, np.nan))[1] == 0
 
 
 def test_the_proven_radius_by_hand():
