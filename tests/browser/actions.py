@@ -16,11 +16,22 @@ def button(within, name):
 
 
 def press(tab, name, within=None):
+    unfolded(tab)
     button(within or tab, name).click()
     settle(tab)
 
 
+def unfolded(tab):
+    """While a panel slides open, the driver scrolls it to reach what a person cannot yet see. The
+    scrolling closes a list, and moves a button from under the pointer."""
+    tab.wait_for_function(
+        "[...document.querySelectorAll('details')]"
+        ".every(panel => !panel.style.height && !panel.getAnimations().length)"
+    )
+
+
 def choose(tab, label, option):
+    unfolded(tab)
     box = tab.get_by_role("combobox", name=label).first
     box.click()
     box.fill(option)

@@ -168,7 +168,7 @@ def test_replay_reads_real_logs(own_log, shared_data):
     choose(tab, "Article column", "1")
     choose(tab, "Click column", "2")
     press(tab, "Run replay")
-    expect(tab.get_by_role("alert").last).to_contain_text("--uniform")
+    expect(tab.get_by_role("alert").filter(has_text="--uniform").last).to_be_visible()
     tab.get_by_text("It has no propensities").click()
     settle(tab)
     press(tab, "Run replay")

@@ -8,7 +8,16 @@ from bandit.execution.threads import silent
 from bandit.store import Store
 from bandit.studies.requests import CompareRequest, ReplayRequest
 from bandit.studies.saved import run_study
-from tests.browser.actions import button, cards, choose, go_to, press, sees, settle, type_in
+from tests.browser.actions import (
+    button,
+    cards,
+    choose,
+    go_to,
+    press,
+    sees,
+    type_in,
+    unfolded,
+)
 from tests.studies import shop
 from tests.studies.fit.test_from_tables import headline_tests, labelled
 
@@ -41,7 +50,7 @@ def test_a_replayed_log_is_seen_at_full_traffic(site, tmp_path):
     sees(tab, f"{MODEL} may.csv, and it is a poor fit")
     tab.get_by_text("About this poor fit").click()
     sees(tab, "Each reader's best")
-    settle(tab)  # the button moves while its panel slides open
+    unfolded(tab)
     with tab.expect_download() as download:
         button(tab, "Save this scenario").click()
     assert download.value.suggested_filename.endswith(".nbscenario")
