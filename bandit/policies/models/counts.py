@@ -28,8 +28,9 @@ class Counts(NamedTuple):
 
     def score(self, x: Floats, slots: Ints, mean: Floats, width: Floats) -> None:
         for place in range(len(slots)):
-            views = self.views[slots[place]]
-            mean[place] = self.clicks[slots[place]] / views if views else 0.0
+            slot = np.uintp(slots[place])  # which spares the test for a negative index
+            views = self.views[slot]
+            mean[place] = self.clicks[slot] / views if views else 0.0
             width[place] = 1 / np.sqrt(views) if views else np.inf
 
     def learn(self, slot: int, x: Floats, reward: float, q: float) -> None:

@@ -23,11 +23,12 @@ _NOVELTY = 1e-3
 
 @kernel
 def _similarity(model: "KernelRidge", x: Floats, y: Floats) -> float:
-    distance = 0.0
+    distance = product = 0.0
     for i in range(len(x)):
         distance += (x[i] - y[i]) ** 2
+        product += x[i] * y[i]
     gaussian = np.exp(-distance / (2 * model.length**2))
-    return (1 - model.linear) * gaussian + model.linear * dot(x, y)
+    return (1 - model.linear) * gaussian + model.linear * product
 
 
 @kernel

@@ -214,13 +214,13 @@ def set_rows(matrix: Floats, rows: Ints, values: Floats) -> None:
 @kernel
 def solve_lower(factor: Floats, u: Floats) -> None:
     """u = L^-1 u, for a packed triangle L whose diagonal is kept as reciprocals."""
-    at = 0
-    for i in range(len(u)):
+    at = _unsigned(0)
+    for i in range(_unsigned(len(u))):
         total = u[i]
         for j in range(i):
             total -= factor[at + j] * u[j]
         u[i] = total * factor[at + i]
-        at += i + 1
+        at += i + _ONE
 
 
 @kernel
