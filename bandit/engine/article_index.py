@@ -25,7 +25,6 @@ class ArticleIndex:
         self.model: Any = spec.model(self.shape)
         self.slots: dict[str, int] = {}
         self.reads_features = hasattr(self.model, "describe")
-        self._fixed_form = hasattr(self.model, "first_features")
         self._free = [0]
         self._check_size(_size(self.model, True), 1)
 
@@ -59,15 +58,19 @@ class ArticleIndex:
             raise
         return slots
 
+    @property
+    def _is_fixed(self) -> bool:
+        """Whether the model is still in its form for features that never change."""
+        return not self.shape.changing and hasattr(self.model, "first_features")
+
     def is_described(self, slot: int, features: Floats) -> bool:
         """Whether `describe` would have nothing to do."""
-        fixed = self._fixed_form and not self.shape.changing
-        tables = [self.model.features, *([self.model.first_features] if fixed else [])]
+        tables = [self.model.features, *([self.model.first_features] if self._is_fixed else [])]
         return all(table[slot].tobytes() == features.tobytes() for table in tables)
 
     def describe(self, slots: Ints, features: Floats) -> None:
         # Comparing bytes is several times quicker for one pool.
-        if (self._fixed_form and not self.shape.changing) and (
+        if self._is_fixed and (
             self.model.first_features.take(slots, axis=0).tobytes() != features.tobytes()
         ):
             self.allow_changes()
@@ -76,7 +79,7 @@ class ArticleIndex:
 
     def allow_changes(self) -> None:
         """Makes room for features that change, which alters no result."""
-        if self._fixed_form and not self.shape.changing:
+        if self._is_fixed:
             shape = self.shape._replace(changing=True)
             self._check_size(self._bytes(shape), shape.slots)
             self._rebuild(shape)
