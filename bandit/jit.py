@@ -39,8 +39,8 @@ class _Rolled(JITCodeLibrary):
 
     def _optimize_final_module(self) -> None:
         options = llvm.create_pipeline_tuning_options(speed_level=2)
-        options.loop_vectorization = options.loop_interleaving = True
-        options.loop_unrolling = False
+        options.loop_vectorization = True
+        options.loop_unrolling = options.loop_interleaving = False
         builder = llvm.create_pass_builder(self._codegen._tm, options)
         passes = builder.getModulePassManager()
         passes.add_refprune_pass()

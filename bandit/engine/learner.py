@@ -13,7 +13,7 @@ from bandit.engine import blas, loop
 from bandit.engine.article_index import ArticleIndex
 from bandit.engine.boxes import Box, bind
 from bandit.engine.feedback_buffer import FeedbackBuffer
-from bandit.engine.loop import BONUS, MEAN, SHARES, WIDTH, Choices, Requests, Traffic, Updates
+from bandit.engine.loop import BONUS, MEAN, WIDTH, Choices, Requests, Traffic, Updates
 from bandit.errors import BanditError
 from bandit.policies.compiled import radius
 from bandit.policies.contract import Fit, Shape
@@ -152,7 +152,7 @@ class Learner:
         shape = len(visits), visits.positions, visits.pools.shape[1]  # kernels check no bounds
         assert traffic.values.shape == visits.outcomes.shape == shape and learns.shape == shape[:2]
         choices = Choices.blank(len(visits), visits.positions)
-        block = Box((traffic, np.empty((SHARES + visits.positions, shape[2])), choices))
+        block = loop.block_for(self.spec.policy.shares, self._rule, traffic, choices)
         if delayed:
             self._serve_delayed(block, visits, slots, learns)
         else:
@@ -393,7 +393,7 @@ class Learner:
         explores = decide(self.outcomes, size, k, True, np.inf)
         self._check_sound(explores)
         _, _, scratch, (places,), (probabilities,) = requests
-        mean, centre = scratch[MEAN], _centre(features) if self.reads_pools else None
+        mean, centre = scratch[MEAN, :size], _centre(features) if self.reads_pools else None
         by_lot = kind not in (OPTIMISM, SAMPLING)
         page = [
             Pick(
@@ -404,7 +404,7 @@ class Learner:
             )
             for place, probability in zip(places.tolist(), probabilities.tolist(), strict=True)
         ]
-        return Scores(mean, scratch[WIDTH], scratch[BONUS], page)
+        return Scores(mean, scratch[WIDTH, :size], scratch[BONUS, :size], page)
 
     def _deliver(self, updates: Updates) -> None:
         self._update(bind(loop.update, self.chooser, Box(updates)), len(updates.slots))

@@ -5,16 +5,37 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bandit.engine.boxes import Box, opened, step
-from bandit.policies.compiled import describe, kernel, learn_in_pool
+from bandit.policies.compiled import (
+    always_compiled,
+    describe,
+    kernel,
+    learn_in_pool,
+    moments,
+    radius,
+)
 from bandit.policies.contract import Model
-from bandit.policies.numerics.algebra import dot
-from bandit.policies.rules import BROKEN, Rule, best_below, best_of, bonus, choose_lead, fill_page
+from bandit.policies.look_ahead import UNSURE, Ahead, forget, leaders_at, revise
+from bandit.policies.numerics.lanes import LANES, everywhere, if_equal, multiply_add, total, window
+from bandit.policies.rules import (
+    BROKEN,
+    OPTIMISM,
+    Rule,
+    add_bonuses,
+    best_below,
+    best_of,
+    choose_lead,
+    fill_page,
+)
 from bandit.visits import Floats, Ints
 
 EMPTY = -1
 """Stands for the place at a position that the pool is too small to fill."""
-MEAN, WIDTH, SCORE, BONUS, SHARES = range(5)
-"""The rows of scratch. From SHARES on there is one for each position."""
+MEAN, WIDTH, SCORE, BONUS, NOTHING, SHARES = range(6)
+"""The rows of scratch. NOTHING stays 0. From SHARES on there is one for each position."""
+
+
+def _scratch(positions: int, places: int) -> Floats:
+    return np.zeros((SHARES + positions, -(-places // LANES) * LANES))
 
 
 class Traffic(NamedTuple):
@@ -87,13 +108,21 @@ class Requests(NamedTuple):
 
     @classmethod
     def blank(cls, contexts: Floats, slots: Ints, positions: int) -> "Requests":
-        shape, scratch = (len(contexts), positions), np.empty((SHARES + positions, len(slots)))
+        shape, scratch = (len(contexts), positions), _scratch(positions, len(slots))
         return cls(contexts, slots, scratch, np.empty(shape, np.int64), np.empty(shape))
 
 
 Chooser = Box[tuple[Model, Rule, np.random.Generator]]
-Block = Box[tuple[Traffic, Floats, Choices]]
+Block = Box[tuple[Traffic, Floats, Ahead, Choices]]
 """With the scratch between them."""
+
+
+def block_for(shares: bool, rule: Rule, traffic: Traffic, choices: Choices) -> Block:
+    """`shares` is whether the policy's learning about one article moves the others."""
+    _, positions, places = traffic.outcomes.shape
+    is_plain = rule.kind == OPTIMISM and not rule.floor and not len(traffic.pair_features)
+    ahead = Ahead.blank(traffic.contexts.shape[1], is_plain and positions == 1, shares)
+    return Box((traffic, _scratch(positions, places), ahead, choices))
 
 
 @kernel
@@ -108,13 +137,22 @@ def _score_and_lead(
 ) -> tuple[int, float, float]:
     """What `choose_lead` answers."""
     size = len(slots)
+    # Whole rows are quicker to write than rows that end part way through the lanes.
+    model.score(x, slots, scratch[MEAN], scratch[WIDTH])
     mean, width = scratch[MEAN][:size], scratch[WIDTH][:size]
-    scores, shares = scratch[SCORE][:size], scratch[SHARES][:size]
-    model.score(x, slots, mean, width)
+    scores, shares = scratch[SCORE], scratch[SHARES]
     return choose_lead(rule, model, learned, x, slots, mean, width, rng, scores, shares)
 
 
-@kernel
+@always_compiled
+def _average(values: Floats, shares: Floats) -> float:
+    sums = everywhere(0.0)
+    for start in range(0, len(shares), LANES):
+        sums = multiply_add(window(values, start, 0.0), window(shares, start, 0.0), sums)
+    return total(sums)
+
+
+@always_compiled
 def _deploy(mean: Floats, values: Floats, out: Floats) -> None:
     """Writes each position's value for the page of the best estimates."""
     level, ties, leader = best_of(mean)
@@ -126,10 +164,12 @@ def _deploy(mean: Floats, values: Floats, out: Floats) -> None:
         if ties == 1:
             out[position] = values[position, leader]
         else:
-            total = 0.0
-            for place in range(len(mean)):
-                total += values[position, place] * (mean[place] == level)
-            out[position] = total / ties
+            sums, own = everywhere(0.0), values[position]
+            for start in range(0, len(mean), LANES):
+                sums = sums + if_equal(
+                    window(mean, start, np.nan), level, window(own, start, 0.0), 0.0
+                )
+            out[position] = total(sums) / ties
 
 
 @step
@@ -137,7 +177,8 @@ def run_visits(
     chooser: Chooser, block: Block, first: int, end: int, learned: int, most_learned: int
 ) -> tuple[int, int]:
     """Serves visits `first` to `end`. Returns where it stopped, and the new `learned`."""
-    (model, rule, rng), (traffic, scratch, choices) = opened(chooser), opened(block)
+    (model, rule, rng), (traffic, scratch, ahead, choices) = opened(chooser), opened(block)
+    forget(ahead, first)
     for visit in range(first, end):
         x, pool = traffic.contexts[visit], traffic.pool_of[visit]
         size = traffic.pool_sizes[pool]
@@ -146,18 +187,27 @@ def run_visits(
         page, probability = choices.chosen[visit][:filled], choices.probability[visit]
         if len(traffic.pair_features):
             describe(model, slots, traffic.pair_features[visit])
-        page[0], probability[0], depth = _score_and_lead(
-            model, rule, rng, learned, x, slots, scratch
+        alpha = rule.strength * radius(model, slots[0])
+        lead, favourite = leaders_at(
+            ahead, moments(model), alpha, slots, traffic.contexts, traffic.pool_of, visit
         )
-        if page[0] == BROKEN:
-            return BROKEN, learned
-        if filled > 1:
-            fill_page(scratch[SCORE][:size], depth, rng, page, probability, scratch[SHARES:])
-        _deploy(scratch[MEAN][:size], values, choices.deployed[visit][:filled])
+        if lead != UNSURE:
+            page[0], probability[0], choices.deployed[visit, 0] = lead, 1.0, values[0, favourite]
+        else:
+            page[0], probability[0], depth = _score_and_lead(
+                model, rule, rng, learned, x, slots, scratch
+            )
+            if page[0] == BROKEN:
+                return BROKEN, learned
+            if filled > 1:
+                fill_page(scratch[SCORE][:size], depth, rng, page, probability, scratch[SHARES:])
+            _deploy(scratch[MEAN][:size], values, choices.deployed[visit][:filled])
         for position in range(filled):
             place, own = page[position], values[position][:size]
             choices.expected[visit, position] = (
-                own[place] if probability[position] == 1 else dot(own, scratch[SHARES + position])
+                own[place]
+                if probability[position] == 1
+                else _average(own, scratch[SHARES + position][:size])
             )
             reward = choices.reward[visit, position] = traffic.outcomes[visit, position, place]
             # Learning only from known outcomes is all that replay adds to simulation.
@@ -167,6 +217,7 @@ def run_visits(
                     pool_mean = traffic.pool_means[visit]
                     learn_in_pool(model, slots[place], x, reward, q, pool_mean, odds)
                     learned += 1
+                    revise(ahead, moments(model), alpha, slots[place], place, visit)
         if learned >= most_learned:
             return visit + 1, learned
     return end, learned
@@ -200,8 +251,8 @@ def decide(
         if k > 1 or explains:
             scores = scratch[SCORE][:size]
             explores = fill_page(scores, depth, rng, page, probability, scratch[SHARES:])
-    for place in range(size if explains else 0):
-        scratch[BONUS, place] = bonus(rule, model, slots[place], scratch[WIDTH, place])
+    if explains:
+        add_bonuses(rule, model, slots[:size], scratch[NOTHING], scratch[WIDTH], scratch[BONUS])
     return int(explores)
 
 
@@ -227,7 +278,7 @@ def collect(
 ) -> int:
     """Writes the known outcomes of these visits as updates, and returns how many they are, or -1
     if there is no room."""
-    (traffic, _, choices), (learns, pools, features, out) = opened(block), opened(delayed)
+    (traffic, _, _, choices), (learns, pools, features, out) = opened(block), opened(delayed)
     row = 0
     for visit in range(first, end):
         for position in range(len(traffic.examination)):

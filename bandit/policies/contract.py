@@ -8,6 +8,9 @@ from numpy.typing import NDArray
 from bandit.visits import Floats, Ints
 
 Arrays = dict[str, NDArray[Any]]
+Moments = tuple[Floats, Floats]
+"""Every slot's m and packed C, for which mean = x'm and width = sqrt(x'Cx). Each is
+[slot, entry, 1] or, in a model that shares between articles, may be a table (see `lanes`)."""
 
 
 class Shape(NamedTuple):
@@ -50,7 +53,8 @@ class Defaults:
     """What rules ask of a model that has no answer of its own."""
 
     def radius(self, slot: int) -> float:
-        """What optimism multiplies this article's width by, besides alpha."""
+        """What optimism multiplies this article's width by, besides alpha. It is the same for
+        all articles, unless the model keeps them in an array named `radii`."""
         return 1.0
 
     def draw(self, slot: int, mean: float, spread: float, rng: np.random.Generator) -> float:
@@ -59,6 +63,9 @@ class Defaults:
 
     def share_out(self, x: Floats, slots: Ints, mean: Floats, width: Floats, out: Floats) -> None:
         """Under the rule `own`, writes each article's probability of being chosen."""
+
+    def moments(self) -> Moments | None:
+        """Given these, the loop can `look_ahead`. They are empty while the model has none."""
 
     def describe(self, slots: Ints, features: Floats) -> None:
         """Takes the features that these articles have now, for the next `score` or `learn`."""
@@ -100,7 +107,8 @@ class Model(Protocol):
         """A model that has learned nothing and holds no article."""
 
     def score(self, x: Floats, slots: Ints, mean: Floats, width: Floats) -> None:
-        """Writes the estimate and width of each of `slots` for reader `x`."""
+        """Writes the estimate and width of each of `slots` for reader `x`. There may be
+        room after them, which it may use."""
 
     def learn(self, slot: int, x: Floats, reward: float, q: float) -> None:
         """Learns from a view at a position whose examination is q, in (0, 1].

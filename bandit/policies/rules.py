@@ -6,7 +6,18 @@ import numpy as np
 
 from bandit.policies.compiled import always_compiled, draw, kernel, radius, share_out
 from bandit.policies.contract import Model
-from bandit.policies.numerics.lanes import LANES, highest, larger, matches, multiply_add, window
+from bandit.policies.numerics.lanes import (
+    LANES,
+    everywhere,
+    highest,
+    if_equal,
+    larger,
+    matches,
+    multiply_add,
+    set_window,
+    total,
+    window,
+)
 from bandit.visits import Floats, Ints
 
 GREEDY, OPTIMISM, SAMPLING, INVERSE_GAP, OWN = range(5)
@@ -47,12 +58,23 @@ def own() -> Rule:
     return Rule(OWN, 0.0)
 
 
+@always_compiled
+def _add_widths(mean: Floats, alpha: float, width: Floats, out: Floats) -> None:
+    for start in range(0, len(mean), LANES):
+        w = window(width, start, 0.0)
+        # An article of which nothing is known comes first, even where alpha is still zero.
+        score = if_equal(w, np.inf, w, multiply_add(alpha, w, window(mean, start, 0.0)))
+        set_window(out, start, score)
+
+
 @kernel
-def bonus(rule: Rule, model: Model, slot: int, width: float) -> float:
-    if rule.kind != OPTIMISM:
-        return 0.0
-    # An article of which nothing is known comes first, even where the radius is still zero.
-    return width if width == np.inf else rule.strength * radius(model, slot) * width
+def add_bonuses(
+    rule: Rule, model: Model, slots: Ints, mean: Floats, width: Floats, out: Floats
+) -> None:
+    optimistic = len(slots) * (rule.kind == OPTIMISM)
+    _add_widths(mean, rule.strength * radius(model, slots[0]), width[:optimistic], out)
+    for place in range(optimistic if hasattr(model, "radii") else 0):
+        out[place] = mean[place] + rule.strength * radius(model, slots[place]) * width[place]
 
 
 @always_compiled
@@ -61,12 +83,12 @@ def best_of(scores: Floats) -> tuple[float, int, int]:
 
     Nothing here branches on a score, since a wrong guess costs the processor more than the sums.
     """
-    tops = multiply_add(0.0, 0.0, -np.inf)
+    tops = everywhere(-np.inf)
     for start in range(0, len(scores), LANES):
-        tops = larger(tops, window(scores, start))
+        tops = larger(tops, window(scores, start, -np.inf))
     best, ties, place, broken = highest(tops), 0, len(scores), False
     for start in range(0, len(scores), LANES):
-        part = window(scores, start)
+        part = window(scores, start, -np.inf)
         count, lane = matches(part, best)
         ties, place = ties + count, min(place, start + lane if count else place)
         broken |= matches(part, part)[0] < LANES
@@ -86,14 +108,19 @@ def best_below(scores: Floats, ceiling: float) -> tuple[float, int, int]:
     return best, ties, places
 
 
-@kernel
-def favour_best(scores: Floats, epsilon: float, shares: Floats) -> None:
+@always_compiled
+def _favour(scores: Floats, best: float, ties: int, epsilon: float, shares: Floats) -> None:
     """Shares `epsilon` among all, and the rest among the best."""
-    best, ties, _ = best_of(scores)
     anyone = epsilon / len(scores)
     leader = anyone + (1 - epsilon) / max(ties, 1)
-    for place in range(len(scores)):
-        shares[place] = leader if scores[place] == best else anyone
+    for start in range(0, len(scores), LANES):
+        set_window(shares, start, if_equal(window(scores, start, 0.0), best, leader, anyone))
+
+
+@kernel
+def favour_best(scores: Floats, epsilon: float, shares: Floats) -> None:
+    best, ties, _ = best_of(scores)
+    _favour(scores, best, ties, epsilon, shares)
 
 
 @kernel
@@ -109,12 +136,16 @@ def _share_by_gap(mean: Floats, gamma: float, shares: Floats) -> None:
             shares[place] = rest / ties
 
 
-@kernel
-def _pick(shares: Floats, rng: np.random.Generator) -> tuple[int, float]:
-    """One place, drawn with the probabilities in `shares`, and how deep in its share it fell."""
-    uniform = rng.random()
-    chosen = 0
-    for place in range(len(shares)):
+@always_compiled
+def _pick(shares: Floats, uniform: float) -> tuple[int, float]:
+    """The place in whose share `uniform` falls, and how deep in it."""
+    chosen = start = 0
+    while start + LANES < len(shares):
+        passed = total(window(shares, start, 0.0))
+        if passed > uniform - 1e-9:  # so that rounding cannot pass over the last share
+            break
+        uniform, start = uniform - passed, start + LANES
+    for place in range(start, len(shares)):
         if shares[place] > 0:
             chosen = place
             uniform -= shares[place]
@@ -139,30 +170,30 @@ def choose_lead(
     """The place for the first position, or BROKEN; its probability; and `_pick`'s depth.
 
     Under a probability of 1, `shares` has every place's. Under sampling these are the
-    probabilities given this visit's draws.
+    probabilities given this visit's draws. It and `scores` may be longer than the pool.
     """
+    size = len(slots)
     if rule.kind == SAMPLING:
-        for place in range(len(slots)):
+        for place in range(size):
             spread = rule.strength * width[place]
             scores[place] = draw(model, slots[place], mean[place], spread, rng)
     else:
-        for place in range(len(slots)):
-            scores[place] = mean[place] + bonus(rule, model, slots[place], width[place])
-    _, ties, leader = best_of(scores)
+        add_bonuses(rule, model, slots, mean, width, scores)
+    best, ties, leader = best_of(scores[:size])
     if not ties:
         return BROKEN, 0.0, 0.0
     if rule.kind == OWN:
-        share_out(model, x, slots, mean, width, shares)
+        share_out(model, x, slots, mean, width, shares[:size])
     elif rule.kind == INVERSE_GAP:
         _share_by_gap(mean, rule.strength * np.sqrt(outcomes), shares)
     elif rule.kind == GREEDY or ties > 1 or rule.floor:
-        favour_best(scores, rule.strength if rule.kind == GREEDY else 0.0, shares)
+        _favour(scores[:size], best, ties, rule.strength if rule.kind == GREEDY else 0.0, shares)
     else:
         return leader, 1.0, 0.0
     if rule.floor:
-        for place in range(len(slots)):
-            shares[place] += rule.floor * (1 / len(slots) - shares[place])
-    chosen, depth = _pick(shares, rng)
+        for place in range(size):
+            shares[place] += rule.floor * (1 / size - shares[place])
+    chosen, depth = _pick(shares[:size], rng.random())
     return chosen, shares[chosen], depth
 
 

@@ -46,9 +46,9 @@ def _nearness(x: Floats, ideals: Floats, width: float) -> float:
     for ideal in ideals:
         distance = 0.0
         for segment in range(len(ideal)):
-            distance += (x[segment] - ideal[segment]) ** 2
+            distance += np.square(x[segment] - ideal[segment])
         least = min(least, distance)
-    return np.exp(-least / (2 * width**2))
+    return np.exp(-least / (2 * width * width))
 
 
 @cached_jit

@@ -4,7 +4,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from bandit.policies.contract import Arrays, Fit, Shape
+from bandit.policies.compiled import moments
+from bandit.policies.contract import Arrays, Fit, Moments, Shape
 from bandit.policies.models.hybrid import Hybrid, has_changed
 from bandit.policies.numerics.algebra import (
     LARGEST_PRIOR_WIDTH,
@@ -76,6 +77,9 @@ class Auto(NamedTuple):
     def score(self, x: Floats, slots: Ints, mean: Floats, width: Floats) -> None:
         self.base.score(x, slots, mean, width)
 
+    def moments(self) -> Moments | None:
+        return moments(self.base)
+
     def learn(self, slot: int, x: Floats, reward: float, q: float) -> None:
         self.base.learn(slot, x, reward, q)
         if has_changed(self.base, slot):
@@ -84,7 +88,7 @@ class Auto(NamedTuple):
             for i in range(len(qe)):
                 self.retired[i, -2] += reward * qe[i]
                 self.retired[i, -1] += q * qe[i]
-        add_scaled(self.x_sums[slot], q**2, x)
+        add_scaled(self.x_sums[slot], q * q, x)
         v, square = self.base.features[slot], dot(x, x)
         self.tallies[_OUTCOMES] += 1
         self.examined[0] += q

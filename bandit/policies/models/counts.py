@@ -4,8 +4,18 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from bandit.policies.compiled import always_compiled
 from bandit.policies.contract import Arrays, Shape
+from bandit.policies.numerics.lanes import LANES, gather, if_equal, root, set_window
 from bandit.visits import Floats, Ints
+
+
+@always_compiled
+def _estimate(clicks: Floats, views: Floats, slots: Ints, mean: Floats, width: Floats) -> None:
+    for start in range(0, len(slots), LANES):
+        n = gather(views, slots, start)
+        set_window(mean, start, if_equal(n, 0.0, 0.0, gather(clicks, slots, start) / n))
+        set_window(width, start, 1.0 / root(n))
 
 
 class Counts(NamedTuple):
@@ -27,11 +37,7 @@ class Counts(NamedTuple):
         return cls(np.zeros(shape.slots), np.zeros(shape.slots), np.zeros(1), np.ones(1), growing)
 
     def score(self, x: Floats, slots: Ints, mean: Floats, width: Floats) -> None:
-        for place in range(len(slots)):
-            slot = np.uintp(slots[place])  # which spares the test for a negative index
-            views = self.views[slot]
-            mean[place] = self.clicks[slot] / views if views else 0.0
-            width[place] = 1 / np.sqrt(views) if views else np.inf
+        _estimate(self.clicks, self.views, slots, mean, width)
 
     def learn(self, slot: int, x: Floats, reward: float, q: float) -> None:
         self.clicks[slot] += reward

@@ -83,7 +83,7 @@ class Discounted(NamedTuple):
         self.stamps[slot] = self.outcomes[0]
         for row in (self.gram[slot], self.b[slot], self.sums[slot]):
             copy_scaled(row, remaining, row)
-        rank_one_update(self.gram[slot], q**2, x)
+        rank_one_update(self.gram[slot], q * q, x)
         add_scaled(self.b[slot], q * reward, x)
         tally(self.sums[slot], 1.0, reward, q)
 

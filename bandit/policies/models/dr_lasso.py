@@ -97,7 +97,7 @@ class DoublyRobustLasso(NamedTuple):
         surprise = reward - q * dot(self.features[slot], self.tastes)
         pseudo = min(max(q * dot(pool_mean, self.tastes) + surprise / odds, -self.clip), self.clip)
         outer(x, pool_mean, self.z)
-        add_outer(self.gram, q**2, self.z, self.z)
+        add_outer(self.gram, q * q, self.z, self.z)
         add_scaled(self.b, q * pseudo, self.z)
         self.outcomes[0] += 1
         t = self.outcomes[0]

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from bandit.policies.compiled import kernel, large_kernel
-from bandit.policies.contract import Arrays, Fit, Shape
+from bandit.policies.contract import Arrays, Fit, Moments, Shape
 from bandit.policies.models.ridge import Ridge
 from bandit.policies.numerics.algebra import (
     LARGEST_PRIOR_WIDTH,
@@ -25,7 +25,7 @@ from bandit.policies.numerics.algebra import (
     unpack,
     widths,
 )
-from bandit.policies.numerics.lanes import LANES, load, multiply_add, store
+from bandit.policies.numerics.lanes import LANES, everywhere, load, multiply_add, store
 from bandit.policies.numerics.tables import (
     columns_in_lanes,
     predict,
@@ -88,13 +88,13 @@ def _moved_by(model: "Hybrid", slot: int, g: Floats, out: Floats) -> None:
 def _move_in_lanes(model: "Hybrid", slot: int, g: Floats, error: float, s: float) -> None:
     """For every article at once: w = H g, m += w error / s and C -= w w' / s."""
     u, v, own, work = model.short[0], model.feature_table, model.own.table, model.lanes
-    d, k, ridge, zero = len(u), v.shape[1], model.own.ridge[0], multiply_add(0.0, 0.0, 0.0)
+    d, k, ridge, zero = len(u), v.shape[1], model.own.ridge[0], everywhere(0.0)
     for group in range(len(model.table)):
         for i in range(d):
             pull = zero
             for j in range(k):
                 pull = multiply_add(g[i * k + j], load(v, group, j), pull)
-            store(work, 0, i, multiply_add(ridge, pull, 0.0))
+            store(work, 0, i, ridge * pull)
         for i in range(d):
             w, at = zero, d + i * (i + 1) // 2
             for j in range(d):
@@ -107,7 +107,7 @@ def _move_in_lanes(model: "Hybrid", slot: int, g: Floats, error: float, s: float
         for i in range(d):
             w = load(work, 1, i)
             store(table, group, i, multiply_add(error / s, w, load(table, group, i)))
-            w = multiply_add(-1 / s, w, 0.0)
+            w = -1 / s * w
             for j in range(i + 1):
                 store(table, group, at, multiply_add(w, load(work, 1, j), load(table, group, at)))
                 at += 1
@@ -214,6 +214,12 @@ class Hybrid(NamedTuple):
             _reach(self, slots[place], x)
             mean[place] = dot(x, self.own.theta[slots[place]]) + dot(h, self.beta)
             width[place] = np.sqrt(dot(x, u) + dot(h, g))
+
+    def moments(self) -> Moments:
+        rows, d = 0 if self.on_demand[0] else len(self.held), self.m.shape[1]
+        if len(self.table):
+            return self.table[:rows, :d], self.table[:rows, d:]
+        return self.m[:rows, :, None], self.C[:rows, :, None]
 
     def learn(self, slot: int, x: Floats, reward: float, q: float) -> None:
         u, w, qx, h, g = self.short[0], self.short[1], self.short[3], self.h, self.g

@@ -25,9 +25,9 @@ _NOVELTY = 1e-3
 def _similarity(model: "KernelRidge", x: Floats, y: Floats) -> float:
     distance = product = 0.0
     for i in range(len(x)):
-        distance += (x[i] - y[i]) ** 2
+        distance += np.square(x[i] - y[i])
         product += x[i] * y[i]
-    gaussian = np.exp(-distance / (2 * model.length**2))
+    gaussian = np.exp(-distance / (2 * np.square(model.length)))
     return (1 - model.linear) * gaussian + model.linear * product
 
 
@@ -80,7 +80,7 @@ class KernelRidge(NamedTuple):
         unseen = _embed(self, x) / self.base.ridge[0]
         self.base.score(self.z, slots, mean, width)
         for place in range(len(slots)):
-            width[place] = np.sqrt(width[place] ** 2 + unseen)
+            width[place] = np.sqrt(np.square(width[place]) + unseen)
 
     def learn(self, slot: int, x: Floats, reward: float, q: float) -> None:
         missed, at = _embed(self, x), self.used[0]

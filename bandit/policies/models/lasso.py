@@ -49,15 +49,15 @@ def _add_row(
     gram, b, beta = model.gram[slot, fit], model.b[slot, fit], model.beta[slot, fit]
     centre, gap = model.centre[slot, fit], model.scratch
     model.rows[slot, fit] += 1
-    model.weight[slot, fit] += q**2
+    model.weight[slot, fit] += q * q
     rows, weight = model.rows[slot, fit], model.weight[slot, fit]
-    surprise, share = reward / q - model.mean[slot, fit], q**2 / weight
+    surprise, share = reward / q - model.mean[slot, fit], q * q / weight
     for i in range(len(x)):
         gap[i] = x[i] - centre[i]
-    add_outer(gram, q**2 * (1 - share), gap, gap)
-    add_scaled(b, q**2 * (1 - share) * surprise, gap)
+    add_outer(gram, q * q * (1 - share), gap, gap)
+    add_scaled(b, q * q * (1 - share) * surprise, gap)
     add_scaled(centre, share, gap)
-    model.mean[slot, fit] += q**2 * surprise / weight
+    model.mean[slot, fit] += q * q * surprise / weight
     if due(rows, model.fitted[slot, fit]):
         model.fitted[slot, fit] = rows
         descend(gram, b, weight * penalty, beta, model.scratch)

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bandit.policies.contract import Arrays, Shape
+from bandit.policies.numerics.lanes import LANES, everywhere, gather, set_window
 from bandit.visits import Floats, Ints
 
 
@@ -20,9 +21,9 @@ class Null(NamedTuple):
         return cls(np.array(list(article.encode()), np.uint8), np.zeros(shape.slots))
 
     def score(self, x: Floats, slots: Ints, mean: Floats, width: Floats) -> None:
-        for place in range(len(slots)):
-            mean[place] = self.preference[slots[place]]
-            width[place] = 0.0
+        for start in range(0, len(slots), LANES):
+            set_window(mean, start, gather(self.preference, slots, start))
+            set_window(width, start, everywhere(0.0))
 
     def learn(self, slot: int, x: Floats, reward: float, q: float) -> None:
         pass

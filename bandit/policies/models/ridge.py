@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from bandit.policies.compiled import kernel
-from bandit.policies.contract import Arrays, Fit, Shape
+from bandit.policies.contract import Arrays, Fit, Moments, Shape
 from bandit.policies.numerics.algebra import (
     LARGEST_PRIOR_WIDTH,
     add_scaled,
@@ -20,6 +20,15 @@ from bandit.policies.numerics.algebra import (
     unpack,
     widths,
 )
+from bandit.policies.numerics.lanes import (
+    LANES,
+    multiply_add,
+    set_window,
+    small_times,
+    small_update,
+    total,
+    window,
+)
 from bandit.policies.numerics.tables import predict, put, table_for, write
 from bandit.visits import Floats, Ints
 
@@ -31,9 +40,9 @@ _SAVED, _PACKED = ("V", "b", "inverse", "theta"), ("V", "inverse")
 def tally(sums: Floats, views: float, reward: float, q: float) -> None:
     """Adds to the sums from which the noise follows: a `Fit`'s views, squares and weights."""
     sums[0] += views
-    sums[1] += views * (q * reward) ** 2
-    sums[2] += views * q**2
-    sums[3] += views * q**4
+    sums[1] += views * np.square(q * reward)
+    sums[2] += views * q * q
+    sums[3] += views * np.square(q * q)
 
 
 def saved_tallies(sums: Floats) -> Arrays:
@@ -86,15 +95,29 @@ class Ridge(NamedTuple):
             dot_rows(self.theta, slots, x, mean)
             widths(self.inverse, slots, x, self.pairs, width)
 
+    def moments(self) -> Moments:
+        return self.theta[:, :, None], self.inverse[:, :, None]
+
     def learn(self, slot: int, x: Floats, reward: float, q: float) -> None:
-        u, qx = self.u, self.pairs[: len(x)]
-        copy_scaled(qx, q, x)
-        symmetric_times(self.inverse[slot], qx, u)
-        s = 1 + dot(qx, u)
-        add_scaled(self.theta[slot], (reward - dot(qx, self.theta[slot])) / s, u)
-        rank_one_update(self.inverse[slot], -1 / s, u)
-        rank_one_update(self.V[slot], 1.0, qx)
-        add_scaled(self.b[slot], reward, qx)
+        inverse, theta, V, b = self.inverse[slot], self.theta[slot], self.V[slot], self.b[slot]
+        if len(x) <= LANES:  # the same without loops, which is twice as fast
+            x8, weights = q * window(x, 0, 0.0), window(theta, 0, 0.0)
+            u8 = small_times(inverse, x8)
+            s = 1 + total(x8 * u8)
+            set_window(theta, 0, multiply_add((reward - total(x8 * weights)) / s, u8, weights))
+            small_update(inverse, -1 / s, u8)
+            small_update(V, 1.0, x8)
+            set_window(b, 0, multiply_add(reward, x8, window(b, 0, 0.0)))
+            set_window(self.u, 0, u8)
+        else:
+            u, qx = self.u, self.pairs[: len(x)]
+            copy_scaled(qx, q, x)
+            symmetric_times(inverse, qx, u)
+            s = 1 + dot(qx, u)
+            add_scaled(theta, (reward - dot(qx, theta)) / s, u)
+            rank_one_update(inverse, -1 / s, u)
+            rank_one_update(V, 1.0, qx)
+            add_scaled(b, reward, qx)
         tally(self.sums[slot], 1.0, reward, q)
         put(self.table, slot, self.theta[slot], self.inverse[slot])
 

@@ -34,7 +34,7 @@ class Window(NamedTuple):
         owner, old_x, old_reward = past.owners[row], past.contexts[row], past.rewards[row]
         if owner != NOBODY:
             old_q = past.examination[row]
-            rank_one_update(base.V[owner], -(old_q**2), old_x)
+            rank_one_update(base.V[owner], -old_q * old_q, old_x)
             add_scaled(base.b[owner], -old_q * old_reward, old_x)
             tally(base.sums[owner], -1.0, old_reward, old_q)
             invert(base.V[owner], base.pairs, base.u, base.inverse[owner])

@@ -112,7 +112,7 @@ def pair_products(x: Floats, out: Floats) -> None:
 
 
 @kernel
-def _is_sparse(x: Floats) -> bool:
+def is_sparse(x: Floats) -> bool:
     """Whether it pays to skip its zeros, as it does for one-hot categories."""
     used = 0
     for i in range(len(x) if len(x) > 16 else 0):
@@ -123,7 +123,7 @@ def _is_sparse(x: Floats) -> bool:
 @kernel
 def widths(packed: Floats, slots: Ints, x: Floats, scratch: Floats, out: Floats) -> None:
     """out = sqrt(x'Mx) for the packed matrix M in each of `slots`."""
-    if _is_sparse(x):
+    if is_sparse(x):
         for place in range(len(slots)):
             out[place] = 0.0
         used = 0
@@ -145,7 +145,7 @@ def widths(packed: Floats, slots: Ints, x: Floats, scratch: Floats, out: Floats)
 @kernel
 def symmetric_times(packed: Floats, x: Floats, out: Floats) -> None:
     """out = M x"""
-    if _is_sparse(x):
+    if is_sparse(x):
         for i in range(len(x)):
             out[i] = 0.0
         for j in range(len(x)):

@@ -1,28 +1,64 @@
-"""Arithmetic on several articles at once, in the processor's vector registers.
+"""Arithmetic on several numbers at once, in the processor's vector registers.
 
-A *table* is [group, entry, lane], and slot s has lane s % LANES of group s // LANES. Numba cannot
-vectorise a sum across articles by itself, so these few operations say it to LLVM directly.
+Numba cannot vectorise a sum across articles by itself, and a short loop that it does vectorise
+spends more on setting out than on its sums. So these few operations say it to LLVM directly. Only
+compiled code can call them, and without the `builder`. Lanes also add, multiply and divide, and a
+float stands for the same in every lane.
+
+A *table* is [group, entry, lane], and slot s has lane s % LANES of group s // LANES.
 """
 
+import operator
 from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, register_model
+from numba.core.cgutils import int32_t, intp_t
+from numba.core.typing.templates import ConcreteTemplate, infer_global
+from numba.extending import intrinsic, lower_builtin, models, register_model
 
 LANES = 8
+Lanes = Any
+
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
+_ORDER = ir.VectorType(int32_t, LANES)
+_COUNT = ir.VectorType(intp_t, LANES)(list(range(LANES)))
+_ALIGNMENT = int32_t(8)
 
 
-class _Lanes(types.Type):
+class _LanesType(types.Type):
     pass
 
 
-_LANES = _Lanes("Lanes")
-register_model(_Lanes)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
-Built = tuple[Any, Callable[..., Any]]
+_LANES = _LanesType("Lanes")
+register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
+
+
+def _operation(result: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Makes an intrinsic of a function that writes its instructions."""
+
+    def decorate(build: Callable[..., Any]) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            values = list(values)
+            for at, kind in enumerate(signature.args):
+                if isinstance(kind, types.Array):
+                    assert kind.layout == "C"
+                    values[at] = context.make_array(kind)(context, builder, values[at])
+            answer = build(builder, *values)
+            return context.get_dummy_value() if answer is None else answer
+
+        @wraps(build)
+        def typed(typing: Any, *kinds: Any) -> Any:
+            kinds = tuple(types.int64 if isinstance(k, types.Integer) else k for k in kinds)
+            return result(*kinds), generate
+
+        return intrinsic(typed)
+
+    return decorate
 
 
 def _llvm(builder: Any, name: str, result: Any, *arguments: Any, **options: Any) -> Any:
@@ -31,107 +67,197 @@ def _llvm(builder: Any, name: str, result: Any, *arguments: Any, **options: Any)
     return builder.call(function, arguments, **options)
 
 
+def _shuffled(builder: Any, lanes: Any, order: Any) -> Any:
+    return builder.shuffle_vector(lanes, lanes, _ORDER([int(lane) for lane in order]))
+
+
+def _spread(builder: Any, *values: Any) -> list[Any]:
+    def spread(value: Any) -> Any:
+        alone = builder.insert_element(ir.VectorType(value.type, 1)(None), value, int32_t(0))
+        return builder.shuffle_vector(alone, alone, _ORDER(None))
+
+    return [one if isinstance(one.type, ir.VectorType) else spread(one) for one in values]
+
+
 def _call(builder: Any, name: str, *arguments: Any) -> Any:
-    lanes = (_in_every_lane(builder, one) for one in arguments)
-    return _llvm(builder, f"{name}.v{LANES}f64", _VECTOR, *lanes)
+    return _llvm(builder, f"{name}.v{LANES}f64", _VECTOR, *_spread(builder, *arguments))
 
 
-def _less(builder: Any, a: Any, b: Any) -> Any:
-    return builder.fcmp_ordered("<", _in_every_lane(builder, a), _in_every_lane(builder, b))
+def _select(builder: Any, comparison: str, *values: Any) -> Any:
+    a, b, then, otherwise = _spread(builder, *values)
+    return builder.select(builder.fcmp_ordered(comparison, a, b), then, otherwise)
 
 
-def _in_every_lane(builder: Any, value: Any) -> Any:
-    if value.type == _VECTOR:
-        return value
-    first = builder.insert_element(_VECTOR(None), value, ir.IntType(32)(0))
-    return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
+def _define(sign: Callable[..., Any], instruction: str) -> None:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return getattr(builder, instruction)(*_spread(builder, *values))
+
+    pairs = (_LANES, _LANES), (_LANES, types.float64), (types.float64, _LANES)
+    infer_global(sign)(
+        type(instruction, (ConcreteTemplate,), {"cases": [_LANES(*p) for p in pairs]})
+    )
+    for pair in pairs:
+        lower_builtin(sign, *pair)(generate)
 
 
-def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+_define(operator.add, "fadd")
+_define(operator.mul, "fmul")
+_define(operator.truediv, "fdiv")
+
+
+def _entry(builder: Any, table: Any, group: Any, entry: Any) -> Any:
     """A row of a matrix is a group too, whose entries are its runs of LANES numbers."""
-    kind, (table, group, entry) = signature.args[0], arguments[:3]
-    assert kind.layout == "C"
-    array = context.make_array(kind)(context, builder, table)
-    first = builder.bitcast(array.data, ir.IntType(8).as_pointer())
-    row = builder.gep(first, [builder.mul(group, builder.extract_value(array.strides, 0))])
+    first = builder.bitcast(table.data, cgutils.voidptr_t)
+    row = builder.gep(first, [builder.mul(group, builder.extract_value(table.strides, 0))])
     return builder.gep(builder.bitcast(row, _VECTOR.as_pointer()), [entry])
 
 
-@intrinsic
-def load(typing: Any, table: Any, group: Any, entry: Any) -> Built:
+def _run(builder: Any, numbers: Any, start: Any, kind: Any) -> tuple[Any, ...]:
+    """The address of numbers[start : start + LANES], its alignment, and which of them exist."""
+    first = builder.bitcast(builder.gep(numbers.data, [start]), kind.as_pointer())
+    (left,) = _spread(builder, builder.sub(numbers.nitems, start))
+    return first, _ALIGNMENT, builder.icmp_signed("<", _COUNT, left)
+
+
+def _read(builder: Any, numbers: Any, start: Any, beyond: Any) -> Any:
+    name = f"masked.load.v{LANES}{beyond.type.element.intrinsic_name}.p0"
+    return _llvm(builder, name, beyond.type, *_run(builder, numbers, start, beyond.type), beyond)
+
+
+def _write(builder: Any, numbers: Any, start: Any, lanes: Any) -> None:
+    run = _run(builder, numbers, start, _VECTOR)
+    is_whole = builder.icmp_signed("<=", builder.add(start, intp_t(LANES)), numbers.nitems)
+    with builder.if_else(is_whole) as (whole, partial):
+        with whole:  # as some processors are slow to store through a mask
+            builder.store(lanes, run[0], align=8)
+        with partial:
+            _llvm(builder, f"masked.store.v{LANES}f64.p0", ir.VoidType(), lanes, *run)
+
+
+@_operation(_LANES)
+def everywhere(builder: Any, number: Any) -> Any:
+    return _spread(builder, number)[0]
+
+
+@_operation(_LANES)
+def load(builder: Any, table: Any, group: Any, entry: Any) -> Any:
     """table[group, entry]"""
-
-    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_address(context, builder, signature, arguments), align=8)
-
-    return _LANES(table, types.int64, types.int64), build
+    return builder.load(_entry(builder, table, group, entry), align=8)
 
 
-@intrinsic
-def store(typing: Any, table: Any, group: Any, entry: Any, lanes: Any) -> Built:
+@_operation(types.none)
+def store(builder: Any, table: Any, group: Any, entry: Any, lanes: Any) -> None:
     """table[group, entry] = lanes"""
-
-    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        builder.store(arguments[3], _address(context, builder, signature, arguments), align=8)
-        return context.get_dummy_value()
-
-    return types.none(table, types.int64, types.int64, _LANES), build
+    builder.store(lanes, _entry(builder, table, group, entry), align=8)
 
 
-@intrinsic
-def multiply_add(typing: Any, a: Any, b: Any, c: Any) -> Built:
-    """a b + c, each of which is lanes or a float."""
-    return _LANES(a, b, c), lambda context, builder, _, given: _call(builder, "fmuladd", *given)
+@_operation(_LANES)
+def window(builder: Any, numbers: Any, start: Any, beyond: Any) -> Any:
+    """numbers[start : start + LANES], with `beyond` past their end."""
+    return _read(builder, numbers, start, *_spread(builder, beyond))
 
 
-@intrinsic
-def root(typing: Any, lanes: Any) -> Built:
-    return _LANES(lanes), lambda context, builder, _, given: _call(builder, "sqrt", *given)
+@_operation(types.none)
+def set_window(builder: Any, numbers: Any, start: Any, lanes: Any) -> None:
+    """numbers[start : start + LANES] = lanes, as far as they go."""
+    _write(builder, numbers, start, lanes)
 
 
-@intrinsic
-def window(typing: Any, numbers: Any, start: Any) -> Built:
-    """numbers[start : start + LANES], with minus infinity past their end."""
-
-    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        array = context.make_array(signature.args[0])(context, builder, arguments[0])
-        first = builder.bitcast(builder.gep(array.data, [arguments[1]]), _VECTOR.as_pointer())
-        left = builder.sitofp(builder.sub(array.nitems, arguments[1]), ir.DoubleType())
-        inside = _less(builder, _VECTOR(list(map(float, range(LANES)))), left)
-        given = first, ir.IntType(32)(8), inside, _VECTOR([float("-inf")] * LANES)
-        return _llvm(builder, f"masked.load.v{LANES}f64.p0", _VECTOR, *given)
-
-    assert numbers.layout == "C"
-    return _LANES(numbers, types.int64), build
+@_operation(_LANES)
+def gather(builder: Any, numbers: Any, slots: Any, start: Any) -> Any:
+    """numbers[slots[start : start + LANES]], with numbers[0] past the slots' end."""
+    lanes, at = _VECTOR(None), _read(builder, slots, start, _COUNT.type(None))
+    for lane in map(int32_t, range(LANES)):
+        one = builder.load(builder.gep(numbers.data, [builder.extract_element(at, lane)]))
+        lanes = builder.insert_element(lanes, one, lane)
+    return lanes
 
 
-@intrinsic
-def larger(typing: Any, a: Any, b: Any) -> Built:
+@_operation(types.boolean)
+def counts_up(builder: Any, slots: Any, start: Any) -> Any:
+    """Whether slots[start : start + LANES] are start, start + 1 and so on."""
+    expected = builder.add(*_spread(builder, start), _COUNT)
+    strays = builder.icmp_signed("!=", _read(builder, slots, start, expected), expected)
+    return cgutils.is_null(builder, builder.bitcast(strays, ir.IntType(LANES)))
+
+
+@_operation(_LANES)
+def multiply_add(builder: Any, a: Any, b: Any, c: Any) -> Any:
+    """a b + c"""
+    return _call(builder, "fmuladd", a, b, c)
+
+
+@_operation(_LANES)
+def root(builder: Any, lanes: Any) -> Any:
+    return _call(builder, "sqrt", lanes)
+
+
+@_operation(_LANES)
+def if_equal(builder: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
+    return _select(builder, "==", a, b, then, otherwise)
+
+
+@_operation(_LANES)
+def if_less(builder: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
+    return _select(builder, "<", a, b, then, otherwise)
+
+
+@_operation(_LANES)
+def larger(builder: Any, a: Any, b: Any) -> Any:
     """b where it is larger than a, and otherwise a."""
-    return _LANES(a, b), lambda context, builder, _, ab: builder.select(
-        _less(builder, *ab), *(_in_every_lane(builder, one) for one in ab[::-1])
-    )
+    return _select(builder, "<", a, b, b, a)
 
 
-@intrinsic
-def highest(typing: Any, lanes: Any) -> Built:
+@_operation(types.float64)
+def highest(builder: Any, lanes: Any) -> Any:
     """Of lanes that hold no NaN."""
-
-    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        name = f"vector.reduce.fmax.v{LANES}f64"
-        return _llvm(builder, name, ir.DoubleType(), *arguments, fastmath=("nnan", "nsz"))
-
-    return types.float64(lanes), build
+    name = f"vector.reduce.fmax.v{LANES}f64"
+    return _llvm(builder, name, _VECTOR.element, lanes, fastmath=("nnan", "nsz"))
 
 
-@intrinsic
-def matches(typing: Any, a: Any, b: Any) -> Built:
+@_operation(types.float64)
+def total(builder: Any, lanes: Any) -> Any:
+    name, zero = f"vector.reduce.fadd.v{LANES}f64", _VECTOR.element(0.0)
+    return _llvm(builder, name, zero.type, zero, lanes, fastmath=("reassoc", "nsz"))
+
+
+@_operation(types.UniTuple(types.int64, 2))
+def matches(builder: Any, a: Any, b: Any) -> Any:
     """In how many lanes a equals b, and the first such lane."""
+    equal = builder.fcmp_ordered("==", *_spread(builder, a, b))
+    bits = builder.zext(builder.bitcast(equal, ir.IntType(LANES)), intp_t)
+    return cgutils.pack_array(builder, [builder.ctpop(bits), builder.cttz(bits, cgutils.false_bit)])
 
-    def build(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        equal = builder.fcmp_ordered("==", *(_in_every_lane(builder, one) for one in arguments))
-        bits = builder.zext(builder.bitcast(equal, ir.IntType(LANES)), ir.IntType(64))
-        found = builder.ctpop(bits), builder.cttz(bits, cgutils.false_bit)
-        return context.make_tuple(builder, signature.return_type, found)
 
-    return types.UniTuple(types.int64, 2)(a, b), build
+# The last two take a packed symmetric matrix (see `algebra`) whose rows fit in the lanes.
+_ROWS, _COLUMNS = np.tril_indices(LANES)
+_STARTS = range(0, len(_ROWS), LANES)
+
+
+@_operation(_LANES)
+def small_times(builder: Any, packed: Any, x: Any) -> Any:
+    """M x"""
+    parts = [_read(builder, packed, intp_t(start), _VECTOR(None)) for start in _STARTS]
+    where = np.zeros((LANES, LANES), int)
+    where[_ROWS, _COLUMNS] = where[_COLUMNS, _ROWS] = range(len(_ROWS))
+    sums = [_VECTOR(None)] * 2  # which do not have to wait for each other
+    for j in range(LANES):
+        column = parts[0]
+        for part in sorted(set(where[j] // LANES)):
+            order = np.where(where[j] // LANES == part, LANES + where[j] % LANES, range(LANES))
+            column = builder.shuffle_vector(column, parts[part], _ORDER(order.tolist()))
+        sums[j % 2] = _call(
+            builder, "fmuladd", column, _shuffled(builder, x, [j] * LANES), sums[j % 2]
+        )
+    return builder.fadd(*sums)
+
+
+@_operation(types.none)
+def small_update(builder: Any, packed: Any, scale: Any, u: Any) -> None:
+    """M += scale u u'"""
+    for start in _STARTS:
+        orders = (np.resize(one[start:], LANES) for one in (_ROWS, _COLUMNS))
+        with builder.if_then(builder.icmp_signed("<", intp_t(start), packed.nitems)):
+            pairs = builder.fmul(*(_shuffled(builder, u, order) for order in orders))
+            before = _read(builder, packed, intp_t(start), _VECTOR(None))
+            _write(builder, packed, intp_t(start), _call(builder, "fmuladd", scale, pairs, before))

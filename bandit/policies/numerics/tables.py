@@ -1,14 +1,23 @@
 """Articles' means m and packed covariances C side by side, for contexts too short to fill the
 vector registers by themselves. A table's entries are those of m, and then those of C."""
 
-from typing import Any
-
 import numpy as np
 
 from bandit.policies.compiled import kernel
 from bandit.policies.contract import Shape
 from bandit.policies.numerics.algebra import aligned_zeros, packed_length, pair_products
-from bandit.policies.numerics.lanes import LANES, load, multiply_add, root, store
+from bandit.policies.numerics.lanes import (
+    LANES,
+    Lanes,
+    counts_up,
+    everywhere,
+    gather,
+    load,
+    multiply_add,
+    root,
+    set_window,
+    store,
+)
 from bandit.visits import Floats, Ints
 
 _LONGEST_CONTEXT = 16
@@ -42,16 +51,16 @@ def put(table: Floats, slot: int, m: Floats, C: Floats) -> None:
 
 
 @kernel
-def _weighted_sum(table: Floats, group: int, first: int, weights: Floats) -> Any:
+def weighted_sum(table: Floats, group: int, first: int, weights: Floats) -> Lanes:
     """Of the entries from `first` on. Two running sums do not have to wait for each other."""
-    one, other = multiply_add(0.0, 0.0, 0.0), multiply_add(0.0, 0.0, 0.0)
+    one = other = everywhere(0.0)
     for pair in range(len(weights) // 2):
         at = 2 * pair
         one = multiply_add(weights[at], load(table, group, first + at), one)
         other = multiply_add(weights[at + 1], load(table, group, first + at + 1), other)
     if len(weights) % 2:
         one = multiply_add(weights[-1], load(table, group, first + len(weights) - 1), one)
-    return multiply_add(1.0, one, other)
+    return one + other
 
 
 @kernel
@@ -60,19 +69,19 @@ def predict(
 ) -> None:
     """mean = x'm and width = sqrt(x'Cx), with `pairs` and `found` as scratch."""
     pair_products(x, pairs)
-    few = len(slots) < len(table)
-    for turn in range(len(slots) if few else len(table)):
+    in_order = True
+    for start in range(0, len(slots), LANES):
+        in_order &= counts_up(slots, start)
+    few = len(slots) < len(table) and not in_order
+    turns = (len(slots) + LANES - 1) // LANES if in_order else min(len(slots), len(table))
+    means, widths = (mean, width) if in_order else (found[0], found[1])
+    for turn in range(turns):
         group = slots[turn] // LANES if few else turn
-        store(found, 0, group, _weighted_sum(table, group, 0, x))
-        store(found, 1, group, root(_weighted_sum(table, group, len(x), pairs)))
-    means, widths, in_order = found[0], found[1], True
-    for place in range(len(slots)):
-        in_order &= slots[place] == place
-    for place in range(len(slots) if in_order else 0):  # which vectorises
-        mean[place], width[place] = means[place], widths[place]
-    for place in range(0 if in_order else len(slots)):
-        slot = _unsigned(slots[place])
-        mean[place], width[place] = means[slot], widths[slot]
+        set_window(means, group * LANES, weighted_sum(table, group, 0, x))
+        set_window(widths, group * LANES, root(weighted_sum(table, group, len(x), pairs)))
+    for start in range(0, 0 if in_order else len(slots), LANES):
+        set_window(mean, start, gather(means, slots, start))
+        set_window(width, start, gather(widths, slots, start))
 
 
 def columns_in_lanes(matrix: Floats) -> Floats:
@@ -86,7 +95,7 @@ def columns_in_lanes(matrix: Floats) -> Floats:
 def times(matrix: Floats, u: Floats, out: Floats) -> None:
     """out = M'u, where M and `out` have their columns in lanes."""
     for group in range(len(matrix)):
-        store(out, group, 0, _weighted_sum(matrix, group, 0, u))
+        store(out, group, 0, weighted_sum(matrix, group, 0, u))
 
 
 @kernel
