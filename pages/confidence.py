@@ -3,6 +3,7 @@ import streamlit as st
 from bandit.runs.caveats import caveats
 from bandit.runs.confidence import Knowledge
 from bandit.ui.common import markup
+from bandit.ui.common.conclusions import conclusions
 from bandit.ui.common.page import ASSETS, COMPILING, errors_shown
 from bandit.ui.confidence.controls import Controls, policies_and_radius
 from bandit.ui.confidence.history_bar import SECONDS_A_MOMENT, history_bar, is_playing, preview_bar
@@ -33,6 +34,7 @@ if notes := caveats(run, policies, radius):
 @errors_shown()
 def pictures() -> None:
     moment = history_bar(saved, run, policies) if run is opened else preview_bar(saved, opened, run)
+    conclusions(moment, policies)
     view_tabs(controls, [Knowledge(moment, policy, radius) for policy in policies])
 
 

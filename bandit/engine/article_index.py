@@ -16,6 +16,7 @@ from bandit.policies.spec import Spec
 from bandit.visits import Floats, Ints
 
 MOST_MODEL_BYTES = 2**31
+_GAPS, _GAPS_IF_ASKED = (128, 2**20), (8, 512)  # between refits: the first, and the longest
 
 
 class ArticleIndex:
@@ -92,6 +93,20 @@ class ArticleIndex:
                     with blas.one_thread():
                         self.model.retire(slot)
 
+    def next_refit(self, outcomes: int) -> int:
+        """Refits fall on absolute counts: powers of two, and later multiples of the last."""
+        first, longest = _GAPS_IF_ASKED if hasattr(self.model, "is_due") else _GAPS
+        gap = min(max(1 << outcomes.bit_length(), first), longest)
+        return outcomes + gap - outcomes % gap
+
+    def refit(self, rng: np.random.Generator) -> None:
+        model = self.model
+        if hasattr(model, "refit") and (not hasattr(model, "is_due") or model.is_due()):
+            with blas.one_thread():
+                if remade := model.refit(self.held(), rng):
+                    self.model = remade
+                    self.shape = self.shape._replace(landmarks=len(remade.landmarks))
+
     @contextmanager
     def visiting(self, articles: Sequence[str], features: Floats) -> Iterator[Ints]:
         """The slots of `articles`. Those that are new are forgotten again afterwards."""
@@ -104,6 +119,9 @@ class ArticleIndex:
     def restore(self, articles: Sequence[str], arrays: Arrays) -> None:
         if any(name.startswith("changing_") for name in arrays):
             self.allow_changes()
+        if landmarks := len(arrays.get("added_landmarks", ())):
+            self.shape = self.shape._replace(landmarks=landmarks)
+            self.model = self._spec.model(self.shape)
         self._make_room(len(articles))
         self.slots = {article: self._free.pop() for article in articles}
         self.model.restore(self.held(), arrays)

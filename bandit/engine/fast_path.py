@@ -69,8 +69,8 @@ class FastPath:
         """Catches up with a checked call that gave these features, if it can."""
         learner = self._learner
         self._limit = min(self._limit, learner.largest_context(features))
-        self._expected = 0
-        return learner.chooser is self._chooser and learner.next_refit() == self._due
+        self._expected, self._due = 0, learner.next_refit()
+        return learner.chooser is self._chooser
 
     def choose(self, context: Any, pool: Any, k: int = 1) -> Decision | None:
         """The first of a page of `k`."""

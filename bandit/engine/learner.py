@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bandit.engine import blas, loop
+from bandit.engine import loop
 from bandit.engine.article_index import ArticleIndex
 from bandit.engine.boxes import Box, bind
 from bandit.engine.feedback_buffer import FeedbackBuffer
@@ -22,9 +22,7 @@ from bandit.policies.spec import Spec, saved_spec
 from bandit.snapshot import Snapshot
 from bandit.visits import Flags, Floats, Ints, Visits, pool_means
 
-FORMAT = 1
-_FIRST_REFIT = 128
-_LONGEST_BETWEEN_REFITS = 2**20
+FORMAT = 2
 _GOLDEN_RATIO = (5**0.5 - 1) / 2
 
 
@@ -89,7 +87,7 @@ class Learner:
             features if used else 0 for used in (self._index.reads_features, self.reads_pools)
         )
         self._feedback = FeedbackBuffer(context, *lengths)
-        self._refit()
+        self._index.refit(self._rng)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """For a cluster's worker. The spec brings its plugin along."""
@@ -156,7 +154,7 @@ class Learner:
         if delayed:
             self._serve_delayed(block, visits, slots, learns)
         else:
-            self._serve(bind(loop.run_visits, self.chooser, block), 0, len(visits))
+            self._serve(block, 0, len(visits))
         return choices
 
     def choose(
@@ -207,6 +205,10 @@ class Learner:
         with self._index.visiting(articles, features) as slots:
             model = self._index.model
             return [model.fit(s)._replace(radius=strength * radius(model, s)) for s in slots]
+
+    def conclusion(self) -> str | None:
+        """What it has found out about the site, if it is a model that says."""
+        return getattr(self._index.model, "conclusion", lambda: None)()
 
     def learn(
         self,
@@ -352,33 +354,31 @@ class Learner:
         self.expect(len(articles), offered)
         return self._index.admit(articles, features)
 
-    def _serve(self, run_visits: Callable[..., tuple[int, int]], at: int, end: int) -> None:
+    def _serve(self, block: loop.Block, at: int, end: int) -> None:
         while at < end:
-            due = self.next_refit()
+            due, run_visits = self.next_refit(), bind(loop.run_visits, self.chooser, block)
             at, self.outcomes = run_visits(at, end, self.outcomes, due)
             self._check_sound(at)
             if self.outcomes >= due:
-                self._refit()
+                self._index.refit(self._rng)
 
     def _serve_delayed(self, block: loop.Block, visits: Visits, slots: Ints, learns: Ints) -> None:
-        def with_room(rows: int) -> tuple[Updates, Callable[..., int], Callable[..., bool]]:
+        def with_room(rows: int) -> tuple[Box[Updates], Callable[..., int]]:
             updates = Updates.blank(rows, *self._feedback.lengths)
             delayed = Box((learns, visits.pools, visits.features, updates))
-            update = bind(loop.update, self.chooser, Box(updates))
-            return updates, bind(loop.collect, block, delayed), update
+            return Box(updates), bind(loop.collect, block, delayed)
 
         delay, count = visits.delay, len(visits)
-        run_visits = bind(loop.run_visits, self.chooser, block)
-        updates, collect, update = with_room(min(delay, count))
+        updates, collect = with_room(min(delay, count))
         for at, end in pairwise([0, *range(delay - visits.start % delay, count, delay), count]):
-            self._serve(run_visits, at, end)
+            self._serve(block, at, end)
             while (rows := collect(at, end)) < 0:
-                updates, collect, update = with_room(4 * len(updates.slots))
+                updates, collect = with_room(4 * len(updates.value.slots))
             is_due = (visits.start + end) % delay == 0
             if at and is_due:  # with nothing waiting from an earlier block
-                self._update(update, rows)
+                self._update(updates, rows)
                 continue
-            self._feedback.post(updates.part(np.arange(rows)))
+            self._feedback.post(updates.value.part(np.arange(rows)))
             if is_due:
                 delivered, leaving = self._feedback.empty()
                 for waiting in delivered:
@@ -407,27 +407,20 @@ class Learner:
         return Scores(mean, scratch[WIDTH, :size], scratch[BONUS, :size], page)
 
     def _deliver(self, updates: Updates) -> None:
-        self._update(bind(loop.update, self.chooser, Box(updates)), len(updates.slots))
+        self._update(Box(updates), len(updates.slots))
 
-    def _update(self, update: Callable[..., bool], rows: int) -> None:
+    def _update(self, updates: Box[Updates], rows: int) -> None:
         done = 0
         while done < rows:
             due = self.next_refit()
             end = min(rows, done + due - self.outcomes)
-            update(done, end, np.inf)
+            bind(loop.update, self.chooser, updates)(done, end, np.inf)
             self.outcomes, done = self.outcomes + end - done, end
             if self.outcomes == due:
-                self._refit()
+                self._index.refit(self._rng)
 
     def next_refit(self) -> int:
-        """Refits fall on absolute counts: powers of two, and later multiples of the last."""
-        gap = min(max(1 << self.outcomes.bit_length(), _FIRST_REFIT), _LONGEST_BETWEEN_REFITS)
-        return self.outcomes + gap - self.outcomes % gap
-
-    def _refit(self) -> None:
-        if hasattr(self._index.model, "refit"):
-            with blas.one_thread():
-                self._index.model.refit(self._index.held(), self._rng)
+        return self._index.next_refit(self.outcomes)
 
     def _check_sound(self, result: int) -> None:
         if result == BROKEN:

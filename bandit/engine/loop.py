@@ -10,6 +10,7 @@ from bandit.policies.compiled import (
     describe,
     kernel,
     learn_in_pool,
+    least_headroom,
     moments,
     radius,
 )
@@ -187,9 +188,9 @@ def run_visits(
         page, probability = choices.chosen[visit][:filled], choices.probability[visit]
         if len(traffic.pair_features):
             describe(model, slots, traffic.pair_features[visit])
-        alpha = rule.strength * radius(model, slots[0])
+        alpha, least = rule.strength * radius(model, slots[0]), least_headroom(model)
         lead, favourite = leaders_at(
-            ahead, moments(model), alpha, slots, traffic.contexts, traffic.pool_of, visit
+            ahead, moments(model), alpha, least, slots, traffic.contexts, traffic.pool_of, visit
         )
         if lead != UNSURE:
             page[0], probability[0], choices.deployed[visit, 0] = lead, 1.0, values[0, favourite]
@@ -252,7 +253,8 @@ def decide(
             scores = scratch[SCORE][:size]
             explores = fill_page(scores, depth, rng, page, probability, scratch[SHARES:])
     if explains:
-        add_bonuses(rule, model, slots[:size], scratch[NOTHING], scratch[WIDTH], scratch[BONUS])
+        mean, width = scratch[MEAN], scratch[WIDTH]
+        add_bonuses(rule, model, slots[:size], mean, width, scratch[NOTHING], scratch[BONUS])
     return int(explores)
 
 

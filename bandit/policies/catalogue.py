@@ -5,7 +5,7 @@ from functools import partial
 
 from bandit.policies import rules
 from bandit.policies.models.ab_test import AbTest
-from bandit.policies.models.auto import Auto
+from bandit.policies.models.auto.model import Auto
 from bandit.policies.models.counts import Counts
 from bandit.policies.models.discounted import Discounted
 from bandit.policies.models.dr_lasso import DoublyRobustLasso

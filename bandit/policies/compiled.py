@@ -80,6 +80,7 @@ def _optional(default: Callable[..., T]) -> Callable[..., T]:
 _compile_method(Model.score)
 _compile_method(Model.learn)
 radius = _optional(Defaults.radius)
+least_headroom = _optional(Defaults.least_headroom)
 draw = _optional(Defaults.draw)
 share_out = _optional(Defaults.share_out)
 moments = _optional(Defaults.moments)

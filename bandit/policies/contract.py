@@ -22,6 +22,25 @@ class Shape(NamedTuple):
     """The length of an article's features."""
     changing: bool = False
     """Whether there is room for features that change, in a model with `first_features`."""
+    landmarks: int = 0
+    """How many `Bumps` a model has added to the context of its own accord."""
+
+
+class Bumps(NamedTuple):
+    """Entries that follow a context's own: exp(-|x - landmark|^2 / (2 length^2)) for each."""
+
+    landmarks: Floats
+    length: float
+
+    def distances(self, contexts: Floats) -> Floats:
+        """[..., landmark], squared."""
+        squares = np.vecdot(contexts, contexts)[..., None] + np.vecdot(*[self.landmarks] * 2)
+        return np.maximum(squares - 2 * contexts @ self.landmarks.T, 0)
+
+    def entries(self, contexts: Floats) -> Floats:
+        """Of one context, or of each row."""
+        nearness = np.exp(self.distances(contexts) / (-2 * self.length**2))
+        return np.concatenate([contexts, nearness], axis=-1)
 
 
 class Fit(NamedTuple):
@@ -47,6 +66,12 @@ class Fit(NamedTuple):
     """Hybrid's beta, as [context entry, article feature]."""
     radius: float = 1.0
     """How many widths the policy adds or draws by. One, for a policy that does neither."""
+    scales: Floats | float = 1.0
+    """Each entry's penalty in V is the ridge over the square of its scale."""
+    bumps: Bumps | None = None
+    """If it has any, x stands throughout for their `entries`."""
+    partial: bool = False
+    """Whether it has chosen to let go of earlier views."""
 
 
 class Defaults:
@@ -56,6 +81,10 @@ class Defaults:
         """What optimism multiplies this article's width by, besides alpha. It is the same for
         all articles, unless the model keeps them in an array named `radii`."""
         return 1.0
+
+    def least_headroom(self) -> float | None:
+        """Given this, optimism scales a visit's bonuses by its *headroom*: 1 less the pool's best
+        estimate, kept between this and 1."""
 
     def draw(self, slot: int, mean: float, spread: float, rng: np.random.Generator) -> float:
         """One sample of this article's click probability."""
@@ -96,6 +125,10 @@ class Model(Protocol):
     - `retire(slot)`, called when an article leaves for good;
     - `refit(slots, rng)`, slow upkeep in plain Python, called at the start and then ever more
       rarely as outcomes accumulate;
+    - `is_due()`, to be asked often whether to refit instead;
+    - `landmarks`, if `refit` may return a model with others, to take its place. It is remade with
+      `Shape.landmarks` for saved arrays named `added_landmarks`;
+    - `conclusion()`, what it has found out about the site, as a sentence without its subject;
     - `expect(held, offered)`, told before a choice how many articles it has and will score;
     - `remark(x, slots)`, a sentence on how it chooses for this reader under the rule `own`;
     - `largest_context(features)`, the largest context entry that it can use accurately with

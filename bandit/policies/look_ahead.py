@@ -75,6 +75,23 @@ def _four_sums(table: Floats, slots: tuple[int, ...], terms: Floats) -> tuple[La
 
 
 @kernel
+def _four_from(slots: Ints, at: int) -> tuple[int, ...]:
+    last = len(slots) - 1
+    return slots[at], slots[min(at + 1, last)], slots[min(at + 2, last)], slots[min(at + 3, last)]
+
+
+@kernel
+def _headroom(least: float | None, m: Floats, slots: Ints, terms: Floats) -> Lanes:
+    if least is None:
+        return everywhere(1.0)
+    best = everywhere(0.0)
+    for at in range(0, len(slots), 4):
+        a, b, c, d = _four_sums(m, _four_from(slots, at), terms)
+        best = larger(best, larger(larger(a, b), larger(c, d)))
+    return larger(multiply_add(-1.0, best, 1.0), everywhere(least))
+
+
+@kernel
 def _ranked(leader: _Leader, place: int, value: Lanes) -> _Leader:
     """With one more place's value taken in. A NaN leaves the rest unbounded."""
     best, at, rest = leader
@@ -92,8 +109,10 @@ def _keep(rows: Floats, leader: _Leader) -> None:
 
 
 @kernel
-def _look(ahead: Ahead, moments: Moments, alpha: float, slots: Ints, contexts: Floats) -> None:
-    (m, C), terms, d, last = moments, ahead.terms, contexts.shape[1], len(slots) - 1
+def _look(
+    ahead: Ahead, moments: Moments, alpha: float, least: float | None, slots: Ints, contexts: Floats
+) -> None:
+    (m, C), terms, d = moments, ahead.terms, contexts.shape[1]
     for reader in range(_unsigned(len(contexts))):
         for i in range(_unsigned(d)):
             terms[i, reader] = contexts[reader, i]
@@ -102,17 +121,13 @@ def _look(ahead: Ahead, moments: Moments, alpha: float, slots: Ints, contexts: F
         for j in range(i + 1):
             store(terms, 0, at, (2.0 - (i == j)) * load(terms, 0, i) * load(terms, 0, j))
             at += 1
+    alphas = alpha * _headroom(least, m, slots, terms)
     by_score = by_mean = everywhere(-np.inf), everywhere(0.0), everywhere(-np.inf)
     for at in range(0, len(slots), 4):
-        four = (
-            slots[at],
-            slots[min(at + 1, last)],
-            slots[min(at + 2, last)],
-            slots[min(at + 3, last)],
-        )
+        four = _four_from(slots, at)
         means, squares = _four_sums(m, four, terms), _four_sums(C, four, terms[d:])
         for place in range(at, min(at + 4, len(slots))):
-            by_score = _ranked(by_score, place, multiply_add(alpha, root(squares[0]), means[0]))
+            by_score = _ranked(by_score, place, multiply_add(alphas, root(squares[0]), means[0]))
             by_mean = _ranked(by_mean, place, means[0])
             means, squares = means[1:] + means[:1], squares[1:] + squares[:1]
     _keep(ahead.by_score, by_score)
@@ -132,6 +147,7 @@ def leaders_at(
     ahead: Ahead,
     moments: Moments | None,
     alpha: float,
+    least_headroom: float | None,
     slots: Ints,
     contexts: Floats,
     pool_of: Ints,
@@ -152,7 +168,7 @@ def leaders_at(
         if end - visit < _WORTH_IT or not len(moments[0]) or is_sparse(contexts[visit]):
             return UNSURE, UNSURE
         counts[_END] = end
-        _look(ahead, moments, alpha, slots, contexts[visit:end])
+        _look(ahead, moments, alpha, least_headroom, slots, contexts[visit:end])
     reader = visit - counts[_FIRST]
     lead, favourite = _sure(ahead.by_score, reader), _sure(ahead.by_mean, reader)
     if lead == UNSURE or favourite == UNSURE:

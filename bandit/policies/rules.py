@@ -4,7 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bandit.policies.compiled import always_compiled, draw, kernel, radius, share_out
+from bandit.policies.compiled import (
+    always_compiled,
+    draw,
+    kernel,
+    least_headroom,
+    radius,
+    share_out,
+)
 from bandit.policies.contract import Model
 from bandit.policies.numerics.lanes import (
     LANES,
@@ -68,13 +75,21 @@ def _add_widths(mean: Floats, alpha: float, width: Floats, out: Floats) -> None:
 
 
 @kernel
+def _headroom(least: float | None, mean: Floats) -> float:
+    if least is None:
+        return 1.0
+    return min(max(1 - best_of(mean)[0], least), 1.0)
+
+
+@kernel
 def add_bonuses(
-    rule: Rule, model: Model, slots: Ints, mean: Floats, width: Floats, out: Floats
+    rule: Rule, model: Model, slots: Ints, mean: Floats, width: Floats, to: Floats, out: Floats
 ) -> None:
     optimistic = len(slots) * (rule.kind == OPTIMISM)
-    _add_widths(mean, rule.strength * radius(model, slots[0]), width[:optimistic], out)
+    alpha = rule.strength * _headroom(least_headroom(model), mean[: len(slots)])
+    _add_widths(to, alpha * radius(model, slots[0]), width[:optimistic], out)
     for place in range(optimistic if hasattr(model, "radii") else 0):
-        out[place] = mean[place] + rule.strength * radius(model, slots[place]) * width[place]
+        out[place] = to[place] + alpha * radius(model, slots[place]) * width[place]
 
 
 @always_compiled
@@ -178,7 +193,7 @@ def choose_lead(
             spread = rule.strength * width[place]
             scores[place] = draw(model, slots[place], mean[place], spread, rng)
     else:
-        add_bonuses(rule, model, slots, mean, width, scores)
+        add_bonuses(rule, model, slots, mean, width, mean, scores)
     best, ties, leader = best_of(scores[:size])
     if not ties:
         return BROKEN, 0.0, 0.0

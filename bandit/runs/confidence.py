@@ -103,7 +103,7 @@ class Knowledge:
 
     def views(self, place: int) -> str:
         views = counted(round(self.fits[place].views), "view")
-        return f"{views} remembered" if forgets(self.spec) else views
+        return f"{views} remembered" if forgets(self.spec) or self.fits[place].partial else views
 
     def ranking(self, context: Floats) -> pd.DataFrame:
         """A row for each story, in the pool's order. `reach` is half its interval, or NaN."""
@@ -136,5 +136,7 @@ class Knowledge:
 
     def shared_effect(self) -> Floats | None:
         """[segment, topic]: hybrid's first estimate for a new story that is all one topic."""
-        beta, stories = self.fits[0].shared, self.moment.environment.one_topic_features()
-        return None if beta is None else segment_readers(self.moment) @ beta @ stories.T
+        fit, stories = self.fits[0], self.moment.environment.one_topic_features()
+        kinds = segment_readers(self.moment)
+        kinds = fit.bumps.entries(kinds) if fit.bumps else kinds
+        return None if fit.shared is None else kinds @ fit.shared @ stories.T

@@ -141,6 +141,6 @@ def _outlines(
     unlike, outlines = run.audience.context_of({run.play_state.unlike: 1}), {}
     fits = run.learners[policy].fits(*run.environment.offer(stories))
     for story, fit in zip(stories, fits, strict=True):
-        centre, shape, radius = ellipsoid(fit).project([context, unlike])
+        centre, shape, radius, _ = ellipsoid(fit).project([context, unlike])
         outlines[story.id] = Outline(centre=centre.tolist(), shape=shape.tolist(), radius=radius)
     return outlines

@@ -37,7 +37,7 @@ class Run(Moment):
 
     def __init__(self, now: Moment, saved: Snapshot | None = None) -> None:
         super().__init__(now.environment, now.learners)
-        scenario, count = now.scenario, len(now.learners)
+        count = len(now.learners)
         self.totals = RunningTotals(count, saved and saved.parts["totals"])
         self.trails = Trails(now.environment, count, saved and saved.parts["trails"])
         self.play_state = (
@@ -45,7 +45,7 @@ class Run(Moment):
         )
         latest = saved and saved.facts["latest"]
         self.latest = LatestVisit(**latest) if latest else None
-        self.snapshot_schedule = SnapshotSchedule(scenario, now.learners)
+        self._schedules: dict[tuple[int, ...], SnapshotSchedule] = {}
         self._new_moments: list[MomentRecord] = []
 
     @classmethod
@@ -61,6 +61,13 @@ class Run(Moment):
     def resume(cls, scenario: Scenario, seed: int, snapshot: Snapshot) -> Self:
         snapshot.facts_up_to(FORMAT)
         return cls(Moment.restore(scenario, seed, snapshot.parts["now"]), snapshot)
+
+    @property
+    def snapshot_schedule(self) -> SnapshotSchedule:
+        """It thins out if a model grows by adding landmarks."""
+        if (added := tuple(one.shape.landmarks for one in self.learners)) not in self._schedules:
+            self._schedules[added] = SnapshotSchedule(self.scenario, self.learners)
+        return self._schedules[added]
 
     def state(self) -> RunState:
         """All that the store needs to save this run."""

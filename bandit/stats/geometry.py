@@ -15,12 +15,17 @@ from numpy.typing import ArrayLike
 from scipy import linalg
 
 from bandit.errors import BanditError
-from bandit.policies.contract import Fit
+from bandit.policies.contract import Bumps, Fit
 from bandit.policies.models.oful import proven_radius
 from bandit.visits import Floats
 
 Radius = Literal["policy", "classical", "proven"]
 CLASSICAL_RADIUS = 1.96
+
+
+def _entries(readers: ArrayLike, bumps: Bumps | None) -> Floats:
+    contexts = np.asarray(readers, float)
+    return bumps.entries(contexts) if bumps else contexts
 
 
 class Ellipsoid(NamedTuple):
@@ -29,19 +34,21 @@ class Ellipsoid(NamedTuple):
     centre: Floats
     shape: Floats
     radius: float
+    bumps: Bumps | None = None
+    """If it has any, the weights are those of their entries, which readers are turned into."""
 
     def estimate(self, reader: ArrayLike) -> float:
-        return float(np.dot(reader, self.centre))
+        return float(_entries(reader, self.bumps) @ self.centre)
 
     def reach(self, reader: ArrayLike) -> float:
         """How far the ellipsoid lets this reader's click probability lie from the estimate."""
-        x = np.asarray(reader, float)
-        return float(self.radius * np.sqrt(max(x @ self.shape @ x, 0)))
+        x = _entries(reader, self.bumps)
+        return float(self.radius * np.sqrt(max(float(x @ self.shape @ x), 0)))
 
     def most_hopeful(self, reader: ArrayLike) -> Floats:
         """The point of the ellipsoid that gives this reader the highest click probability."""
         reach = self.reach(reader)
-        step = self.radius**2 * self.shape @ np.asarray(reader, float)
+        step = self.radius**2 * self.shape @ _entries(reader, self.bumps)
         return self.centre + (step / reach if reach else 0)
 
     def project(self, readers: ArrayLike) -> "Ellipsoid":
@@ -51,7 +58,7 @@ class Ellipsoid(NamedTuple):
         their ellipses stall however much is learned. Along a reader's axis, the shadow reaches
         exactly as far as that reader's bonus.
         """
-        rows = np.asarray(readers, float)
+        rows = _entries(readers, self.bumps)
         return Ellipsoid(rows @ self.centre, rows @ self.shape @ rows.T, self.radius)
 
     def axes(self) -> tuple[Floats, Floats]:
@@ -99,14 +106,14 @@ def ellipsoid(
     the noise is sub-Gaussian with scale `noise` and the true weights are no longer than `norm`.
     """
     if radius == "policy":
-        return Ellipsoid(fit.theta, fit.covariance, fit.radius)
+        return Ellipsoid(fit.theta, fit.covariance, fit.radius, fit.bumps)
     if radius == "proven":
         # Hybrid's regression holds many articles' weights, each of which may be `norm` long.
         size = proven_radius(fit.gain, fit.ridge, delta, noise, norm * fit.articles**0.5)
-        return Ellipsoid(fit.theta, fit.covariance, float(size))
+        return Ellipsoid(fit.theta, fit.covariance, float(size), fit.bumps)
     if radius != "classical":
         raise BanditError(f"The radius is 'policy', 'classical' or 'proven', not {radius!r}.")
-    return Ellipsoid(fit.theta, _mean_squared_error(fit), CLASSICAL_RADIUS)
+    return Ellipsoid(fit.theta, _mean_squared_error(fit), CLASSICAL_RADIUS, fit.bumps)
 
 
 def _mean_squared_error(fit: Fit) -> Floats:
@@ -115,7 +122,7 @@ def _mean_squared_error(fit: Fit) -> Floats:
     The noise and the weights' size come from the article's own least squares, with Agresti and
     Coull's two clicks and two skips added, so that neither vanishes while clicks are few.
     """
-    gram = fit.V - fit.ridge * np.eye(len(fit.V))
+    gram = fit.V - fit.ridge / fit.scales**2 * np.eye(len(fit.V))
     sizes, directions = np.linalg.eigh(gram)
     seen = sizes > 1e-9 * np.trace(fit.V)
     explained = (np.square(fit.b @ directions[:, seen]) / sizes[seen]).sum()
@@ -139,16 +146,15 @@ def _mean_squared_error(fit: Fit) -> Floats:
 
 def shared_part(fit: Fit, reader: ArrayLike) -> float:
     """The fraction of this reader's squared width that is doubt about the shared effect."""
-    x = np.asarray(reader, float)
+    x = _entries(reader, fit.bumps)
     return float(np.clip(1 - x @ np.linalg.solve(fit.V, x) / (x @ fit.covariance @ x), 0, 1))
 
 
 def axes_by_sight(shape: Ellipsoid, readers: ArrayLike) -> list[tuple[float, Floats, bool]]:
     """Each principal axis's half-length and direction, and whether any mix of `readers` sees it."""
-    rows = np.asarray(readers, float)
-    axes = []
+    rows, straight, axes = _entries(readers, shape.bumps), shape._replace(bumps=None), []
     for basis, seen in ((linalg.null_space(rows).T, False), (linalg.orth(rows.T).T, True)):
-        lengths, directions = shape.project(basis).axes()
+        lengths, directions = straight.project(basis).axes()
         for length, direction in zip(lengths, directions @ basis, strict=True):
             axes.append((float(length), direction * np.sign(max(direction, key=abs)), seen))
     return axes

@@ -153,6 +153,7 @@ class Hybrid(NamedTuple):
     held: Flags
     on_demand: Flags  # once set, m and C are no longer kept
     totals: Floats  # the rise in ln det of the whole regression, and the articles in it
+    surprise: Floats  # one number: the latest reward less its prediction
     shared_ridge: float
     short: Floats  # scratch, as long as x
     h: Floats  # scratch, as long as z. So for the next two
@@ -180,6 +181,7 @@ class Hybrid(NamedTuple):
             held=np.zeros(shape.slots, np.bool_),
             on_demand=np.zeros(1, np.bool_),
             totals=np.zeros(2),
+            surprise=np.zeros(1),
             shared_ridge=shared_ridge,
             short=np.zeros((4, d)),
             h=np.zeros(k),
@@ -242,6 +244,7 @@ class Hybrid(NamedTuple):
         add_scaled(self.beta, error / s, g)
         copy_scaled(g, 1 / np.sqrt(s), g)
         subtract_square(self.S, g, self.g_in_lanes)
+        self.surprise[0] = error
         self.totals[0] += np.log(s)
         self.totals[1] += self.own.sums[slot, 0] == 0
         self.own.learn(slot, x, reward, q)

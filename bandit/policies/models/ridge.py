@@ -73,7 +73,7 @@ class Ridge(NamedTuple):
     inverse: Floats
     theta: Floats
     sums: Floats  # see `tally`
-    ridge: Floats  # one number, which `Auto` changes
+    ridge: Floats  # one number, which `auto` changes
     table: Floats  # theta and the inverse again, for scoring
     found: Floats  # scratch
     u: Floats  # scratch

@@ -31,6 +31,9 @@ class Experience(NamedTuple):
     def disown(self, slot: int) -> None:
         self.owners[self.owners == slot] = NOBODY
 
+    def disown_all(self) -> None:
+        self.owners[:] = NOBODY
+
     def places(self, slots: Ints) -> Ints:
         """For each row in use, where its owner is in `slots`, or NOBODY."""
         place_of = np.full(slots.max(initial=0) + 2, NOBODY)  # NOBODY reads the last entry

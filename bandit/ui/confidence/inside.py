@@ -9,7 +9,7 @@ import streamlit as st
 
 from bandit.charts.knowledge import heat_chart
 from bandit.charts.stories import MOST_ROWS
-from bandit.runs.confidence import Knowledge, segment_readers
+from bandit.runs.confidence import Knowledge, sample_readers, segment_readers
 from bandit.stats import geometry
 from bandit.ui.common import markup
 from bandit.ui.common.chart import chart
@@ -39,6 +39,7 @@ def inside(controls: Controls, shown: Sequence[Knowledge]) -> None:
 def _regression(known: Knowledge, place: int, reader: Floats) -> None:
     fit, names = known.fits[place], known.moment.audience.feature_names
     shape = known.ellipsoids[place]
+    names += tuple(f"Near landmark {n + 1}" for n in range(len(fit.theta) - len(names)))
     hybrid = fit.shared is not None
     left, right = st.columns(2, gap="medium")
     with left:
@@ -46,6 +47,10 @@ def _regression(known: Knowledge, place: int, reader: Floats) -> None:
         table.index = [f"{n}. {name}" for n, name in enumerate(names, 1)]
         _numbers(table.assign(b=fit.b, θ=fit.theta))
         solved = "θ adds the shared effect to the story's own weights" if hybrid else "θ = V⁻¹b"
+        if fit.bumps:
+            solved += ". Here x goes on with how near the reader is to each of some typical readers"
+        if np.ptp(fit.scales):
+            solved += ". The ridge is larger on entries that seem to matter less"
         if known.moment.scenario.positions > 1:
             solved += ". Each x is first multiplied by the chance that its position is looked at"
         st.caption(
@@ -56,6 +61,8 @@ def _regression(known: Knowledge, place: int, reader: Floats) -> None:
         )
     audience = known.moment.audience
     span = [*segment_readers(known.moment), audience.context(audience.shares)]
+    if fit.bumps:
+        span += [*fit.bumps.landmarks, *sample_readers(known.moment, 2 * len(names))]
     axes = geometry.axes_by_sight(shape, span)
     with right:
         rows = [f"Axis {n + 1}" if seen else "Unseen axis" for n, (*_, seen) in enumerate(axes)]

@@ -16,6 +16,7 @@ from bandit.store.runs import Entry
 from bandit.text import counted
 from bandit.ui.common import markup
 from bandit.ui.common.chart import chart
+from bandit.ui.common.conclusions import conclusions
 from bandit.ui.common.widgets import persisted
 from bandit.ui.workspace.preview import preview_notice
 
@@ -58,6 +59,7 @@ def scoreboard(run: Run, visit_by_visit: bool, is_preview: bool) -> None:
         else:
             markup.text(status, "nb-muted nb-small")
         markup.policy_table(headers, rows, "nb-small")
+        conclusions(run, range(len(run.specs)))
 
 
 def curves(run: Run, edits: list[Entry], subject: object, places: Sequence[DeltaGenerator]) -> None:

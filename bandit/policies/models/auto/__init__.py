@@ -1,0 +1,1 @@
+"""`auto`: one hybrid regression, which the clicks reshape."""

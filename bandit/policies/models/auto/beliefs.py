@@ -1,0 +1,78 @@
+"""What `auto` has concluded, as numbers and in words."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bandit.text import counted
+from bandit.visits import Floats
+
+DUE, ALPHA, LEAST_HEADROOM, RESHAPED = range(4)
+"""Their places among the fields, for code that must be quick."""
+_LONGEST_BETWEEN_REVIEWS = 2**20
+
+
+def next_review(outcomes: int) -> int:
+    """Powers of two, and later multiples of the last."""
+    gap = min(1 << outcomes.bit_length(), _LONGEST_BETWEEN_REVIEWS)
+    return outcomes + gap - outcomes % gap
+
+
+@dataclass
+class Beliefs:
+    """Saved as an array, so a new field goes last."""
+
+    due: float = 0.0
+    """The count of outcomes at which the next review falls."""
+    alpha: float = 0.6
+    least_headroom: float = 0.1
+    reshaped: float = False
+    """Whether the lens changes a context at all."""
+    own_spread: float = 1.0
+    """The prior variance of articles' own weights, as a multiple of the first guess."""
+    shared_spread: float = 1.0
+    retired_squares: float = 0.0
+    """Of retired articles' own weights."""
+    retired_count: float = 0.0
+    """How many of those the data determined."""
+    bold: float = True
+    """Whether it still allows that the reader all but decides the click."""
+    noise: float = 0.25
+    errors: float = 0.0
+    """The tally of errors at the last review."""
+    reviewed: float = 0.0
+    """The count of outcomes then."""
+    curves_due: float = 0.0
+    curves_rest: float = 1.0
+    """The factor by which the count then grows before curves are tried again."""
+    shifts: float = 0.0
+    """How often it has forgotten."""
+    shifted: float = 0.0
+    """The count of outcomes when it last did."""
+
+    @property
+    def array(self) -> Floats:
+        return np.array(list(vars(self).values()), np.float64)
+
+    def in_words(self, outcomes: float, variances: Floats, landmarks: int) -> str:
+        """A sentence without its subject, given each context entry's prior variance."""
+        found = []
+        if self.shifts:
+            ago = counted(int(outcomes - self.shifted), "outcome")
+            if outcomes - self.shifted < 2 * self.shifted / self.shifts:
+                found.append(f"tastes are shifting, so it is forgetting (last done {ago} ago)")
+            else:
+                found.append(f"tastes have held since it last forgot, {ago} ago")
+        if landmarks:
+            found.append("appeal is curved, so it learns from similar readers")
+        elif self.reshaped:
+            few = (variances > variances.max() / 10).sum()
+            found.append(
+                f"some features matter far more than others, so it leans on {few} of the "
+                f"{len(variances)}"
+            )
+        if found:
+            return f"finds that {'; and that '.join(found)}."
+        if self.bold:
+            return "cannot yet rule out that readers differ greatly, so it is learning boldly."
+        return "finds no sign of shifting tastes, curved appeal or features that stand out."
