@@ -23,8 +23,8 @@ from bandit.policies.numerics.lanes import (
     multiply_add,
     root,
     store,
+    weighted_sum,
 )
-from bandit.policies.numerics.tables import weighted_sum
 from bandit.visits import Floats, Ints
 
 UNSURE = -1

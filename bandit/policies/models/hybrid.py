@@ -6,7 +6,7 @@ import numpy as np
 
 from bandit.policies.compiled import kernel, large_kernel
 from bandit.policies.contract import Arrays, Fit, Moments, Shape
-from bandit.policies.models.ridge import Ridge
+from bandit.policies.models.ridge import Ridge, catch_up
 from bandit.policies.numerics.algebra import (
     LARGEST_PRIOR_WIDTH,
     add_outer,
@@ -87,6 +87,7 @@ def _moved_by(model: "Hybrid", slot: int, g: Floats, out: Floats) -> None:
 @kernel
 def _move_in_lanes(model: "Hybrid", slot: int, g: Floats, error: float, s: float) -> None:
     """For every article at once: w = H g, m += w error / s and C -= w w' / s."""
+    catch_up(model.own)
     u, v, own, work = model.short[0], model.feature_table, model.own.table, model.lanes
     d, k, ridge, zero = len(u), v.shape[1], model.own.ridge[0], everywhere(0.0)
     for group in range(len(model.table)):

@@ -14,6 +14,7 @@ from bandit.policies.numerics.algebra import (
     dot,
     dot_rows,
     pack,
+    packed_identity,
     packed_length,
     rank_one_update,
     symmetric_times,
@@ -33,6 +34,8 @@ from bandit.policies.numerics.tables import predict, put, table_for, write
 from bandit.visits import Floats, Ints
 
 _VIEWS_WORTH_SOLVING = 1000
+_PAYS = 3  # articles offered, for each group
+_CURRENT, _NO_MORE = -1, -2
 _SAVED, _PACKED = ("V", "b", "inverse", "theta"), ("V", "inverse")
 
 
@@ -43,6 +46,21 @@ def tally(sums: Floats, views: float, reward: float, q: float) -> None:
     sums[1] += views * np.square(q * reward)
     sums[2] += views * q * q
     sums[3] += views * np.square(q * q)
+
+
+@kernel
+def outdate(model: "Ridge", slot: int) -> None:
+    """Leaves the table to be rewritten when it is next read, which may be never."""
+    if model.outdated[slot] == _CURRENT:
+        model.outdated[slot], model.outdated[-1] = model.outdated[-1], slot
+
+
+@kernel
+def catch_up(model: "Ridge") -> None:
+    while model.outdated[-1] != _NO_MORE:
+        slot = model.outdated[-1]
+        put(model.table, slot, model.theta[slot], model.inverse[slot])
+        model.outdated[-1], model.outdated[slot] = model.outdated[slot], _CURRENT
 
 
 def saved_tallies(sums: Floats) -> Arrays:
@@ -75,6 +93,9 @@ class Ridge(NamedTuple):
     sums: Floats  # see `tally`
     ridge: Floats  # one number, which `Auto` changes
     table: Floats  # theta and the inverse again, for scoring
+    outdated: (
+        Ints  # the slots that the table lags on, each naming the next. The last names the first
+    )
     found: Floats  # scratch
     u: Floats  # scratch
     pairs: Floats  # scratch
@@ -86,10 +107,13 @@ class Ridge(NamedTuple):
         b, theta = np.zeros((2, shape.slots, d))
         sums = np.zeros((shape.slots, 4))
         scratch = table_for(shape, 2).reshape(2, -1), np.zeros(d), aligned_zeros(triangle)
-        return cls(V, b, inverse, theta, sums, np.full(1, ridge), table_for(shape), *scratch)
+        table = table_for(shape), np.append(np.full(shape.slots, _CURRENT), _NO_MORE)
+        return cls(V, b, inverse, theta, sums, np.full(1, ridge), *table, *scratch)
 
     def score(self, x: Floats, slots: Ints, mean: Floats, width: Floats) -> None:
-        if len(self.table):
+        # The two agree to the last bit. A table scores whole groups, offered or not.
+        if 0 < _PAYS * len(self.table) <= len(slots):
+            catch_up(self)
             predict(self.table, slots, x, self.pairs, self.found, mean, width)
         else:
             dot_rows(self.theta, slots, x, mean)
@@ -119,14 +143,14 @@ class Ridge(NamedTuple):
             rank_one_update(V, 1.0, qx)
             add_scaled(b, reward, qx)
         tally(self.sums[slot], 1.0, reward, q)
-        put(self.table, slot, self.theta[slot], self.inverse[slot])
+        outdate(self, slot)
 
     def admit(self, slot: int, article: str, features: Floats) -> None:
-        identity = pack(np.eye(len(self.u)))
+        identity = packed_identity(len(self.u))
         self.V[slot] = identity * self.ridge[0]
         self.inverse[slot] = identity / self.ridge[0]
         self.b[slot] = self.theta[slot] = self.sums[slot] = 0
-        self._mirror(slot)
+        outdate(self, slot)
 
     def fit(self, slot: int) -> Fit:
         V, inverse = unpack(self.V[slot]), unpack(self.inverse[slot])
@@ -155,7 +179,7 @@ class Ridge(NamedTuple):
         self.theta[slots] = np.linalg.solve(V, self.b[slots, :, None])[..., 0]
         self._mirror(slots)
 
-    def _mirror(self, slots: Ints | int) -> None:
+    def _mirror(self, slots: Ints) -> None:
         write(self.table, slots, self.theta[slots], self.inverse[slots])
 
     def largest_context(self, features: Floats) -> float:

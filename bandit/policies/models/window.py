@@ -5,10 +5,9 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from bandit.policies.contract import Arrays, Fit, Shape
-from bandit.policies.models.ridge import Ridge, tally
+from bandit.policies.models.ridge import Ridge, outdate, tally
 from bandit.policies.numerics.algebra import add_scaled, invert, rank_one_update, symmetric_times
 from bandit.policies.numerics.experience import NOBODY, Experience, oldest, remember
-from bandit.policies.numerics.tables import put
 from bandit.visits import Floats, Ints
 
 
@@ -39,7 +38,7 @@ class Window(NamedTuple):
             tally(base.sums[owner], -1.0, old_reward, old_q)
             invert(base.V[owner], base.pairs, base.u, base.inverse[owner])
             symmetric_times(base.inverse[owner], base.b[owner], base.theta[owner])
-            put(base.table, owner, base.theta[owner], base.inverse[owner])
+            outdate(base, owner)
         base.learn(slot, x, reward, q)
         remember(past, slot, x, reward, q)
 

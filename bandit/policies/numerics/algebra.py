@@ -10,8 +10,9 @@ from functools import cache
 import numpy as np
 
 from bandit.errors import BanditError
-from bandit.policies.compiled import kernel
+from bandit.policies.compiled import always_compiled, kernel
 from bandit.policies.contract import Shape
+from bandit.policies.numerics.lanes import LANES, everywhere, multiply_add, total, window
 from bandit.visits import Floats, Ints
 
 # A rank-one update of an inverse loses about 1e-16 times the square of the prior width that a
@@ -54,6 +55,11 @@ def pack(matrices: Floats) -> Floats:
     return matrices[..., rows, columns]
 
 
+@cache
+def packed_identity(size: int) -> Floats:
+    return pack(np.eye(size))
+
+
 def unpack(packed: Floats) -> Floats:
     size = math.isqrt(2 * packed.shape[-1])
     rows, columns = _triangle(size)
@@ -64,10 +70,10 @@ def unpack(packed: Floats) -> Floats:
 
 @kernel
 def dot(a: Floats, b: Floats) -> float:
-    total = 0.0
+    sums = 0.0
     for i in range(len(a)):
-        total += a[i] * b[i]
-    return total
+        sums += a[i] * b[i]
+    return sums
 
 
 @kernel
@@ -77,7 +83,7 @@ def add_scaled(target: Floats, scale: float, u: Floats) -> None:
         target[i] += scale * u[i]
 
 
-@kernel
+@always_compiled
 def dot_rows(matrix: Floats, rows: Ints, u: Floats, out: Floats) -> None:
     """out = matrix[rows] u
 
@@ -90,13 +96,15 @@ def dot_rows(matrix: Floats, rows: Ints, u: Floats, out: Floats) -> None:
         third, fourth = min(_unsigned(start + 2), last), min(_unsigned(start + 3), last)
         a, b = matrix[_unsigned(rows[first])], matrix[_unsigned(rows[second])]
         c, d = matrix[_unsigned(rows[third])], matrix[_unsigned(rows[fourth])]
-        sum_a = sum_b = sum_c = sum_d = 0.0
-        for i in range(len(u)):
-            sum_a += a[i] * u[i]
-            sum_b += b[i] * u[i]
-            sum_c += c[i] * u[i]
-            sum_d += d[i] * u[i]
-        out[first], out[second], out[third], out[fourth] = sum_a, sum_b, sum_c, sum_d
+        sum_a = sum_b = sum_c = sum_d = everywhere(0.0)
+        for i in range(0, len(u), LANES):
+            part = window(u, i, 0.0)
+            sum_a = multiply_add(part, window(a, i, 0.0), sum_a)
+            sum_b = multiply_add(part, window(b, i, 0.0), sum_b)
+            sum_c = multiply_add(part, window(c, i, 0.0), sum_c)
+            sum_d = multiply_add(part, window(d, i, 0.0), sum_d)
+        out[first], out[second] = total(sum_a), total(sum_b)
+        out[third], out[fourth] = total(sum_c), total(sum_d)
 
 
 @kernel

@@ -10,6 +10,7 @@ A *table* is [group, entry, lane], and slot s has lane s % LANES of group s // L
 
 import operator
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import wraps
 from typing import Any
 
@@ -27,6 +28,7 @@ Lanes = Any
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
 _ORDER = ir.VectorType(int32_t, LANES)
 _COUNT = ir.VectorType(intp_t, LANES)(list(range(LANES)))
+_HALVES = 4, 2, 1
 _ALIGNMENT = int32_t(8)
 
 
@@ -46,7 +48,6 @@ def _operation(result: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]
             values = list(values)
             for at, kind in enumerate(signature.args):
                 if isinstance(kind, types.Array):
-                    assert kind.layout == "C"
                     values[at] = context.make_array(kind)(context, builder, values[at])
             answer = build(builder, *values)
             return context.get_dummy_value() if answer is None else answer
@@ -105,8 +106,14 @@ _define(operator.mul, "fmul")
 _define(operator.truediv, "fdiv")
 
 
+def _item(builder: Any, numbers: Any, at: Any) -> Any:
+    array = numbers._context, builder, numbers._fe_type, numbers
+    return builder.load(cgutils.get_item_pointer(*array, [at]))
+
+
 def _entry(builder: Any, table: Any, group: Any, entry: Any) -> Any:
     """A row of a matrix is a group too, whose entries are its runs of LANES numbers."""
+    assert table._fe_type.layout == "C"
     first = builder.bitcast(table.data, cgutils.voidptr_t)
     row = builder.gep(first, [builder.mul(group, builder.extract_value(table.strides, 0))])
     return builder.gep(builder.bitcast(row, _VECTOR.as_pointer()), [entry])
@@ -114,6 +121,7 @@ def _entry(builder: Any, table: Any, group: Any, entry: Any) -> Any:
 
 def _run(builder: Any, numbers: Any, start: Any, kind: Any) -> tuple[Any, ...]:
     """The address of numbers[start : start + LANES], its alignment, and which of them exist."""
+    assert numbers._fe_type.layout == "C"
     first = builder.bitcast(builder.gep(numbers.data, [start]), kind.as_pointer())
     (left,) = _spread(builder, builder.sub(numbers.nitems, start))
     return first, _ALIGNMENT, builder.icmp_signed("<", _COUNT, left)
@@ -168,7 +176,7 @@ def gather(builder: Any, numbers: Any, slots: Any, start: Any) -> Any:
     """numbers[slots[start : start + LANES]], with numbers[0] past the slots' end."""
     lanes, at = _VECTOR(None), _read(builder, slots, start, _COUNT.type(None))
     for lane in map(int32_t, range(LANES)):
-        one = builder.load(builder.gep(numbers.data, [builder.extract_element(at, lane)]))
+        one = _item(builder, numbers, builder.extract_element(at, lane))
         lanes = builder.insert_element(lanes, one, lane)
     return lanes
 
@@ -215,10 +223,37 @@ def highest(builder: Any, lanes: Any) -> Any:
     return _llvm(builder, name, _VECTOR.element, lanes, fastmath=("nnan", "nsz"))
 
 
+def _add(builder: Any, a: Any, b: Any) -> Any:
+    """Numba lets LLVM reorder any sum that has no flag of its own."""
+    return builder.fadd(a, b, flags=["nsz"])
+
+
 @_operation(types.float64)
 def total(builder: Any, lanes: Any) -> Any:
-    name, zero = f"vector.reduce.fadd.v{LANES}f64", _VECTOR.element(0.0)
-    return _llvm(builder, name, zero.type, zero, lanes, fastmath=("reassoc", "nsz"))
+    for half in _HALVES:
+        lanes = _add(builder, lanes, _shuffled(builder, lanes, np.arange(LANES) ^ half))
+    return builder.extract_element(lanes, int32_t(0))
+
+
+@_operation(_LANES)
+def weighted_sum(builder: Any, table: Any, group: Any, first: Any, weights: Any) -> Any:
+    """Of a group's entries from `first` on. To the last bit, each lane is the `total` of a running
+    sum over windows of its entries and the weights."""
+    sums = [cgutils.alloca_once_value(builder, _VECTOR(None)) for _ in range(LANES)]
+    with (
+        cgutils.for_range_slice(builder, intp_t(0), weights.nitems, intp_t(LANES)) as (start, _),
+        ExitStack() as inside,
+    ):
+        for lane, running in enumerate(sums):
+            at = builder.add(start, intp_t(lane))
+            inside.enter_context(builder.if_then(builder.icmp_signed("<", at, weights.nitems)))
+            entry = builder.load(_entry(builder, table, group, builder.add(first, at)), align=8)
+            weight = _item(builder, weights, at)
+            builder.store(_call(builder, "fmuladd", weight, entry, builder.load(running)), running)
+    sums = [builder.load(running) for running in sums]
+    for half in _HALVES:
+        sums = [_add(builder, sums[lane], sums[lane + half]) for lane in range(half)]
+    return sums[0]
 
 
 @_operation(types.UniTuple(types.int64, 2))

@@ -8,15 +8,14 @@ from bandit.policies.contract import Shape
 from bandit.policies.numerics.algebra import aligned_zeros, packed_length, pair_products
 from bandit.policies.numerics.lanes import (
     LANES,
-    Lanes,
     counts_up,
-    everywhere,
     gather,
     load,
     multiply_add,
     root,
     set_window,
     store,
+    weighted_sum,
 )
 from bandit.visits import Floats, Ints
 
@@ -48,19 +47,6 @@ def put(table: Floats, slot: int, m: Floats, C: Floats) -> None:
         table[group, i, lane] = m[i]
     for at in range(_unsigned(len(C) if len(table) else 0)):
         table[group, _unsigned(len(m)) + at, lane] = C[at]
-
-
-@kernel
-def weighted_sum(table: Floats, group: int, first: int, weights: Floats) -> Lanes:
-    """Of the entries from `first` on. Two running sums do not have to wait for each other."""
-    one = other = everywhere(0.0)
-    for pair in range(len(weights) // 2):
-        at = 2 * pair
-        one = multiply_add(weights[at], load(table, group, first + at), one)
-        other = multiply_add(weights[at + 1], load(table, group, first + at + 1), other)
-    if len(weights) % 2:
-        one = multiply_add(weights[-1], load(table, group, first + len(weights) - 1), one)
-    return one + other
 
 
 @kernel
