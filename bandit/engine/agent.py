@@ -249,6 +249,12 @@ class Agent:
         return learner.fits(ids, table)[0]
 
     @_locked
+    def conclusion(self) -> str | None:
+        """What `auto` has found out about the site so far. Other policies give None."""
+        found = self._learner and self._learner.conclusion()
+        return f"{self._spec.text} {found}" if found else None
+
+    @_locked
     def retire(self, article: Id) -> None:
         """Forgets an article's own state. What it taught about other articles stays."""
         key = self._key(article)

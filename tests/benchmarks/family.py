@@ -5,6 +5,7 @@ Run it as `python tests/benchmarks/family.py [TABLE]...`. Line-ups were tuned on
 
 import sys
 import time
+from itertools import product
 
 import bandit
 from bandit.environments.scenario import load_scenario
@@ -25,6 +26,11 @@ ALPHAS = {
     0.01: (0.01, 0.02, 0.035, 0.05, 0.07, 0.1, 0.15, 0.2),
     0.04: (0.035, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.4),
     0.2: (0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.7, 1),
+}
+HYBRIDS = {  # alphas and ridges
+    0.01: ((0.1, 0.2), (300, 1000, 3000)),
+    0.04: ((0.2, 0.4), (100, 300, 1000)),
+    0.2: ((0.4, 0.7), (10, 30, 100)),
 }
 
 
@@ -67,20 +73,21 @@ def delays():
 
 
 def auto():
-    """`linucb`'s alpha is the best on these same seeds, which favours it."""
+    """The rivals' settings are the best on these same seeds, which favours them."""
     for rate, alphas in ALPHAS.items():
+        hybrids = [f"linucb-hybrid:alpha={a},ridge={r}" for a, r in product(*HYBRIDS[rate])]
         for share in (1, 0.1, 0.01):
-            specs = ["auto", *(f"linucb:alpha={alpha}" for alpha in alphas)]
+            specs = ["auto", *(f"linucb:alpha={alpha}" for alpha in alphas), *hybrids]
             seeds = 40 if (rate, share) == (0.04, 0.01) else 10
             options = {"seeds": seeds, "learn_share": share, "settings": {"click_rate": rate}}
-            result = bandit.compare("today", specs, **options)
+            result = bandit.compare("today", specs, seed=300, **options)
             own, *others = result.policies
-            best = max(others, key=lambda policy: policy.ctr.value)
-            lead = result.pairs[others.index(best)].difference.scaled(1 / best.ctr.value)
-            print(
-                f"| {rate} | {share:.0%} | {seeds} | {best.ctr.value:.2%} ({best.spec}) | "
-                f"{own.ctr.value:.2%} | {lead.text('+.1%')} |"
-            )
+            row = f"| {rate} | {share:.0%} | {own.ctr.value:.2%} |"
+            for rivals in others[: len(alphas)], others[len(alphas) :]:
+                best = max(rivals, key=lambda policy: policy.ctr.value)
+                lead = result.pairs[others.index(best)].difference.scaled(1 / best.ctr.value)
+                row += f" `{best.spec.partition(':')[2]}` | {lead.text('+.1%')} |"
+            print(row, flush=True)
 
 
 if __name__ == "__main__":

@@ -88,41 +88,38 @@ def test_hybrid_is_the_stacked_regression(fixed_for):
     assert_posterior(learner, weights, covariance)
 
 
+@pytest.mark.parametrize(("ratios", "share"), [([1, 1, 1], 1), ([0.5, 1, 3], 0.25)])
 @pytest.mark.parametrize("retired", [False, True])
-def test_auto_is_the_stacked_regression_under_its_priors(retired):
-    learner, given = new("auto"), outcomes(128, 40)
-    learner.learn_many(*(column[:127] for column in given))
+def test_auto_is_the_stacked_regression_under_any_priors(retired, ratios, share):
+    learner, (x, articles, v, rewards, q) = new("auto"), outcomes(127, 40)
+    learner.learn_many(x, articles, v, rewards, q)
     learner = reloaded(learner)
-    gone = next(article for article in IDS if article != given[1][-1])
-    learner.retire([gone] if retired else [])
-    learner.learn_many(*(column[127:] for column in given))  # and so refits
+    regression, scales = learner._index.model.regression, learner._index.model.lens.scales
+    ridge_then, held = regression.ridge, IDS[retired:]
+    learner.retire(IDS[:retired])
+    slots, scales[:] = learner._index.find(held), ratios
+    regression.reweigh(slots, scales, share)
+    found = regression.solve(slots, 7.0, 3.0, 0.3), regression.own_weights(slots)
 
-    x, articles, v, rewards, q = given
-    rows, shared = stacked(x, articles, v, q), slice(D * K)
-    gram, owner = rows.T @ rows, np.array([""] * D * K + [a for a in IDS for _ in range(D)])
-    own, old = owner != "", (owner == gone) & retired
-    rate, ctr = (rewards.sum() + 1) / (q.sum() + 10), (rewards.sum() + 1) / 138
-    sizes = np.mean((x**2).sum(1)), np.mean((x**2).sum(1) * (v**2).sum(1))
-    guesses, spreads = (np.array([0.4, 0.5]) * min(rate, 1 - rate)) ** 2 / sizes, np.ones(2)
+    rows, shared = stacked(x * ratios, articles, v, q), slice(D * K)
+    gram, own = share * rows.T @ rows, np.full((5, D), 7.0)
+    own[:retired] = share * ridge_then * np.square(ratios)  # as it was, in the new units
 
-    def solve(ridge, shared_ridge, target, start=0.0):
-        penalties = np.where(old, 10.0, np.where(own, ridge, shared_ridge))
-        covariance, side = np.linalg.inv(gram + np.diag(penalties)), rows.T @ target
+    def solve(shared_ridge, target, start=0.0):
+        penalties = np.append([shared_ridge] * D * K, own)
+        covariance, side = np.linalg.inv(gram + np.diag(penalties)), share * rows.T @ target
         side[shared] += shared_ridge * start
         return covariance @ side, covariance, 1 - penalties * np.diag(covariance)
 
-    before = rows[:127].T @ rows[:127] + 10 * np.eye(len(gram))
-    left = np.linalg.solve(before, rows[:127].T @ rewards[:127])[old]
-    left_count = (1 - 10 * np.diag(np.linalg.inv(before)))[old].sum()
-    for _ in range(2):
-        ridges = ctr * (1 - ctr) / np.minimum(spreads * guesses, 0.25 / np.array(sizes))
-        start = rate * solve(ridges[0], 1e-3 * sizes[1], q)[0][shared]
-        weights, covariance, determined = solve(*ridges, rewards, start)
-        kept = weights[own & ~old]
-        squares = np.array([kept @ kept + left @ left, np.square(weights[shared] - start).sum()])
-        counts = np.array([determined[own & ~old].sum() + left_count, determined[shared].sum()])
-        spreads = (squares / guesses + 5) / (counts + 5)
-    assert_posterior(learner, weights, covariance, [a for a in IDS if a != gone or not retired])
+    precision = np.linalg.inv(solve(0.0, q)[1][shared, shared])
+    start = 0.3 * solve(1e-5 * np.diag(precision).mean(), q)[0][shared]
+    weights, covariance, determined = solve(3.0, rewards, start)
+    expected = weights[shared] - start, determined[shared]
+    np.testing.assert_allclose(found[0], np.reshape(expected, (2, D, K)).mT, atol=1e-9)
+    expected = np.array([weights, determined])[:, -D * len(held) :]
+    np.testing.assert_allclose(found[1], expected.reshape(2, -1, D), atol=1e-9)
+    units = np.append(np.repeat(ratios, K), ratios * 5)
+    assert_posterior(learner, units * weights, np.outer(units, units) * covariance, held)
 
 
 @pytest.mark.parametrize("spec", [*READERS, "linucb"])

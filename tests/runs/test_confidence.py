@@ -135,3 +135,9 @@ def test_a_moment_too_large_to_save_is_simulated_again_up_to_a_persons_first_act
     assert max(unsaved) < (100, 0)
     then = run_of("sparse", run.names, 32, segments=100)
     assert np.array_equal(rerun(run, 32, [1]).fits(1)[2].theta, then.fits(1)[2].theta)
+
+
+def test_the_history_thins_out_when_auto_grows():
+    state = run_of("nonlinear", ["auto"], 20_000).state()
+    sizes = [len(kept.snapshot) for kept in state.new_moments]
+    assert max(sizes) > 20 * min(sizes) and sum(sizes) < moment.HISTORY_BYTES

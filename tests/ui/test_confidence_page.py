@@ -120,6 +120,18 @@ def test_the_page_says_where_the_proof_does_not_apply(confidence, scenario, spec
     assert re.search(f"The proof does not apply here: [^;]*{reason}[^;]*</p>", page.text)
 
 
+@pytest.mark.parametrize(
+    ("scenario", "visits", "finding"),
+    [("nonlinear", 9000, "appeal is curved"), ("drift", 53_000, "so it is forgetting")],
+)
+def test_auto_says_what_it_has_found_and_is_still_drawn(confidence, scenario, visits, finding):
+    page = confidence(scenario, ["auto"], visits).set("Radius", "classical")
+    for view in "Ellipses", "Ranking", "In 3D", "Still unknown", "Inside one story":
+        assert page.view(view).figures and finding in page.text
+    assert "views remembered" in page.text
+    assert finding not in page.set("Moment", "0 visits").text
+
+
 def test_a_story_with_no_views_has_a_classical_interval_and_keeps_the_others_drawn(confidence):
     page = confidence("classroom", ["linucb:alpha=0.3"], 1).set("Radius", "classical")
     page.set("Moment", "0 visits")

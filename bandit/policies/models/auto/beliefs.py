@@ -32,7 +32,7 @@ class Beliefs:
     """The prior variance of articles' own weights, as a multiple of the first guess."""
     shared_spread: float = 1.0
     retired_squares: float = 0.0
-    """Of retired articles' own weights."""
+    """Of the own weights that were retired or forgotten."""
     retired_count: float = 0.0
     """How many of those the data determined."""
     bold: float = True

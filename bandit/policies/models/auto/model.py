@@ -93,7 +93,7 @@ class Auto(Parts):
     def retire(self, slot: int) -> None:
         if self.regression.base.own.sums[slot, 0]:
             with Review(self) as review:
-                review.note_retirement(slot)
+                review.note_loss(np.array([slot]))
             self.past.disown(slot)
         self.regression.retire(slot)
 
@@ -168,6 +168,6 @@ def _from_format_1(arrays: Arrays) -> Arrays:
         *arrays["spreads"],
         *arrays["retired_spread"],
     )
-    beliefs.bold = outcomes < 128
+    beliefs.bold, beliefs.noise = not outcomes, max((beliefs.alpha / 2) ** 2, 1e-9)
     tallies = np.append(tallies, [examined, errors])
     return {"tallies": tallies, "beliefs": beliefs.array}

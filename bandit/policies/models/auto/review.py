@@ -24,11 +24,12 @@ _STEPS_AN_OUTCOME = 2**21
 _LATEST_FIRST_SOLVE = 256
 _LEAST_RIDGE = 1e-4  # times a typical |x|^2
 
-_BOLD_RIDGE = 0.2  # times the contexts' variance
+_BOLD_RIDGE = 0.3  # times the contexts' variance
 _BOLD_EFFECT = 0.2  # a share of the rewards' variance
 _BOLD_OUTCOMES = 128, 2048  # at least, and at most
 
 _SHARES_KEPT = np.geomspace(1, 4.0**-6, 7)
+_FIRST_REVIEW_AFTER_A_SHIFT = 1024
 _MARGIN = 5.0  # in log evidence
 _ARTICLES_JUDGED = 32
 
@@ -59,30 +60,38 @@ class Review(Generic[A]):
     def __exit__(self, *_: object) -> None:
         self.model.beliefs[:] = self.beliefs.array
 
-    def note_retirement(self, slot: int) -> None:
+    def note_loss(self, slots: Ints, share: float = 1.0) -> None:
+        """These articles' own weights, which are about to go, still show how large weights are."""
         if not self.beliefs.bold:
-            squares, count = self.model.regression.own_weights(np.array([slot])).totals
+            squares, count = share * self.model.regression.own_weights(slots).totals
             self.beliefs.retired_squares += squares
             self.beliefs.retired_count += count
 
     def conduct(self, slots: Ints) -> None:
         self.slots, beliefs, outcomes = slots, self.beliefs, int(self.tallies.outcomes)
-        scheduled = outcomes >= beliefs.due
-        if scheduled:
-            beliefs.due = next_review(outcomes)
+        if self._forget():
+            beliefs.due = outcomes + _FIRST_REVIEW_AFTER_A_SHIFT
+            self._solve()
+        elif outcomes >= beliefs.due:
+            beliefs.due = beliefs.shifted + next_review(outcomes - int(beliefs.shifted))
             self._measure_noise()
-        if not self._is_worth_solving() or not (self._forget() or scheduled):
+            if not self._is_worth_solving():
+                return
+            self._reconsider()
+        else:
             return
-        if beliefs.bold:
-            beliefs.bold = self._stays_bold()
+        for slot in slots:
+            self.model.regression.base.work_out(slot)
+
+    def _reconsider(self) -> None:
+        if self.beliefs.bold:
+            self.beliefs.bold = self._stays_bold()
             self.model.alarm.reset()
         self._estimate_priors()
         if not len(self.model.landmarks):
             self._weigh_entries()
-        if outcomes >= beliefs.curves_due:
+        if self.tallies.outcomes >= self.beliefs.curves_due:
             self._try_curves()
-        for slot in slots:
-            self.model.regression.base.work_out(slot)
 
     def _is_worth_solving(self) -> bool:
         """The cost grows as the cube of the weights' number, and few outcomes do not repay it."""
@@ -96,10 +105,8 @@ class Review(Generic[A]):
         errors, count = tallies.errors - beliefs.errors, tallies.outcomes - beliefs.reviewed
         beliefs.noise = min((errors + 10 * self.variance) / (count + 10), self.variance)
         beliefs.errors, beliefs.reviewed = tallies.errors, tallies.outcomes
-        beliefs.alpha, beliefs.least_headroom = (
-            _DEVIATIONS * beliefs.noise**0.5,
-            Beliefs.least_headroom,
-        )
+        beliefs.alpha = _DEVIATIONS * beliefs.noise**0.5
+        beliefs.least_headroom = Beliefs.least_headroom
 
     def _sample(self, count: int = 2**62, articles: int = _ARTICLES_JUDGED) -> Sample:
         return Sample.latest(self.model.past, self.slots, count, articles)
@@ -121,10 +128,8 @@ class Review(Generic[A]):
         """On own weights and on shared ones."""
         beliefs, past = self.beliefs, self.model.past
         ridges = beliefs.noise / self._guesses / [beliefs.own_spread, beliefs.shared_spread]
-        if (
-            beliefs.bold
-            and (spread := past.contexts[: max(past.outcomes[0], 1)].var(axis=0).sum()) > 1e-12
-        ):
+        seen = past.contexts[: max(past.outcomes[0], 1)]
+        if beliefs.bold and (spread := seen.var(axis=0).sum()) > 1e-12:
             ridges[0] = min(ridges[0], _BOLD_RIDGE * spread)
         return np.maximum(ridges, _LEAST_RIDGE * self.sizes)
 
@@ -165,9 +170,8 @@ class Review(Generic[A]):
         recent = sample.sums(lens.entries(sample.contexts), self.rate)
         before = np.zeros_like(recent)
         before[:, :-1, :-1] = regression.grams(slots)
-        before[:, -1, :-1] = before[:, :-1, -1] = (
-            own.b[slots] - self.rate * regression.x_sums[slots]
-        )
+        b = own.b[slots] - self.rate * regression.x_sums[slots]
+        before[:, -1, :-1] = before[:, :-1, -1] = b
         before -= recent
         before[:, -1, -1] = own.sums[slots, 0]  # which cancels, and only has to be large enough
         variances = np.full(len(lens.z), self._prior_variance)
@@ -192,6 +196,7 @@ class Review(Generic[A]):
         if evidence.max() < evidence[0] + self._margin:
             return False
         share = _SHARES_KEPT[evidence.argmax()]
+        self.note_loss(model.regression.shown(self.slots), 1 - share)
         model.regression.reweigh(self.slots, np.ones(len(model.lens.z)), share)
         model.past.disown_all()
         self.beliefs.shifts += 1
@@ -203,8 +208,7 @@ class Review(Generic[A]):
         past, present = self.model.past, self.model.lens.scales**2
         seen = past.contexts[: past.outcomes[0]]
         judged = (seen != seen[:1]).any(axis=0) | ~seen.any(axis=0)
-        clicks, outcomes = self.tallies.clicks, self.tallies.outcomes
-        if judged.sum() < 2 or min(clicks, outcomes - clicks) < 2 * _FEWEST_CLICKS:
+        if judged.sum() < 2 or self.tallies.clicks < 2 * _FEWEST_CLICKS:
             return
         groups = zip((self.own, self.shared), self.solved_with / self.beliefs.noise, strict=True)
         own, shared = (
