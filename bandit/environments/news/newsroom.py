@@ -187,7 +187,7 @@ class Newsroom:
         # The first stories are already part way through their time, or all would leave together.
         arrived = visit - int(life * rng.random()) if generation == 0 and life != NEVER else visit
         words = given if given is not None and generation == 0 else self._deal(topics[main], seat)
-        ideals = self._audience.draw(rng, _IDEAL_READERS if scenario.niche else 0)
+        ideals = self._audience.draw(rng, _IDEAL_READERS).tolist() if scenario.niche else []
         self._written += 1
         return Story(
             id=str(self._written),
@@ -201,7 +201,7 @@ class Newsroom:
             seat=seat,
             generation=generation,
             base=base,
-            ideals=ideals[:, : scenario.segments].tolist(),
+            ideals=[ideal[: scenario.segments] for ideal in ideals],
         )
 
     def _appeal(self, rng: np.random.Generator, mix: Floats) -> tuple[float, Floats]:

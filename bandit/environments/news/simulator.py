@@ -1,6 +1,7 @@
 """The simulator: turns a scenario and a seed into blocks of visits."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import compress
 from operator import attrgetter, is_not
 from typing import Any, NamedTuple
@@ -52,7 +53,7 @@ class Simulator(Environment, Editable):
         self.scenario = scenario
         self.streams = RandomStreams(seed, replicate)
         self.audience = SegmentedAudience(scenario, self.streams)
-        self.newsroom = Newsroom(scenario, self.audience, self.streams, saved and saved["newsroom"])
+        self._saved_newsroom = saved and saved["newsroom"]
         self.now: int = saved["now"] if saved else 0
         self._shifts: int = saved["shifts"] if saved else 0
         # For each segment, the one whose first tastes it has now.
@@ -63,6 +64,11 @@ class Simulator(Environment, Editable):
         self._layout: tuple[tuple[int, int], _Layout] | None = None
         self._rows: list[Story] = []
         self._table = np.empty((0, 0))
+
+    @cached_property
+    def newsroom(self) -> Newsroom:
+        """A large pool is slow to write, and some callers want only the `lengths`."""
+        return Newsroom(self.scenario, self.audience, self.streams, self._saved_newsroom)
 
     def snapshot(self) -> dict[str, Any]:
         tastes = {"shifts": self._shifts, "heirs": self._taste_of.tolist()}

@@ -34,7 +34,6 @@ from bandit.policies.numerics.tables import predict, put, table_for, write
 from bandit.visits import Floats, Ints
 
 _VIEWS_WORTH_SOLVING = 1000
-_PAYS = 3  # articles offered, for each group
 _CURRENT, _NO_MORE = -1, -2
 _SAVED, _PACKED = ("V", "b", "inverse", "theta"), ("V", "inverse")
 
@@ -111,8 +110,9 @@ class Ridge(NamedTuple):
         return cls(V, b, inverse, theta, sums, np.full(1, ridge), *table, *scratch)
 
     def score(self, x: Floats, slots: Ints, mean: Floats, width: Floats) -> None:
-        # The two agree to the last bit. A table scores whole groups, offered or not.
-        if 0 < _PAYS * len(self.table) <= len(slots):
+        # The two agree to the last bit. The table scores whole groups, whether offered or not,
+        # and gains the less the longer the context.
+        if len(self.table) and len(x) * (len(self.table) + 1) <= 2 * len(slots):
             catch_up(self)
             predict(self.table, slots, x, self.pairs, self.found, mean, width)
         else:

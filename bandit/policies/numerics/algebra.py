@@ -12,7 +12,7 @@ import numpy as np
 from bandit.errors import BanditError
 from bandit.policies.compiled import always_compiled, kernel
 from bandit.policies.contract import Shape
-from bandit.policies.numerics.lanes import LANES, everywhere, multiply_add, total, window
+from bandit.policies.numerics.lanes import LANES, load, everywhere, multiply_add, total, window
 from bandit.visits import Floats, Ints
 
 # A rank-one update of an inverse loses about 1e-16 times the square of the prior width that a
@@ -90,19 +90,24 @@ def dot_rows(matrix: Floats, rows: Ints, u: Floats, out: Floats) -> None:
     Four rows at a time share their loads of u. The last group repeats its final row, so that every
     row is summed in the same order and equal articles tie exactly.
     """
-    last = _unsigned(len(rows) - 1)
+    last, whole = _unsigned(len(rows) - 1), len(u) // LANES
+    rest = window(u, whole * LANES, 0.0)
     for start in range(0, len(rows), 4):
         first, second = _unsigned(start), min(_unsigned(start + 1), last)
         third, fourth = min(_unsigned(start + 2), last), min(_unsigned(start + 3), last)
         a, b = matrix[_unsigned(rows[first])], matrix[_unsigned(rows[second])]
         c, d = matrix[_unsigned(rows[third])], matrix[_unsigned(rows[fourth])]
         sum_a = sum_b = sum_c = sum_d = everywhere(0.0)
-        for i in range(0, len(u), LANES):
-            part = window(u, i, 0.0)
-            sum_a = multiply_add(part, window(a, i, 0.0), sum_a)
-            sum_b = multiply_add(part, window(b, i, 0.0), sum_b)
-            sum_c = multiply_add(part, window(c, i, 0.0), sum_c)
-            sum_d = multiply_add(part, window(d, i, 0.0), sum_d)
+        for run in range(whole):
+            part = load(u, 0, run)
+            sum_a = multiply_add(part, load(a, 0, run), sum_a)
+            sum_b = multiply_add(part, load(b, 0, run), sum_b)
+            sum_c = multiply_add(part, load(c, 0, run), sum_c)
+            sum_d = multiply_add(part, load(d, 0, run), sum_d)
+        sum_a = multiply_add(rest, window(a, whole * LANES, 0.0), sum_a)
+        sum_b = multiply_add(rest, window(b, whole * LANES, 0.0), sum_b)
+        sum_c = multiply_add(rest, window(c, whole * LANES, 0.0), sum_c)
+        sum_d = multiply_add(rest, window(d, whole * LANES, 0.0), sum_d)
         out[first], out[second] = total(sum_a), total(sum_b)
         out[third], out[fourth] = total(sum_c), total(sum_d)
 
