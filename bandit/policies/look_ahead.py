@@ -36,6 +36,7 @@ _LONGEST_PAUSE = 512
 _BEST, _PLACE, _REST = range(3)
 _FIRST, _END, _SETTLED, _PAUSE = range(4)
 _unsigned = np.uintp
+_Four = tuple[Lanes, ...]
 _Leader = tuple[Lanes, Lanes, Lanes]
 
 
@@ -58,20 +59,34 @@ class Ahead(NamedTuple):
 
 
 @kernel
-def _four_sums(table: Floats, slots: tuple[int, ...], terms: Floats) -> tuple[Lanes, ...]:
-    """Of the terms, weighted by each article's entries. Four share their loads of the terms."""
-    lanes = table.shape[2] - 1
+def _plus_term(sums: _Four, entries: tuple[Floats, ...], terms: Floats, at: np.uintp) -> _Four:
+    term, (a, b, c, d) = load(terms, 0, at), entries
+    return (
+        multiply_add(a[at], term, sums[0]),
+        multiply_add(b[at], term, sums[1]),
+        multiply_add(c[at], term, sums[2]),
+        multiply_add(d[at], term, sums[3]),
+    )
+
+
+@kernel
+def _four_sums(table: Floats, slots: tuple[int, ...], terms: Floats) -> _Four:
+    """Of the terms, weighted by each article's entries. Eight running sums keep the processor busy."""
+    lanes, one, zero = table.shape[2] - 1, _unsigned(1), everywhere(0.0)
     shift = 3 if lanes else 0
-    a = table[_unsigned(slots[0] >> shift), :, _unsigned(slots[0] & lanes)]
-    b = table[_unsigned(slots[1] >> shift), :, _unsigned(slots[1] & lanes)]
-    c = table[_unsigned(slots[2] >> shift), :, _unsigned(slots[2] & lanes)]
-    d = table[_unsigned(slots[3] >> shift), :, _unsigned(slots[3] & lanes)]
-    sum_a = sum_b = sum_c = sum_d = everywhere(0.0)
-    for at in range(_unsigned(len(a))):
-        term = load(terms, 0, at)
-        sum_a, sum_b = multiply_add(a[at], term, sum_a), multiply_add(b[at], term, sum_b)
-        sum_c, sum_d = multiply_add(c[at], term, sum_c), multiply_add(d[at], term, sum_d)
-    return sum_a, sum_b, sum_c, sum_d
+    entries = (
+        table[_unsigned(slots[0] >> shift), :, _unsigned(slots[0] & lanes)],
+        table[_unsigned(slots[1] >> shift), :, _unsigned(slots[1] & lanes)],
+        table[_unsigned(slots[2] >> shift), :, _unsigned(slots[2] & lanes)],
+        table[_unsigned(slots[3] >> shift), :, _unsigned(slots[3] & lanes)],
+    )
+    odd = even = zero, zero, zero, zero
+    if table.shape[1] % 2:
+        odd = _plus_term(odd, entries, terms, _unsigned(0))
+    for at in range(table.shape[1] % 2, table.shape[1], 2):
+        even = _plus_term(even, entries, terms, _unsigned(at))
+        odd = _plus_term(odd, entries, terms, _unsigned(at + 1))
+    return odd[0] + even[0], odd[1] + even[1], odd[2] + even[2], odd[3] + even[3]
 
 
 @kernel

@@ -12,7 +12,7 @@ import numpy as np
 from bandit.errors import BanditError
 from bandit.policies.compiled import always_compiled, kernel
 from bandit.policies.contract import Shape
-from bandit.policies.numerics.lanes import LANES, load, everywhere, multiply_add, total, window
+from bandit.policies.numerics.lanes import LANES, everywhere, load, multiply_add, total, window
 from bandit.visits import Floats, Ints
 
 # A rank-one update of an inverse loses about 1e-16 times the square of the prior width that a
