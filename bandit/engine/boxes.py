@@ -26,6 +26,7 @@ from numba.extending import (
 
 from bandit.jit import F
 from bandit.policies.compiled import entry_point
+from bandit.policies.references import member, referred
 
 T = TypeVar("T")
 _Memory = c_int64 * 512
@@ -99,13 +100,14 @@ def _tell_kind(kind: Any, value: Any, c: Any) -> Any:
 
 @type_callable(opened)
 def _type_opened(context: Any) -> Any:
-    return lambda box: box.held
+    return lambda box: types.Tuple([referred(kind) for kind in box.held])
 
 
 @lower_builtin(opened, _BoxType)
 def _load(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    pointer = context.get_value_type(signature.return_type).as_pointer()
-    return builder.load(builder.bitcast(arguments[0], pointer))
+    held = signature.args[0].held
+    members = [member(context, builder, held, arguments[0], at) for at in range(len(held))]
+    return context.make_tuple(builder, signature.return_type, members)
 
 
 @intrinsic

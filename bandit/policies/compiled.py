@@ -11,11 +11,11 @@ from pathlib import Path
 from types import FunctionType
 from typing import Any, TypeVar, cast
 
-from numba.core.types.containers import BaseNamedTuple
 from numba.extending import overload, overload_method, register_jitable
 
 from bandit.jit import INLINED, F, cached_jit
 from bandit.policies.contract import Defaults, Model
+from bandit.policies.references import Reference
 
 T = TypeVar("T")
 KERNEL_SOURCES = tuple(Path(__file__).parent.rglob("*.py"))
@@ -57,7 +57,7 @@ def _compile_method(method: Callable[..., Any]) -> None:
     def find(model: Any, *args: Any) -> Any:
         return getattr(model.instance_class, method.__name__)
 
-    overload_method(BaseNamedTuple, method.__name__, strict=False, jit_options=_INLINED)(find)
+    overload_method(Reference, method.__name__, strict=False, jit_options=_INLINED)(find)
 
 
 def _optional(default: Callable[..., T]) -> Callable[..., T]:

@@ -71,8 +71,8 @@ def _plus_term(sums: _Four, entries: tuple[Floats, ...], terms: Floats, at: np.u
 
 @kernel
 def _four_sums(table: Floats, slots: tuple[int, ...], terms: Floats) -> _Four:
-    """Of the terms, weighted by each article's entries. Eight running sums keep the processor busy."""
-    lanes, one, zero = table.shape[2] - 1, _unsigned(1), everywhere(0.0)
+    """Of the terms, weighted by each article's entries. Each has two running sums, for speed."""
+    lanes, zero = table.shape[2] - 1, everywhere(0.0)
     shift = 3 if lanes else 0
     entries = (
         table[_unsigned(slots[0] >> shift), :, _unsigned(slots[0] & lanes)],
