@@ -67,7 +67,11 @@ class Auto(Parts):
         return self.beliefs[LEAST_HEADROOM]
 
     def learn(self, slot: int, x: Floats, reward: float, q: float) -> None:
-        base, x_sums, retired = self.regression
+        base, x_sums, retired = (
+            self.regression.base,
+            self.regression.x_sums,
+            self.regression.retired,
+        )
         look(self.lens, x)
         base.learn(slot, self.lens.z, reward, q)
         if has_changed(base, slot):
