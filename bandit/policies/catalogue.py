@@ -222,7 +222,7 @@ _POLICIES = (
     ),
     _sharing(
         "auto",
-        "Hybrid LinUCB that sets its own priors and exploration from the clicks. Nothing to tune.",
+        "Hybrid LinUCB that learns how to explore, when to forget and what matters. No tuning.",
         Auto,
         rules.optimism,
         usual=True,

@@ -119,7 +119,7 @@ def _shared(known: Knowledge, place: int, reader: Floats) -> None:
 
 def _numbers(table: pd.DataFrame) -> None:
     if len(table) > _MOST_FEATURES:
-        st.dataframe(table.rename(columns=str))
+        st.dataframe(table.rename(columns=str).round(6) + 0.0)  # which makes -0 into 0
         return
     rows = [
         [
