@@ -88,15 +88,32 @@ def decimal_mark(columns: Iterable[pa.Array]) -> str | None:
 
 def as_numbers(cells: pa.Array, mark: str | None) -> tuple[Floats, Flags]:
     """Each cell's number or NaN, and which cells hold something that is not a number."""
-    if cells.type != TEXT or mark != ",":
-        try:
-            cells[:20].cast(pa.float64(), safe=False)  # a cast is slow to fail on many words
-            plain = cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
-            return plain, np.zeros(len(cells), bool)
-        except pa.ArrowInvalid:
-            pass
-    coded = cells.fill_null("nan").dictionary_encode()  # each distinct cell is read once
-    text = pc.utf8_lower(coded.dictionary)
+    if (plain := plain_numbers(cells, mark)) is not None:
+        return plain, np.zeros(len(cells), bool)
+    coded = as_coded(cells)
+    (numbers, words), codes = written_numbers(coded.dictionary, mark), coded.indices.to_numpy()
+    return numbers[codes], words[codes]
+
+
+def as_coded(text: pa.Array) -> pa.DictionaryArray:
+    """So that each distinct cell is read once. An empty one is the empty string."""
+    return (text.fill_null("") if text.null_count else text).dictionary_encode()
+
+
+def plain_numbers(cells: pa.Array, mark: str | None) -> Floats | None:
+    """None unless each is empty or written as a program writes numbers."""
+    if cells.type == TEXT and mark == ",":
+        return None
+    try:
+        cells[:20].cast(pa.float64(), safe=False)  # a cast is slow to fail on many words
+        return cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
+    except pa.ArrowInvalid:
+        return None
+
+
+def written_numbers(values: pa.Array, mark: str | None) -> tuple[Floats, Flags]:
+    """`as_numbers`, for the values of `as_coded`."""
+    text = pc.utf8_lower(values)
     digits = pc.if_else(matches(text, NUMBER[mark]), text, None)
     digits = pc.replace_substring_regex(digits, f"[{THOUSANDS[mark]}{SPACES}]", "")
     for written, meant in (",", "."), ("%", "e-2"), ("\u2212", "-"):
@@ -104,9 +121,7 @@ def as_numbers(cells: pa.Array, mark: str | None) -> tuple[Floats, Flags]:
     numbers = digits.cast(pa.float64()).to_numpy(zero_copy_only=False, writable=True)
     numbers[among(text, YES)] = 1
     numbers[among(text, NO)] = 0
-    words = np.isnan(numbers) & ~among(text, MISSING)
-    codes = coded.indices.to_numpy()
-    return numbers[codes], words[codes]
+    return numbers, np.isnan(numbers) & ~among(text, ["", *MISSING])
 
 
 def among(text: pa.Array, words: list[str]) -> Flags:

@@ -12,6 +12,7 @@ that is also what a policy leaves where it never explores.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -78,6 +79,10 @@ class Choices:
         weights = sizes[pool_of] if propensities is None else 1 / propensities[rows].astype(float)
         return cls(pools.shown[rows], weights.astype(np.float64), pool_of, members)
 
+    @cached_property
+    def _squares(self) -> Floats:
+        return self.weights**2
+
     def offered(self, bins: Codes) -> sparse.csr_array:
         """[bin, article]: at how many events."""
         shape = int(bins.max()) + 1, self.members.shape[0]
@@ -88,9 +93,18 @@ class Choices:
 
     def cells(self, bins: Codes) -> Cells:
         articles = self.members.shape[1]
-        cell_of, keys = pd.factorize(bins.astype(np.int64) * articles + self.shown)
-        bin_of, article_of = np.divmod(keys, articles)
-        total, squares = (np.bincount(cell_of, w) for w in (self.weights, self.weights**2))
+        cell_of = bins.astype(np.int64) * articles + self.shown
+        if (size := (int(bins.max()) + 1) * articles) <= len(bins):
+            keys = np.arange(size)
+        else:
+            cell_of, keys = pd.factorize(cell_of)
+        total, squares = (np.bincount(cell_of, w) for w in (self.weights, self._squares))
+        met = np.flatnonzero(total)
+        total, squares, (bin_of, article_of) = (
+            total[met],
+            squares[met],
+            np.divmod(keys[met], articles),
+        )
         offered = self.offered(bins)[bin_of, article_of]
         return Cells(bin_of, article_of, total / offered, evidence(total, squares, offered))
 

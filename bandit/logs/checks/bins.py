@@ -58,9 +58,9 @@ def _categories(labels: Labels) -> tuple[Codes, list[str]]:
 
 def _ranges(numbers: np.ndarray) -> tuple[Codes, list[str]]:
     known = np.sort(numbers[~np.isnan(numbers)])
-    tops = np.unique(known)
+    tops = np.append(known[:-1][known[:-1] < known[1:]], known[-1:])
     if len(tops) > limits.CATEGORIES:
-        tops = np.unique(np.quantile(known, [*QUANTILES, 1], method="lower"))
+        tops = np.unique(known[((len(known) - 1) * np.array([*QUANTILES, 1])).astype(int)])
     bottoms = known[np.searchsorted(known, np.append(-np.inf, tops)[:-1], "right")]
     names = [
         f"{top:.6g}" if bottom == top else f"{bottom:.4g} to {top:.4g}"

@@ -45,13 +45,12 @@ def check_duplicates(
         columns = {"article": pools.shown[rows], "reward": rewards[rows], "propensity": chance}
         # A page's articles are distinct, so only rows at one position are draws of their own.
         position = pages.position_of[rows] if pages else 0
-        found = pd.DataFrame(columns | keys).assign(position=position)
-        return found.assign(group=found.groupby([*keys, "position"]).ngroup())
+        return pd.DataFrame(columns | keys).assign(position=position)
 
     of_events = [name for name in roles.ids if named_like(EVENT_ID, name)]
     for name in dict.fromkeys([*of_events, *(roles.pages if pages else [])]):
         rows, ids = _events_by_id(table, name)
-        if _judge(events(rows, id=ids), quoted(name), "that column", diagnostics):
+        if _judge(events(rows, id=ids), ["id"], quoted(name), "that column", diagnostics):
             return
     if ties is None or not ties.any():
         return
@@ -67,8 +66,7 @@ def check_duplicates(
 
     starts = range(0, len(ties), max(len(ties) // _WINDOWS, _WINDOW_EVENTS))
     found = pd.concat(map(window, starts), ignore_index=True)
-    found["group"] = found.groupby(["time", "context", "position"]).ngroup()
-    _judge(found, "time, features", "the time column", diagnostics)
+    _judge(found, ["context", "time"], "time, features", "the time column", diagnostics)
 
 
 def _events_by_id(table: LogTable, name: str) -> tuple[Ints, np.ndarray]:
@@ -78,11 +76,17 @@ def _events_by_id(table: LogTable, name: str) -> tuple[Ints, np.ndarray]:
     return rows, ids[rows]
 
 
-def _judge(events: pd.DataFrame, alike_in: str, column: str, diagnostics: Diagnostics) -> bool:
+def _judge(
+    events: pd.DataFrame, keys: list[str], alike_in: str, column: str, diagnostics: Diagnostics
+) -> bool:
     """Whether there are enough duplicates to speak of."""
-    clicks = events["reward"] != 0
-    of_events = _duplicate_share(events, ["article"], slice(None))
-    of_clicks = _duplicate_share(events, ["article", "reward"], clicks)
+    room, clicks = 1 - events["propensity"], events["reward"] != 0
+    events = events[events[keys[0]].duplicated(keep=False)]  # the rest add nothing but room
+    events = events.assign(group=events.groupby([*keys, "position"]).ngroup())
+    of_events = _duplicate_share(events, ["article"], slice(None), room.sum())
+    of_clicks = _duplicate_share(
+        events, ["article", "reward"], events["reward"] != 0, room[clicks].sum()
+    )
     # The clicks are fewer, so their share is less sure. It is told only if it changes the verdict.
     worse = any(of_events < limit <= of_clicks for limit in (SOME, TOO_MANY))
     share, what = (of_clicks, "clicks") if worse else (of_events, "events")
@@ -100,8 +104,10 @@ def _judge(events: pd.DataFrame, alike_in: str, column: str, diagnostics: Diagno
     return share >= SOME
 
 
-def _duplicate_share(events: pd.DataFrame, alike_in: list[str], among: pd.Series | slice) -> float:
-    """Or 0, if it is not significant."""
+def _duplicate_share(
+    events: pd.DataFrame, alike_in: list[str], among: pd.Series | slice, room: float
+) -> float:
+    """Or 0, if it is not significant. `room` sums the chances of drawing another article."""
     others, alike = (
         events.groupby(keys)["group"].transform("size") - 1
         for keys in (["group"], ["group", *alike_in])
@@ -109,5 +115,5 @@ def _duplicate_share(events: pd.DataFrame, alike_in: list[str], among: pd.Series
     excess = (alike - others * events["propensity"])[among].groupby(events["group"]).sum()
     if excess.sum() <= _STANDARD_ERRORS * np.sqrt(np.square(excess).sum()):
         return 0.0
-    duplicates = excess.sum() / (1 - events["propensity"][among]).sum()  # for each event
+    duplicates = excess.sum() / room  # for each event
     return float(duplicates / max(2, 1 + duplicates))

@@ -7,6 +7,7 @@ cannot tell those apart, and dropping the column would hide the first, so the lo
 from collections.abc import Iterable, Iterator
 
 import numpy as np
+import pandas as pd
 
 from bandit.logs.checks import bins
 from bandit.logs.checks.balance import Cells, Choices, Repeats
@@ -214,8 +215,11 @@ def _sample(pools: Pools, weights: Numbers | None, columns: int) -> Ints:
 
 def _last_alike(keys: np.ndarray) -> tuple[Ints, Ints]:
     """Pairs of events: the last earlier one with the same key, and each that has such a one."""
-    order = np.argsort(keys, kind="stable")
-    same = keys[order[1:]] == keys[order[:-1]]
+    # Sorting the rows' numbers inside the keys is much quicker than a stable argsort.
+    kinds, order = np.divmod(
+        np.sort(pd.factorize(keys)[0] * len(keys) + np.arange(len(keys))), len(keys)
+    )
+    same = kinds[1:] == kinds[:-1]
     return order[:-1][same], order[1:][same]
 
 

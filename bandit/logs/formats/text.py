@@ -6,13 +6,13 @@ import string
 from collections.abc import Iterator
 from typing import BinaryIO, TextIO
 
-import chardet
 import numpy as np
 
 from bandit.errors import BanditError
 from bandit.logs import limits
 from bandit.logs.formats.chunk import READABLE
 from bandit.logs.wording import quoted
+from bandit.visits import Ints
 
 # With more to choose from, chardet takes a table's few accents for Thai or Cyrillic.
 ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252", "cp949"]
@@ -21,18 +21,13 @@ READ_CHARACTERS = 2**18  # fewer than a line may have
 _OVERRIDE = "A log in another encoding can be read with --encoding."
 _BLANKS = ' \t,;|"{}'
 _BEFORE_EMPTY_LINE = re.compile(rf"\n(?=[{_BLANKS}]*+\n)")
+_NO_LINES = "", np.zeros(1, np.int64)
 _IS_BLANK = np.isin(np.arange(256), list(f"{_BLANKS}\n".encode()))
 
 
 def decoded(file: BinaryIO, name: str, encoding: str | None) -> TextIO:
     if not encoding:
-        sample = file.read(SAMPLE_BYTES)
-        if not sample.translate(None, string.printable.encode()):
-            sample = sample[:READ_CHARACTERS]  # more of plain ASCII would only take longer
-        guess = chardet.detect(sample, max_bytes=SAMPLE_BYTES, include_encodings=ENCODINGS)
-        if not (encoding := guess["encoding"]):
-            raise _not_text(name)
-        encoding = encoding.replace("ascii", "utf-8")  # which the rest of a long file may need
+        encoding = _encoding_of(file.read(SAMPLE_BYTES), name)
         file.seek(0)
     try:
         return io.TextIOWrapper(file, encoding)
@@ -43,12 +38,24 @@ def decoded(file: BinaryIO, name: str, encoding: str | None) -> TextIO:
         ) from None
 
 
+def _encoding_of(sample: bytes, name: str) -> str:
+    """ASCII is read as UTF-8, which the rest of a long file may need."""
+    if not sample.translate(None, string.printable.encode()):
+        return "utf-8"
+    import chardet  # which is slow to load its models
+
+    guess = chardet.detect(sample, max_bytes=SAMPLE_BYTES, include_encodings=ENCODINGS)
+    if not (encoding := guess["encoding"]):
+        raise _not_text(name)
+    return encoding.replace("ascii", "utf-8")
+
+
 class Lines:
     """A text's lines: one at a time without their ends, or many at once with them."""
 
     def __init__(self, text: TextIO, name: str) -> None:
         self._blocks = _blocks(text, name)
-        self._block, self._starts, self._at = "", [0], 0
+        (self._block, self._starts), self._at = _NO_LINES, 0
 
     def __iter__(self) -> Iterator[str]:
         while self._has_more():
@@ -64,11 +71,11 @@ class Lines:
 
     def _has_more(self) -> bool:
         if self._at == len(self._starts) - 1:
-            (self._block, self._starts), self._at = next(self._blocks, ("", [0])), 0
+            (self._block, self._starts), self._at = next(self._blocks, _NO_LINES), 0
         return bool(self._block)
 
 
-def _blocks(text: TextIO, name: str) -> Iterator[tuple[str, list[int]]]:
+def _blocks(text: TextIO, name: str) -> Iterator[tuple[str, Ints]]:
     """Pieces of the text, with where each whole line starts and the last one ends."""
     done, empty, rest = 0, 0, ""
     while block := _block(text, name, done):
@@ -82,7 +89,7 @@ def _blocks(text: TextIO, name: str) -> Iterator[tuple[str, list[int]]]:
             )
         letters = np.frombuffer(block.encode("latin-1", "replace"), np.uint8)  # a byte for each
         ends = np.flatnonzero(letters == ord("\n"))
-        starts = [0, *(ends + 1).tolist()]
+        starts = np.append(0, ends + 1)
         if len(ends):
             yield block, starts
         done, rest = done + len(ends), block[starts[-1] :]
@@ -94,7 +101,7 @@ def _blocks(text: TextIO, name: str) -> Iterator[tuple[str, list[int]]]:
                 "Remove them, or export it again."
             )
     if rest:
-        yield rest + "\n", [0, len(rest) + 1]
+        yield rest + "\n", np.array([0, len(rest) + 1])
 
 
 def _block(text: TextIO, name: str, done: int) -> str:

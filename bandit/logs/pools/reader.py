@@ -55,7 +55,7 @@ class PoolReader:
         large = sizes > limits.POOL_SIZE
         self._refuse(large[column.codes], ids, name, f"{too_many} {SMALLER_POOLS}")
         sought = column.codes.astype(np.int64) * limits.ARTICLES + shown
-        absent = np.searchsorted(places, sought) == np.searchsorted(places, sought, "right")
+        absent = ~pc.is_in(pa.array(sought), pa.array(places)).to_numpy(zero_copy_only=False)
         lacking = quoted(self._ids.texts[shown[absent.argmax()]])
         advice = "List every id on offer, separated by |, or remove the row."
         problem = f"doesn't hold the article that was shown, {lacking}. {advice}"

@@ -30,7 +30,9 @@ class Labels:
 
     @classmethod
     def of(cls, array: pa.Array) -> "Labels":
-        coded = cells.as_text(array).fill_null("").dictionary_encode()
+        """A dictionary array must be one that `cells.as_coded` made."""
+        is_coded = pa.types.is_dictionary(array.type)
+        coded = array if is_coded else cells.as_coded(cells.as_text(array))
         return cls(coded.indices.to_numpy(), coded.dictionary)
 
     def __getitem__(self, rows: Codes | slice) -> "Labels":
@@ -95,22 +97,27 @@ class ColumnBuilder:
     def add(self, array: pa.Array, decimal_mark: str | None = None) -> None:
         start, self.rows = self.rows, self.rows + len(array)
         if self.verbatim:
-            self.arrays.append(cells.as_text(array).fill_null("").dictionary_encode())
+            self.arrays.append(cells.as_coded(cells.as_text(array)))
             return
-        numbers, words = cells.as_numbers(array, decimal_mark)
-        self._number_lead += int(np.count_nonzero(~np.isnan(numbers)))
-        if not words.any():
-            numbers = packed(numbers)
-            if numbers.dtype == np.float64:
-                self._precision = np.float64
-            self.arrays.append(pa.array(numbers, from_pandas=True))
-            return
-        first = int(words.argmax())
-        self.first_word = self.first_word or (start + first, array[first].as_py())
-        coded = array.fill_null("").dictionary_encode()
-        either = cells.matches(coded.dictionary, f"{cells.NUMBER['.']}|{cells.NUMBER[',']}")
-        self._number_lead += int(2 * either[coded.indices.to_numpy()][words].sum() - words.sum())
-        self.arrays.append(coded)
+        if (numbers := cells.plain_numbers(array, decimal_mark)) is None:
+            coded = cells.as_coded(array)
+            values, codes = coded.dictionary, coded.indices.to_numpy()
+            numbers, words = cells.written_numbers(values, decimal_mark)
+            if words.any():
+                first = int(words.take(codes).argmax())
+                self.first_word = self.first_word or (start + first, array[first].as_py())
+                either = cells.matches(values, f"{cells.NUMBER['.']}|{cells.NUMBER[',']}")
+                votes = np.where(words, 2 * either - 1, ~np.isnan(numbers))
+                self._number_lead += int(votes.take(codes).sum())
+                self.arrays.append(coded)
+                return
+            numbers = numbers.take(codes)
+        missing = np.isnan(numbers)
+        self._number_lead += len(numbers) - int(np.count_nonzero(missing))
+        numbers = packed(numbers)
+        if numbers.dtype == np.float64:
+            self._precision = np.float64
+        self.arrays.append(pa.array(numbers, from_pandas=bool(missing.any())))
 
     @property
     def holds_numbers(self) -> bool:
@@ -150,10 +157,8 @@ class ColumnBuilder:
 
     def _labels(self) -> Iterator[Labels]:
         for array in self.arrays:
-            if pa.types.is_dictionary(array.type):
-                yield Labels(array.indices.to_numpy(), array.dictionary)
-            else:
-                yield Labels.of(array.cast("double"))
+            is_text = pa.types.is_dictionary(array.type)
+            yield Labels.of(array if is_text else array.cast("double"))
 
 
 def joined(arrays: Iterable[np.ndarray], rows: int, dtype: type) -> np.ndarray:
