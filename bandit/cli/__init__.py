@@ -67,9 +67,12 @@ def _options(
 def _spare_the_processor() -> None:
     """Full garbage collections would search the imports' many objects, again and again and at the
     exit, for a third of a short command's time. And BLAS's idle threads would spin."""
-    gc.set_threshold(5000, 10, 1000)
+    gc.set_threshold(5000, 100, 1000)
     atexit.register(gc.freeze)
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
+    # Once glibc has freed so large a block, it reuses memory for arrays up to that size, where it
+    # would have the kernel clear fresh pages for each.
+    bytes(31 * 2**20)
 
 
 def main() -> None:
