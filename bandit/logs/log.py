@@ -15,7 +15,7 @@ from bandit.logs.features.fitting import CONSTANT, StoredFeature, dense
 from bandit.logs.features.pairs import PairFeatures
 from bandit.logs.ingest_report import Use
 from bandit.logs.pools.history import PoolHistory
-from bandit.logs.pools.pools import Pools
+from bandit.logs.pools.pools import Pools, places_in
 from bandit.logs.raw import RawCells
 from bandit.logs.roles import LogOptions
 from bandit.logs.sampling.pages import Pages
@@ -182,14 +182,15 @@ class Log:
         # Pools that were written differently, or in another order, may be the same pool.
         members, same_as = np.unique(self._pools.padded(used), axis=0, return_inverse=True)
         pool_of = same_as[pool_of]
+        of_event = pool_of[visit_of]
         offered = np.unique(members[members >= 0])
         sizes = np.count_nonzero(members >= 0, axis=1)
-        places = (members[pool_of[visit_of]] == self._pools.shown[rows, None]).argmax(axis=1)
+        places = places_in(members, of_event, self._pools.shown[rows])
 
         rewards, (low, high) = self._rewards[rows].astype(np.float64), self.reward_range
         outcomes = np.full((last - first, self.positions, members.shape[1]), np.nan)
         outcomes[visit_of, position_of, places] = self.encoder.encode_reward(rewards)
-        propensities = 1 / sizes[pool_of[visit_of]]
+        propensities = 1 / sizes[of_event]
         if self._propensities is not None:
             propensities = self._propensities[rows].astype(np.float64)
         weights = times = readers = None

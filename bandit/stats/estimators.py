@@ -1,4 +1,4 @@
-"""Off-policy estimators, as terms for each event. `sums` adds those up, for `intervals`."""
+"""Off-policy estimators that are means, as terms for each event, which `sums` adds up."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -17,20 +17,9 @@ class WeightedEvents(NamedTuple):
 
 class Terms(NamedTuple):
     values: Floats
-    """[policy, replicate, event]. The estimate is their mean, or their sum over the divisors'."""
+    """[policy, replicate, event]. The estimate is their mean."""
     residuals: Floats
     """[event]: what the weights multiply. Its variance bounds the effective sample size."""
-    divisors: Floats | None = None
-
-
-def ips(events: WeightedEvents) -> Terms:
-    """Inverse propensity scoring: the mean of w r."""
-    return Terms(events.weights * events.rewards, events.rewards)
-
-
-def snips(events: WeightedEvents) -> Terms:
-    """Self-normalised IPS (Swaminathan and Joachims 2015): sum w r / sum w."""
-    return ips(events)._replace(divisors=events.weights)
 
 
 def doubly_robust(events: WeightedEvents) -> Terms | None:

@@ -1,10 +1,12 @@
 """The doubly robust estimator's model of the reward."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
+from bandit.jit import cached_jit
 from bandit.snapshot import Snapshot
 from bandit.visits import Events, Floats, Ints
 
@@ -58,20 +60,25 @@ class RewardModel:
         # Past its room, a new article takes over the weights of the oldest.
         rows = np.array([self._rows.setdefault(id, len(self._rows)) for id in visits.articles])
         rows %= len(self._weights)
+        rows, pool_of = rows[visits.pools], events.pool_of
         places = np.vstack([chosen.reshape(-1, len(events)), logged])
-        asked = visits.pools.take(events.pool_of * visits.pools.shape[1] + places, mode="clip")
         x = np.ones((len(events), self._width))
         x[:, :-1] = events.contexts
-        predictions = np.empty(asked.shape)
+        predictions = np.empty(places.shape)
         first = 0
         while first < len(events):
             # Updates and their samples fall on absolute counts, so a block's size changes nothing.
             last = min(first + self._next_update - self._seen, len(events))
             part = slice(first, last)
-            predictions[:, part] = self._predict(rows, asked[:, part], x[part])
+            _predict(self._mean, self._weights, rows, pool_of, places, x, first, last, predictions)
             sample = np.arange(first + -self._seen % self._stride, last, self._stride)
             self._waiting.append(
-                (rows[asked[-1, sample]], x.take(sample, axis=0), rewards[sample], s[sample])
+                (
+                    rows[pool_of[sample], logged[sample]],
+                    x.take(sample, axis=0),
+                    rewards[sample],
+                    s[sample],
+                )
             )
             self._total += (s * rewards)[part].sum()
             self._traffic += s[part].sum()
@@ -79,17 +86,7 @@ class RewardModel:
             if self._seen == self._next_update:
                 self._learn()
             first = last
-        predictions[places < 0] = np.nan
         return predictions[:-1].reshape(chosen.shape), predictions[-1]
-
-    def _predict(self, rows: Ints, asked: Ints, x: Floats) -> Floats:
-        """`asked` has indexes into `rows`, and its last axis is the event."""
-        if len(rows) > 3 * len(asked):
-            each = [np.einsum("vf,vf->v", self._weights.take(rows[at], axis=0), x) for at in asked]
-            return (self._mean + np.array(each)).clip(0, 1)
-        # With few articles, it is quicker to predict for them all.
-        table = self._mean + np.einsum("af,fv->av", self._weights[rows], x.T.copy())
-        return table.clip(0, 1, out=table).take(asked * len(x) + np.arange(len(x)))
 
     def _learn(self) -> None:
         rows, x, rewards, s = map(np.concatenate, zip(*self._waiting, strict=True))
@@ -119,3 +116,25 @@ class RewardModel:
         for _ in range(steps):
             weights += transposed @ (rates * (targets - design @ weights))
         self._weights[present] = weights.reshape(-1, self._width)
+
+
+@partial(cached_jit, fastmath={"reassoc", "nsz", "contract"})
+def _predict(
+    mean: float,
+    weights: Floats,
+    rows: Ints,
+    pool_of: Ints,
+    places: Ints,
+    x: Floats,
+    first: int,
+    last: int,
+    out: Floats,
+) -> None:
+    """For events `first` to `last`. `rows` is [pool, place], and has indexes into `weights`."""
+    for asker in range(len(places)):
+        for e in range(first, last):
+            place, q = places[asker, e], mean
+            row = rows[pool_of[e], max(place, 0)]
+            for f in range(x.shape[1]):
+                q += weights[row, f] * x[e, f]
+            out[asker, e] = np.nan if place < 0 else min(max(q, 0.0), 1.0)

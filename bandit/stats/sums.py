@@ -4,10 +4,12 @@ Terms are multiplied by their events' sample weights s. They become squares and 
 event, and are also added up by reader. A *pooled* term is its mean over the replicates.
 """
 
+from functools import partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from bandit.jit import cached_jit
 from bandit.stats import clusters
 from bandit.stats.estimators import Terms
 from bandit.visits import Floats, Ints
@@ -42,7 +44,7 @@ class MeanSums(NamedTuple):
     def add(self, terms: Terms, design: Design) -> None:
         s = design.weights
         self.totals[:] += np.einsum("pre,e->pr", terms.values, s)
-        pooled = terms.values.mean(axis=1) * s
+        pooled = np.einsum("pre->pe", terms.values) * (s / terms.values.shape[1])
         self.moments[:] += (pooled * s).sum(axis=1), np.square(pooled).sum(axis=1)
         self.residuals[:] += s.sum(), (s * np.square(terms.residuals)).sum()
         if design.readers is not None:
@@ -50,7 +52,10 @@ class MeanSums(NamedTuple):
 
 
 class SnipsSums(NamedTuple):
-    """The last policy is the logging one, whose importance weights w are all 1."""
+    """For self-normalised IPS (Swaminathan and Joachims 2015): sum w r / sum w.
+
+    The last policy is the logging one, whose importance weights w are all 1.
+    """
 
     totals: Floats
     """[policy, replicate]: of s w r. The next two are of s w and of its square."""
@@ -72,25 +77,18 @@ class SnipsSums(NamedTuple):
         by_reader = np.zeros((2, policies, clusters.CLUSTERS if clustered else 0))
         return cls(totals, weights, squares, np.zeros(policies), moments, np.zeros(3), by_reader)
 
-    def add(self, terms: Terms, design: Design) -> None:
-        (values, rewards, importance), (s, readers) = terms, design
-        assert importance is not None
-        weights = importance if (s == 1).all() else importance * s
-        self.rewards[0] += len(rewards)
-        self.weights[:] += np.einsum("pre->pr", weights)
-        self.squared_weights[:] += np.einsum("pre,pre->pr", weights, weights)
-        pooled = np.einsum("pre->pe", weights) / weights.shape[1]
-        self.unsampled_squares[:] += np.einsum("pe,pe->p", pooled, pooled / s)
-        self.moments[0] += np.einsum("ae,be->ab", pooled, pooled)
-        if readers is not None:
-            self.by_reader[0] += clusters.summed(readers, pooled)
-            self.by_reader[1] += clusters.summed(readers, pooled * rewards)
-        nonzero = np.flatnonzero(rewards != 0)  # most are 0, and add nothing to the other sums
-        pooled, rewards, s = pooled.take(nonzero, axis=1), rewards[nonzero], s[nonzero]
-        self.totals[:] += (values.take(nonzero, axis=2) * s).sum(axis=2)
-        for power in (1, 2):
-            self.moments[power] += np.einsum("ae,be->ab", pooled * rewards**power, pooled)
-            self.rewards[power] += (s * rewards**power).sum()
+    def add(self, weights: Floats, rewards: Floats, design: Design) -> None:
+        """`weights` is [policy, replicate, event], without the logging policy."""
+        w, r, s = (np.require(one, float, ["C", "W"]) for one in (weights, rewards, design.weights))
+        policies, replicates = self.totals.shape
+        assert w.shape == (policies - 1, replicates, len(r)) and s.shape == r.shape
+        pooled = np.zeros((policies, len(r)))
+        pooled[-1] = 1
+        _add_snips(self, w, r, s, pooled)
+        self.rewards[:] += len(r), (s * r).sum(), (s * r * r).sum()
+        if design.readers is not None:
+            self.by_reader[0] += clusters.summed(design.readers, s * pooled)
+            self.by_reader[1] += clusters.summed(design.readers, s * r * pooled)
 
     @property
     def events(self) -> int:
@@ -114,3 +112,36 @@ class SnipsSums(NamedTuple):
     def effective_traffic(self, p: int) -> float:
         """Kish's size for the pooled weights, had no event been sampled away."""
         return float(self.weights[p].mean() ** 2 / self.unsampled_squares[p])
+
+
+@partial(cached_jit, fastmath={"contract", "reassoc", "nsz"})
+def _add_snips(sums: SnipsSums, w: Floats, r: Floats, s: Floats, pooled: Floats) -> None:
+    """Adds to the sums that have a row for each policy. `pooled` is 0 but for the logger's row."""
+    (policies, replicates), moments = sums.totals.shape, sums.moments
+    for p in range(policies):
+        for replicate in range(replicates):
+            own = w[p, replicate] if p < len(w) else pooled[p]
+            total = weight = square = 0.0
+            for e in range(len(r)):
+                total += s[e] * own[e] * r[e]
+                weight += s[e] * own[e]
+                square += s[e] * own[e] * s[e] * own[e]
+            sums.totals[p, replicate] += total
+            sums.weights[p, replicate] += weight
+            sums.squared_weights[p, replicate] += square
+            if p < len(w):
+                for e in range(len(r)):
+                    pooled[p, e] += own[e] * (1 / replicates)
+    for a in range(policies):
+        for b in range(a + 1):
+            alone = plain = once = twice = 0.0
+            for e in range(len(r)):
+                product = s[e] * pooled[a, e] * pooled[b, e]
+                alone += product
+                plain += s[e] * product
+                once += s[e] * product * r[e]
+                twice += s[e] * product * r[e] * r[e]
+            sums.unsampled_squares[a] += alone * (a == b)
+            moments[0, a, b] = moments[0, b, a] = moments[0, a, b] + plain
+            moments[1, a, b] = moments[1, b, a] = moments[1, a, b] + once
+            moments[2, a, b] = moments[2, b, a] = moments[2, a, b] + twice

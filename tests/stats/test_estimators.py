@@ -27,7 +27,7 @@ def test_the_hand_case():
         MeanSums.zeros(1, 1),
     )
     robust.add(estimators.doubly_robust(events), Design(np.ones(4)))
-    plain.add(estimators.ips(events), Design(np.ones(4)))
+    plain.add(estimators.Terms(weights * rewards, rewards), Design(np.ones(4)))
     assert found.snips(0).value == pytest.approx(1 / 3)
     assert found.ips(0).value == found.mean_of(0, plain).value == pytest.approx(0.5)
     assert found.mean_of(0, robust).value == pytest.approx(0.3)

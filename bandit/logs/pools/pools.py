@@ -80,3 +80,12 @@ class Pools:
         for first in range(0, len(self.sizes), step):
             values = np.repeat(of_pool[first : first + step], self.sizes[first : first + step])
             yield self.members[self._starts[first] : self._starts[first] + len(values)], values
+
+
+def places_in(members: Ints, pool_of: Ints, articles: Codes) -> Ints:
+    """Where each of `articles` stands in its own pool, which is a row of `members`."""
+    if len(members) * (room := int(members.max()) + 2) > len(articles) * members.shape[1]:
+        return np.asarray((members[pool_of] == articles[:, None]).argmax(axis=1))
+    table = np.zeros((len(members), room), np.int64)  # whose last column takes the padding
+    np.put_along_axis(table, members, np.arange(members.shape[1]), axis=1)
+    return table.take(pool_of * room + articles)

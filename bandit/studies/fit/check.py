@@ -9,7 +9,6 @@ from bandit.environments.fitted.click_models import Basis, Regression
 from bandit.environments.fitted.site import Checked
 from bandit.logs.pools.pools import Pools
 from bandit.stats.click_model import Fitted, Sample, predicted
-from bandit.stats.estimators import WeightedEvents, snips
 from bandit.stats.intervals import Intervals
 from bandit.stats.sums import Design, SnipsSums
 from bandit.visits import Flags, Floats, Ints
@@ -180,8 +179,7 @@ def _checked(
 ) -> tuple[Checked, ...]:
     """Each row of `weights` gives a SNIPS estimate. `judge` drops those without support."""
     sums = SnipsSums.zeros(len(names) + 1, 1, design.readers is not None)
-    with_logger = np.vstack([weights, np.ones(len(test.clicks))])[:, None]
-    sums.add(snips(WeightedEvents(with_logger, test.clicks)), design)
+    sums.add(weights[:, None], test.clicks, design)
     intervals, found = Intervals(sums), []
     for at, (name, rate) in enumerate(zip(names, rates, strict=True)):
         if sums.rate(at) is not None and (intervals.can_judge(at) or not judge):

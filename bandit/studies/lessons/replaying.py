@@ -7,7 +7,6 @@ import numpy as np
 
 from bandit.engine.agent import Agent
 from bandit.stats.estimates import Estimate
-from bandit.stats.estimators import WeightedEvents, snips
 from bandit.stats.intervals import Intervals
 from bandit.stats.sums import Design, SnipsSums
 from bandit.studies.lessons.classroom import STORIES, draw_visits, true_weights
@@ -55,7 +54,6 @@ def biased_replay(bias: float) -> Biased:
     matched = np.random.default_rng(1).random(LARGE_LOG) < propensity
     sums = SnipsSums.zeros(3, 1)
     equal = matched / matched.mean()  # weights that average less than 1 would stand for a gap
-    ones = np.ones(LARGE_LOG)
-    weights = np.array([[equal], [matched / propensity], [ones]])
-    sums.add(snips(WeightedEvents(weights, visits.outcomes[:, 0, 0] * matched)), Design(ones))
+    weights = np.array([[equal], [matched / propensity]])
+    sums.add(weights, visits.outcomes[:, 0, 0] * matched, Design(np.ones(LARGE_LOG)))
     return Biased(float(visits.truth[:, 0].mean()), *map(Intervals(sums).snips, (0, 1)))

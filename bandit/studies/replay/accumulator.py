@@ -13,7 +13,7 @@ from bandit.results.replay import WEIGHT_EDGES, ReplayCurves, Segmentation, Segm
 from bandit.snapshot import Snapshot
 from bandit.stats.curves import Curve, curve_points
 from bandit.stats.estimates import SIGNIFICANCE, Estimate
-from bandit.stats.estimators import FURTHER_ESTIMATORS, WeightedEvents, snips
+from bandit.stats.estimators import FURTHER_ESTIMATORS, WeightedEvents
 from bandit.stats.intervals import Intervals
 from bandit.stats.sums import Design, MeanSums, SnipsSums
 from bandit.studies.replay.rankers import OFF_POOL
@@ -44,10 +44,6 @@ class _CurvePoint(BaseModel):
     plain: list[float | None]
 
 
-def _with_logger(weights: Floats) -> Floats:
-    return np.concatenate([weights, np.ones_like(weights[:1])])
-
-
 class Accumulator:
     """Policies go by their place in `specs`. After them comes `logger`, whose weights are all 1."""
 
@@ -59,12 +55,14 @@ class Accumulator:
         reward_range: tuple[float, float],
         segmenter: Segmenter | None,
         clustered: bool,
+        every_point: bool,
     ) -> None:
         self.specs, self.reward_range, self.in_clicks = specs, reward_range, reward_range == (0, 1)
         self.logger = count = len(specs)
         self._repeats, self._segmenter = repeats, segmenter
         self._learns = np.array([*(spec.policy.learns for spec in specs), False])
-        self._curve_events = curve_points(events).tolist()
+        self._cuts = curve_points(events).tolist()  # the same either way, and so the last bits too
+        self._curve_events = self._cuts if every_point else self._cuts[::-7][::-1]
 
         self.clicks = 0
         self.offered: set[str] = set()
@@ -116,12 +114,12 @@ class Accumulator:
                 self._further[name].add(terms, design)
 
         def add_snips(sums: SnipsSums, weights: Floats, part: Any = slice(None)) -> None:
-            sums.add(snips(WeightedEvents(weights, rewards[part])), design.part(part))
+            sums.add(weights, rewards[part], design.part(part))
 
         random = 1 / events.propensities / visits.pool_sizes[events.pool_of]
-        add_snips(self._random, _with_logger(random[None, None]))
-        add_snips(self._deployed, _with_logger(taken.deployed))
-        weights = _with_logger(taken.weights)
+        add_snips(self._random, random[None, None])
+        add_snips(self._deployed, taken.deployed)
+        weights = taken.weights
         if self._segmenter:
             segment_of = self._segmenter.assign(visits.contexts)[events.visit_of]
             for segment, sums in enumerate(self._segments):
@@ -130,7 +128,7 @@ class Accumulator:
 
         # The block is cut at each point of the curves, to take the estimates so far.
         start = self.events
-        cuts = [point - start for point in self._curve_events if 0 < point - start < len(rewards)]
+        cuts = [point - start for point in self._cuts if 0 < point - start < len(rewards)]
         truth = None
         if visits.true_ctr is not None:
             truth = visits.page_truth[events.visit_of, events.position_of, taken.chosen]
@@ -139,7 +137,7 @@ class Accumulator:
             add_snips(self._snips, weights[..., part], part)
             if truth is not None:
                 self._counts.true_clicks[:] += truth[..., part].sum(axis=2).mean(axis=1)
-                add_snips(self._plain, _with_logger(matches[..., part].astype(np.float64)), part)
+                add_snips(self._plain, matches[..., part].astype(np.float64), part)
             if start + last in self._curve_events:
                 self._points.append(self._point())
 
@@ -147,7 +145,7 @@ class Accumulator:
         largest = self._counts.largest_weight
         np.maximum(largest, weights.max(axis=(1, 2)), out=largest)
         for totals, first_replicate in zip(self._counts.weight_by_size, weights[:, 0], strict=True):
-            heavy = first_replicate.compress(first_replicate > 0)
+            heavy = first_replicate.take(np.flatnonzero(first_replicate > 0))
             # A rounded propensity must not tip a weight of 10 over the edge at 10.
             totals += np.bincount(np.searchsorted(WEIGHT_EDGES, heavy * 0.999), heavy, len(totals))
 

@@ -19,6 +19,7 @@ from bandit.reporting.sentences import worded_pair
 from bandit.results.drafts import ReplayDraft, Watch
 from bandit.results.replay import NextStep, ReplayedPolicy, Stay
 from bandit.stats.estimates import pairs_of
+from bandit.stats.reward_model import RewardModel
 from bandit.studies.defaults import MOST_REPEATS, REPEATS
 from bandit.studies.replay.accumulator import Accumulator
 from bandit.studies.replay.agent_code import agent_code
@@ -46,6 +47,7 @@ def replay(
     delay: int = 0,
     span: tuple[float, float] = (0.0, 1.0),
     dr: bool = True,
+    details: bool = True,
     jobs: int | None = None,
     scheduler: str | None = None,
     task_cache: TaskCache | None = None,
@@ -62,6 +64,7 @@ def replay(
         delay: If above 1, outcomes reach the learners only once in this many events.
         span: The part to replay, as two fractions of the log. Policies begin it knowing nothing.
         dr: False saves fitting the reward model, and leaves the doubly robust estimate out.
+        details: False saves the segments of readers, and most of the curves' points.
         options: How to read the log, as in `LogOptions`. The other arguments are `compare`'s.
 
     Returns:
@@ -103,18 +106,16 @@ def replay(
     replicates = Replicates(specs, rankers, opening[0].visits, repeats, seed, schedule)
     articles = log.most_articles(start, stop) if isinstance(log, Log) else log.scenario.articles
     replicates.check_memory(articles)
-    segments = segmenter(sample, log.features)
+    segments = segmenter(sample, log.features) if details else None
     clustered = opening[0].readers is not None
-    accumulator = Accumulator(specs, repeats, count, log.reward_range, segments, clustered)
+    accumulator = Accumulator(specs, repeats, count, log.reward_range, segments, clustered, details)
     state: dict[str, Resumable] = {"replicates": replicates, "accumulator": accumulator}
     model = None
     if dr:
-        from bandit.stats.reward_model import RewardModel  # scikit-learn is slow to import
-
         state["model"] = model = RewardModel(sample.shape[1])
     with open_executor(jobs, scheduler, task_cache) as executor:
         line_up = [*map(identity, specs), *(ranker.fingerprint for ranker in rankers.values())]
-        settings = repeats, seed, first, schedule, dr
+        settings = repeats, seed, first, schedule, dr, details
         key = digest(log.name, log.features, log.reward_range, line_up, *settings)
         size = replicates.saved_bytes_for(articles)
         checkpoint = Checkpoint(executor.task_cache, key, state, size)

@@ -185,7 +185,7 @@ def _on_log(
         report, start = part_of(progress, start, end := next(marks, 1.0)), end
         given: dict[str, Any] = {"repeats": repeats, "seed": seed, "learn_share": learn_share}
         given |= {"delay": delay, "progress": report, "watch": watch, **execution}
-        return replay(log, policies, span=span, dr=False, **given)
+        return replay(log, policies, span=span, dr=False, details=False, **given)
 
     results = [run(group, _SEARCH, show and so_far) for group in groups]
     searched = [policy for result in results for policy in result.policies]
