@@ -4,7 +4,8 @@ from typing import Any, TypeAlias
 
 from bandit.errors import BanditError
 from bandit.execution.threads import Progress, part_of
-from bandit.logs import Log, LogOptions, open_log
+from bandit.logs import Log, LogOptions
+from bandit.logs.holding import open_once
 from bandit.logs.sources import LogSource
 from bandit.studies.replay.simulated_log import SimulatedLog
 
@@ -17,7 +18,7 @@ def opened(
 ) -> tuple[Log | SimulatedLog, Progress]:
     """The log, and what is left of `progress` once any reading has had its `share`."""
     if not isinstance(source, Log | SimulatedLog):
-        log = open_log(source, LogOptions.typed(**defaults | options), part_of(progress, 0, share))
+        log = open_once(source, LogOptions.typed(**defaults | options), part_of(progress, 0, share))
         return log, part_of(progress, share, 1)
     if options:
         raise BanditError(f"This log is already open, so {', '.join(options)} cannot apply to it.")

@@ -161,11 +161,12 @@ def _on_scenario(
 def _on_log(
     source: Any, search: _Search, repeats: int = REPEATS, delay: int = 0, **options: Any
 ) -> _Found:
-    from bandit.logs import LogOptions, open_log
+    from bandit.logs import LogOptions
+    from bandit.logs.holding import open_once
     from bandit.studies.replay.study import replay
 
     specs, seed, learn_share, execution, progress, show = search
-    log = open_log(source, LogOptions.typed(**options), part_of(progress, 0, 0.1))
+    log = open_once(source, LogOptions.typed(**options), part_of(progress, 0, 0.1))
     texts, room = [spec.text for spec in specs], MOST_POLICIES - 1
     groups = [texts[at : at + room] for at in range(0, len(texts), room)]
     marks = iter(np.linspace(0.1, 0.9, 2 * len(groups)).tolist())

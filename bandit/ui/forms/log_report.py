@@ -7,8 +7,9 @@ import streamlit as st
 
 from bandit.charts.log_balance import balance_chart
 from bandit.charts.log_pool import pool_chart
-from bandit.logs import LogOptions, open_log
+from bandit.logs import LogOptions
 from bandit.logs.checks.diagnostics import BALANCE
+from bandit.logs.holding import hold
 from bandit.logs.log import Inspection
 from bandit.logs.sources import stamps
 from bandit.text import plain_in_markdown
@@ -27,10 +28,9 @@ _ALERTS = {
 
 def log_report(paths: list[str], options: dict[str, Any], is_new: bool) -> None:
     """A large log that was already replayed is read again only on request."""
-    typed, files = LogOptions.typed(**options), stamps(paths)
-    subject = paths, files, typed, typed.articles and stamps([typed.articles])
+    held, files = hold(paths, LogOptions.typed(**options)), stamps(paths)
     job = st.session_state.get("log-reading")
-    if job and job.subject != subject:
+    if job and job.subject is not held:
         job.cancel()
         job = st.session_state["log-reading"] = None
     cancelled = job and job.done and not (job.result or job.failure)
@@ -42,8 +42,8 @@ def log_report(paths: list[str], options: dict[str, Any], is_new: bool) -> None:
         place.empty()
         job = st.session_state["log-reading"] = Job(
             f"Reading {Path(paths[0]).name}",
-            subject,
-            lambda progress: open_log(paths, typed, progress).inspection,
+            held,  # which the job keeps, so that a study need not read the log again
+            lambda progress: held.read(progress).inspection,
         )
         job.wait(seconds=0.5)  # a small log is read before a progress bar could be looked at
     if not job.done:
