@@ -73,7 +73,7 @@ class Log:
     raw: RawCells = field(repr=False)
     pages: Pages | None = field(repr=False)
     pair_features: PairFeatures | None = field(repr=False)
-    _context: list[StoredFeature] = field(repr=False)
+    context: list[StoredFeature] = field(repr=False)
     _article_features: Floats = field(repr=False)
     _pools: Pools = field(repr=False)
     _rewards: Numbers = field(repr=False)
@@ -113,7 +113,7 @@ class Log:
     @property
     def features(self) -> tuple[str, ...]:
         """The names of the context's entries."""
-        return (*(feature.name for feature in self._context), CONSTANT)
+        return (*(feature.name for feature in self.context), CONSTANT)
 
     @property
     def doubts(self) -> tuple[str, ...]:
@@ -204,7 +204,7 @@ class Log:
             readers = self._readers.numbers[rows].astype(np.int64)
         elif self.visits < self.events:
             readers = first + visit_of
-        contexts, pair_features = dense(self._context, start, end), None
+        contexts, pair_features = dense(self.context, start, end), None
         if self._pairs:
             pair_features = self._article_features[members[pool_of]]
             self._pairs.encode(start + np.flatnonzero(opens), self.encoder.article, pair_features)

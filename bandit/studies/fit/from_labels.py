@@ -7,11 +7,12 @@ from bandit.environments.fitted.site import Description, Site
 from bandit.errors import BanditError
 from bandit.logs import LogOptions, limits
 from bandit.logs.checks.columns import plain_columns
-from bandit.logs.features.fitting import CONSTANT, dense, fit
+from bandit.logs.features.fitting import dense, fit
 from bandit.logs.ingest_report import CONTEXT
 from bandit.logs.plain_table import PlainTable
 from bandit.logs.wording import quoted
-from bandit.studies.fit.naming import refuse_ids, topics_of, typical_rows
+from bandit.studies.fit.naming import topics_of, typical_rows
+from bandit.studies.fit.privacy import Disguise
 from bandit.text import counted, naturally
 
 _NUMBERS_KEPT = 8_000_000
@@ -37,7 +38,7 @@ def site_from_labels(source: PlainTable, options: LogOptions) -> Site:
     if not features:
         raise BanditError(f"{name} has no column besides {quoted(label)} to tell its rows apart.")
 
-    refuse_ids([one.name for one in features])
+    disguise = Disguise(features)
     rows = np.random.default_rng(0).permutation(table.rows)[: _NUMBERS_KEPT // (len(features) + 1)]
     rows.sort()
     step = 2**20 // len(features)
@@ -45,13 +46,13 @@ def site_from_labels(source: PlainTable, options: LogOptions) -> Site:
         dense(features, at, min(at + step, table.rows))[rows[rows // step == at // step] - at]
         for at in range(0, table.rows, step)
     )
-    contexts, labels = np.concatenate([part.astype(np.float32) for part in parts]), labels[rows]
+    contexts, labels = np.concatenate(list(map(disguise.rounded, parts))), labels[rows]
     groups, typical, shares = typical_rows(contexts, labels)
     kept = "" if len(rows) == table.rows else f", drawn from its {table.rows:,}"
     about = Description(
         kind="labels",
         source=name,
-        features=(*(one.name for one in features), CONSTANT),
+        features=disguise.names,
         segments=tuple(f"A typical {classes[group]}" for group in groups),
         articles=tuple(classes),
         headlines=tuple(f"Class {one}"[:300] for one in classes),
@@ -60,7 +61,8 @@ def site_from_labels(source: PlainTable, options: LogOptions) -> Site:
         notes=(
             f"Each of {len(classes):,} classes is an article, and a row's own is clicked, so the "
             "share of mistakes is 1 less the CTR. Each seed is a shuffle.",
-            *report.sentences(),
+            *map(disguise.reworded, report.sentences()),
+            *disguise.notes,
             f"It holds the features and labels of {len(rows):,} rows{kept}. Share it only as you "
             "would share those.",
         ),

@@ -16,7 +16,8 @@ from bandit.logs.wording import listed
 from bandit.stats import click_model
 from bandit.stats.click_model import LOGISTIC, Fitted, Sample
 from bandit.studies.fit.check import HELD_OUT, Logged, check
-from bandit.studies.fit.naming import refuse_ids, segments_of, topics_of
+from bandit.studies.fit.naming import segments_of, topics_of
+from bandit.studies.fit.privacy import Disguise
 from bandit.text import counted
 from bandit.visits import Floats, Ints
 
@@ -38,21 +39,21 @@ class _Gathered(NamedTuple):
 
 def site_from_log(log: Log, progress: Progress) -> Site:
     _refuse_unfit(log)
-    pools = log.raw.pools
+    pools, disguise = log.raw.pools, Disguise(log.context, log.raw.roles.given.get("reader"))
     starts = log.pages.starts if log.pages else np.arange(log.events + 1)
     offers = np.column_stack([pools.first_offered, pools.last_offered])
     lives = starts.searchsorted(offers, "right") - [1, 0]
     edges = np.union1d(lives, np.arange(_PERIODS + 1) * log.visits // _PERIODS)
     numbers = len(log.features) + pools.mean_size * min(len(pools.sizes) / _MOST_ROWS, 1)
     kept, traffic = _kept(log, starts, edges, int(min(_MOST_ROWS, _NUMBERS_KEPT / numbers)))
-    sample, logged, contexts, features = _gather(log, edges, kept, progress)
+    sample, logged, contexts, features = _gather(log, disguise, edges, kept, progress)
 
     with blas.one_thread():
         basis, cut = _basis(contexts, features, log.clicks)
         start = click_model.blank(basis, features, lives.astype(np.float64), edges)
         first = click_model.best_fit(sample.part(~logged.held_out), start)
         progress(0.8)
-        segments, typical, shares, segment_of = segments_of(contexts, log.features)
+        segments, typical, shares, segment_of = segments_of(contexts, disguise.names)
         found = check(first, basis, sample, logged, pools, segment_of)
         fitted = click_model.refit(sample, first)
     progress(1.0)
@@ -60,15 +61,16 @@ def site_from_log(log: Log, progress: Progress) -> Site:
     used, pool_of = np.unique(pools.pool_of[starts[kept]], return_inverse=True)
     members, same_as = np.unique(pools.padded(used), axis=0, return_inverse=True)
     notes = [
-        *_described(fitted, log, [log.features[at] for at in cut]),
+        *_described(fitted, log, [disguise.names[at] for at in cut]),
         *found.notes,
+        *disguise.notes,
         f"It holds the features of {counted(len(np.unique(kept)), 'visit')} of the log, and not "
         "its readers' ids. Share it only as you would share those.",
     ]
     about = Description(
         kind="log",
         source=log.name,
-        features=log.features,
+        features=disguise.names,
         article_features=log.article_features[:-1],
         segments=segments,
         articles=log.articles,
@@ -88,7 +90,6 @@ def site_from_log(log: Log, progress: Progress) -> Site:
 def _refuse_unfit(log: Log) -> None:
     if log.refusal:
         raise BanditError(f"A log that cannot be replayed cannot be fitted either. {log.refusal}")
-    refuse_ids(log.features, log.raw.roles.given.get("reader"))
     if log.pair_features:
         raise BanditError(
             "A fitted article keeps its features, and these change between events: "
@@ -110,7 +111,7 @@ def _kept(log: Log, starts: np.ndarray, edges: Ints, most: int) -> tuple[Ints, I
     return np.sort(np.append(kept, bare)), traffic
 
 
-def _gather(log: Log, edges: Ints, kept: Ints, progress: Progress) -> _Gathered:
+def _gather(log: Log, disguise: Disguise, edges: Ints, kept: Ints, progress: Progress) -> _Gathered:
     """Where a log is large, a share of its events without a click stands for them all."""
     most = _NUMBERS_FITTED / (len(log.features) + _LANDMARKS)
     of_clicks = min(most / 2 / max(log.clicks, 1), 1) if log.events > most else 1
@@ -128,7 +129,7 @@ def _gather(log: Log, edges: Ints, kept: Ints, progress: Progress) -> _Gathered:
             features = np.zeros((len(log.articles), visits.features.shape[1]))
         features[numbers] = visits.features
         own = kept[slice(*kept.searchsorted([visits.start, visits.start + len(visits)]))]
-        contexts.append(visits.contexts[own - visits.start].astype(np.float32))
+        contexts.append(disguise.rounded(visits.contexts[own - visits.start]))
 
         chances = np.where(clicks > 0, of_clicks, of_others)
         rows = np.flatnonzero(rng.random(len(events)) < chances)
@@ -137,7 +138,7 @@ def _gather(log: Log, edges: Ints, kept: Ints, progress: Progress) -> _Gathered:
             (
                 numbers[visits.pools[events.pool_of, events.logged]][rows],
                 edges.searchsorted(visits.start + visit, "right") - 1,
-                events.contexts[rows].astype(np.float32),
+                disguise.rounded(events.contexts[rows]),
                 visits.examination[positions],
                 clicks[rows],
                 (events.traffic * of_clicks / chances)[rows],

@@ -1,26 +1,14 @@
-"""The names in a fitted site: segments and topics for the dashboard, and never a reader's."""
+"""The names in a fitted site: segments and topics for the dashboard."""
 
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from bandit.errors import BanditError
-from bandit.logs.roles import READER, named_like
-from bandit.logs.wording import listed
 from bandit.studies.replay.reader_segments import segmenter
 from bandit.visits import Floats, Ints
 
 MOST_TOPICS = 12
 ANYONE = "Any reader"
-
-
-def refuse_ids(features: Sequence[str], reader: str | None = None) -> None:
-    """A few readers' ids can pass for categories, whose names a scenario would keep."""
-    personal = f"{READER[0]}|{READER[2]}|(.*_)?e?_?mail(_address|_hash(ed)?)?|user_?name"
-    categories = (feature.split("=", 1) for feature in features if "=" in feature)
-    ids = {c for c, value in categories if c == reader or "@" in value or named_like(personal, c)}
-    if ids:
-        raise BanditError(f"A scenario holds no reader's id, so --ignore {listed(sorted(ids))}.")
 
 
 def typical_rows(contexts: Floats, group_of: Ints) -> tuple[Ints, Ints, Floats]:
