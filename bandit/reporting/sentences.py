@@ -166,9 +166,15 @@ def tune_notes(shape: GridShape, confirmed: Estimate | None) -> list[str]:
     return notes
 
 
-def paper_verdict(holds: Sequence[bool]) -> str:
-    count = "all three" if all(holds) else f"{sum(holds)} of the three"
-    return f"The simulation shows {count} findings in the paper."
+def paper_verdict(holds: Sequence[bool], with_change: bool, own: Estimate, strong: Estimate) -> str:
+    """The last of `holds` is hybrid's lead at the paper's ridge, where its gain is `own`."""
+    count = "all three" if all(holds) else f"{('none', 'one', 'two')[sum(holds)]} of the three"
+    rest = ", and hybrid's lead only with a stronger ridge" if with_change and not holds[-1] else ""
+    return (
+        f"The simulation shows {count} findings in the paper{rest}. With 1% of the data, "
+        f"linucb-hybrid's lead over linucb is {own.text('+.1%')} at the paper's ridge of 1, "
+        f"and {strong.text('+.1%')} with ridge=300."
+    )
 
 
 def paper_evidence(where: str, gains: Mapping[tuple[str, str], Estimate]) -> str:
@@ -185,5 +191,6 @@ def paper_summary(result: PaperData) -> str:
     return (
         f"Our figures come from a simulation: a week of the scenario today on each of "
         f"{result.seeds} seeds, with settings tuned for learning CTR on one day of other seeds. "
+        "Our hybrids have ridge=300, and the paper's have 1. "
         f"Those in brackets are from {_SOURCE}. Both are multiples of a random story's CTR."
     )

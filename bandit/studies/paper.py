@@ -3,6 +3,8 @@
 import tomllib
 from itertools import product
 
+import numpy as np
+
 from bandit.environments.scenario import load_scenario
 from bandit.errors import check_whole_number
 from bandit.execution.executor import open_executor
@@ -12,7 +14,7 @@ from bandit.paths import DATA
 from bandit.policies.spec import parse_spec
 from bandit.reporting.sentences import paper_evidence, paper_verdict
 from bandit.results.paper import Claim, PaperCell
-from bandit.stats.estimates import mean_estimate
+from bandit.stats.estimates import Estimate, mean_estimate
 from bandit.studies.defaults import MOST_SEEDS, PAPER_SEEDS
 from bandit.studies.results import Paper
 from bandit.studies.simulation import Candidate, Experiment, simulate
@@ -20,6 +22,7 @@ from bandit.visits import Floats
 
 _EPSILONS = ("0.02", "0.05", "0.1", "0.2", "0.4")
 _ALPHAS = ("0.05", "0.1", "0.15", "0.2", "0.3")
+_HYBRID_ALPHAS = ("0.1", "0.2", "0.3", "0.45", "0.6")
 # With the paper's ridge of 1 and clicks near 4%, an article's own weights drown what is shared.
 _TRIED = {
     "egreedy": ("epsilon", _EPSILONS),
@@ -29,8 +32,10 @@ _TRIED = {
     "egreedy-disjoint": ("epsilon", _EPSILONS),
     "linucb": ("alpha", _ALPHAS),
     "egreedy-hybrid": ("ridge=300,epsilon", _EPSILONS),
-    "linucb-hybrid": ("ridge=300,alpha", ("0.1", "0.2", "0.3", "0.45", "0.6")),
+    "linucb-hybrid": ("ridge=300,alpha", _HYBRID_ALPHAS),
 }
+_AS_PUBLISHED = "linucb-hybrid:ridge=1,alpha"
+"""Run as well on the smallest share, to show how much of hybrid's lead is owed to that change."""
 _ALL, _SCARCE = 0, -1  # places among the shares
 
 
@@ -61,6 +66,9 @@ def paper(
         for (name, (key, values)), share in product(_TRIED.items(), shares)
         for value in values
     ]
+    tried += [
+        Candidate(parse_spec(f"{_AS_PUBLISHED}={one}"), shares[_SCARCE]) for one in _HYBRID_ALPHAS
+    ]
     with open_executor(jobs, scheduler, task_cache) as executor:
         experiment, others = Experiment(scenario, day, seed), range(seeds, 2 * seeds)
         search = simulate(experiment, tried, others, executor, part_of(progress, 0, 0.4))
@@ -71,7 +79,7 @@ def paper(
 
     random, shape = week.baselines[:, 0, -1, None], (seeds, len(names), len(shares))
     learning, deployed = (
-        (sums / random).reshape(shape) for sums in (week.learning[..., -1], week.deployed)
+        (sums / random)[:, :-1].reshape(shape) for sums in (week.learning[..., -1], week.deployed)
     )
     cells = [
         PaperCell(
@@ -85,30 +93,44 @@ def paper(
         )
         for (n, name), (s, share) in product(enumerate(names), enumerate(shares))
     ]
-    claims = _claims(learning, deployed)
-    verdict = paper_verdict([claim.holds for claim in claims])
+    claims, verdict = judge(learning, deployed, (week.deployed / random)[:, -1])
     return Paper(
         verdict=verdict, seeds=seeds, seed=seed, visits_per_day=day, cells=cells, claims=claims
     )
 
 
-def _claims(learning: Floats, deployed: Floats) -> list[Claim]:
-    """The lifts are [seed, algorithm, share]."""
-    blind, names = [("linucb", "ucb"), ("egreedy-disjoint", "egreedy")], list(_TRIED)
+def judge(learning: Floats, deployed: Floats, as_published: Floats) -> tuple[list[Claim], str]:
+    """The claims and the verdict, from lifts by [seed, algorithm, share].
+
+    `as_published` is [seed]: linucb-hybrid's deployed lift on the smallest share, at a ridge of 1.
+    """
+    names = list(_TRIED)
+    blind = [("linucb", "ucb"), ("egreedy-disjoint", "egreedy")]
     same_model = list(zip(names[1::2], names[::2], strict=True))
     rivals = [("linucb-hybrid", name) for name in names if "hybrid" not in name]
+    scarce = deployed[..., _SCARCE]
+    own = _gains(np.column_stack([scarce[:, :-1], as_published]), rivals)
+    strong = _gains(scarce, rivals)
     optimism = "Optimism beats epsilon-greedy while learning"
-    hybrid = "Hybrid leads when data are scarce"
-    return [
-        _claim("Context helps", "Deployed, with all the data", deployed[..., _ALL], blind),
-        _claim(optimism, "Learning, with all the data", learning[..., _ALL], same_model),
-        _claim(hybrid, "Deployed, with 1% of the data", deployed[..., _SCARCE], rivals),
+    hybrid, little = "Hybrid leads when data are scarce", "Deployed, with 1% of the data"
+    claims = [
+        _claim("Context helps", "Deployed, with all the data", _gains(deployed[..., _ALL], blind)),
+        _claim(optimism, "Learning, with all the data", _gains(learning[..., _ALL], same_model)),
+        _claim(f"{hybrid}, at the paper's ridge of 1", little, own),
+        _claim(f"{hybrid}, with ridge=300", little, strong),
     ]
+    *published, with_change = (claim.holds for claim in claims)
+    leads = (gains["linucb-hybrid", "linucb"] for gains in (own, strong))
+    return claims, paper_verdict(published, with_change, *leads)
 
 
-def _claim(text: str, where: str, lifts: Floats, pairs: list[tuple[str, str]]) -> Claim:
-    """It holds if every gain is significant, paired by seed."""
+def _gains(lifts: Floats, pairs: list[tuple[str, str]]) -> dict[tuple[str, str], Estimate]:
+    """Paired by seed."""
     lift = dict(zip(_TRIED, lifts.T, strict=True))
-    gains = {(a, b): mean_estimate(lift[a] / lift[b] - 1) for a, b in pairs}
+    return {(a, b): mean_estimate(lift[a] / lift[b] - 1) for a, b in pairs}
+
+
+def _claim(text: str, where: str, gains: dict[tuple[str, str], Estimate]) -> Claim:
+    """It holds if every gain is significant."""
     holds = all(gain.low is not None and gain.low > 0 for gain in gains.values())
     return Claim(claim=text, holds=holds, evidence=paper_evidence(where, gains))

@@ -66,6 +66,7 @@ def test_long_work_outlives_a_change_of_page_and_can_be_cancelled(site):
     run_study(Store(), PaperRequest(seeds=2, visits_per_day=24), silent)
     tab = site.open("/compare")
     sees(tab, "Our figures come from a simulation")
+    sees(tab, "at the paper's ridge of 1, and")
     charts(tab, 2)
     type_in(tab, "Visits", 50_000)
     type_in(tab, "Seeds", 10_000)
