@@ -84,8 +84,10 @@ class Replicates:
     def restore(self, saved: Snapshot) -> None:
         self._learners = {key: Learner.restore(saved.parts[str(key)]) for key in self._learners}
 
-    def batches(self, blocks: Iterable[Events]) -> Iterator[list[Events]]:
-        """Enough blocks at a time to be worth handing to another core or machine."""
+    def batches(self, blocks: Iterable[Events], executor: Executor) -> Iterator[list[Events]]:
+        """Enough blocks at a time to be worth handing to another core or machine. A lone core
+        takes one, which then stays in its cache for all the learners."""
+        alone = executor.local and executor.size == 1
         batch, numbers = [], 0
         for events in blocks:
             batch.append(events)
@@ -93,7 +95,7 @@ class Replicates:
             numbers += visits.contexts.size + 3 * visits.outcomes.size
             numbers += 0 if visits.pair_features is None else visits.pair_features.size
             numbers += 3 * len(events) * math.prod(self._shape)
-            if numbers >= _NUMBERS_IN_A_BATCH:
+            if alone or numbers >= _NUMBERS_IN_A_BATCH:
                 yield batch
                 batch, numbers = [], 0
         if batch:

@@ -119,7 +119,8 @@ def replay(
         key = digest(log.name, log.features, log.reward_range, line_up, *settings)
         size = replicates.saved_bytes_for(articles)
         checkpoint = Checkpoint(executor.task_cache, key, state, size)
-        for batch in replicates.batches(checkpoint.resume(chain(opening, blocks), read)):
+        unread = checkpoint.resume(chain(opening, blocks), read)
+        for batch in replicates.batches(unread, executor):
             end = accumulator.events + sum(map(len, batch))
             report = part_of(progress, accumulator.events / count, end / count)
             for events, taken in zip(batch, replicates.run(batch, executor, report), strict=True):
