@@ -27,6 +27,8 @@ from bandit.visits import Events, Floats, Ints, Visits
 
 BLOCK_EVENTS = 4096
 BLOCK_NUMBERS = 2_000_000
+_LONG_LOG = 2**18
+"""Past this many visits blocks grow, since each costs every learner some Python."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,7 +149,8 @@ class Log:
         if self._pairs:
             at_a_place += self._article_features.shape[1] + len(self._pairs.names)
         numbers = len(self.features) + at_a_place * int(self._pools.sizes.max())
-        return range(0, self.visits, min(BLOCK_EVENTS, BLOCK_NUMBERS // numbers))
+        longest = BLOCK_EVENTS * min(1 + self.visits // _LONG_LOG, 4)
+        return range(0, self.visits, min(longest, BLOCK_NUMBERS // numbers))
 
     @cached_property
     def _pairs(self) -> PairFeatures | None:

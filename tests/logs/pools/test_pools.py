@@ -95,3 +95,14 @@ def test_blocks_keep_the_engines_contract(rolling):
                 assert array.flags.c_contiguous and array.flags.writeable
                 np.testing.assert_array_equal(array, getattr(again.visits, name))
                 assert not np.shares_memory(array, getattr(again.visits, name))
+
+
+def test_a_long_log_has_longer_blocks_and_the_same_events(rolling, monkeypatch):
+    short = list(open_log(rolling).blocks())
+    monkeypatch.setattr("bandit.logs.log._LONG_LOG", len(rolling))
+    long = list(open_log(rolling).blocks())
+    assert [one.visits.start for one in long] == [0, 8192]
+    assert [one.visits.retired for one in long] == [(), ("0", "1", "2", "3")]
+    for blocks in short, long:
+        shown = [np.take(e.visits.articles, e.visits.articles_at(e.logged)) for e in blocks]
+        assert np.concatenate(shown).tolist() == rolling.article.astype(str).tolist()
