@@ -139,7 +139,7 @@ class Learner:
         learns = learning_visits(visits, learn_share)[:, None].repeat(visits.positions, 1) * copies
         traffic = Traffic(
             visits.contexts,
-            slots[visits.pools],
+            slots.take(visits.pools),
             visits.pool_sizes,
             visits.pool_of,
             visits.pool_means if self.reads_pools else np.empty((len(visits), 0)),

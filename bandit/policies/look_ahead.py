@@ -29,7 +29,7 @@ from bandit.visits import Floats, Ints
 
 UNSURE = -1
 _LONGEST_CONTEXT = 64
-_MARGIN = 1e-9  # far more than the rounding by which the two ways of scoring differ
+_MARGIN = 1e-6  # far more than the rounding by which the two ways of scoring differ
 _WORTH_IT = LANES // 2  # visits that a look must settle, or the pause before the next doubles
 _LONGEST_PAUSE = 512
 

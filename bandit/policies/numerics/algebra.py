@@ -12,7 +12,16 @@ import numpy as np
 from bandit.errors import BanditError
 from bandit.policies.compiled import always_compiled, kernel
 from bandit.policies.contract import Shape
-from bandit.policies.numerics.lanes import LANES, everywhere, load, multiply_add, total, window
+from bandit.policies.numerics.lanes import (
+    LANES,
+    everywhere,
+    load,
+    multiply_add,
+    root,
+    set_window,
+    total,
+    window,
+)
 from bandit.visits import Floats, Ints
 
 # A rank-one update of an inverse loses about 1e-16 times the square of the prior width that a
@@ -133,7 +142,7 @@ def is_sparse(x: Floats) -> bool:
     return len(x) > 16 and 5 * used < len(x)
 
 
-@kernel
+@always_compiled
 def widths(packed: Floats, slots: Ints, x: Floats, scratch: Floats, out: Floats) -> None:
     """out = sqrt(x'Mx) for the packed matrix M in each of `slots`."""
     if is_sparse(x):
@@ -151,8 +160,8 @@ def widths(packed: Floats, slots: Ints, x: Floats, scratch: Floats, out: Floats)
     else:
         pair_products(x, scratch)
         dot_rows(packed, slots, scratch, out)
-    for place in range(len(slots)):
-        out[place] = np.sqrt(out[place])
+    for start in range(0, len(slots), LANES):
+        set_window(out, start, root(window(out, start, 0.0)))
 
 
 @kernel

@@ -173,20 +173,17 @@ def set_window(builder: Any, numbers: Any, start: Any, lanes: Any) -> None:
 
 @_operation(_LANES)
 def gather(builder: Any, numbers: Any, slots: Any, start: Any) -> Any:
-    """numbers[slots[start : start + LANES]], with numbers[0] past the slots' end."""
-    lanes, at = _VECTOR(None), _read(builder, slots, start, _COUNT.type(None))
-    for lane in map(int32_t, range(LANES)):
-        one = _item(builder, numbers, builder.extract_element(at, lane))
-        lanes = builder.insert_element(lanes, one, lane)
-    return lanes
-
-
-@_operation(types.boolean)
-def counts_up(builder: Any, slots: Any, start: Any) -> Any:
-    """Whether slots[start : start + LANES] are start, start + 1 and so on."""
-    expected = builder.add(*_spread(builder, start), _COUNT)
-    strays = builder.icmp_signed("!=", _read(builder, slots, start, expected), expected)
-    return cgutils.is_null(builder, builder.bitcast(strays, ir.IntType(LANES)))
+    """numbers[slots[start : start + LANES]], with anything past the slots' end."""
+    in_order = builder.add(*_spread(builder, start), _COUNT)
+    strays = builder.icmp_signed("!=", _read(builder, slots, start, in_order), in_order)
+    found = cgutils.alloca_once_value(builder, _read(builder, numbers, start, _VECTOR(None)))
+    with builder.if_then(cgutils.is_true(builder, builder.bitcast(strays, ir.IntType(LANES)))):
+        lanes, at = _VECTOR(None), _read(builder, slots, start, _COUNT.type(None))
+        for lane in map(int32_t, range(LANES)):
+            one = _item(builder, numbers, builder.extract_element(at, lane))
+            lanes = builder.insert_element(lanes, one, lane)
+        builder.store(lanes, found)
+    return builder.load(found)
 
 
 @_operation(_LANES)

@@ -8,7 +8,6 @@ from bandit.policies.contract import Shape
 from bandit.policies.numerics.algebra import aligned_zeros, packed_length, pair_products
 from bandit.policies.numerics.lanes import (
     LANES,
-    counts_up,
     gather,
     load,
     multiply_add,
@@ -55,19 +54,14 @@ def predict(
 ) -> None:
     """mean = x'm and width = sqrt(x'Cx), with `pairs` and `found` as scratch."""
     pair_products(x, pairs)
-    in_order = True
-    for start in range(0, len(slots), LANES):
-        in_order &= counts_up(slots, start)
-    few = len(slots) < len(table) and not in_order
-    turns = (len(slots) + LANES - 1) // LANES if in_order else min(len(slots), len(table))
-    means, widths = (mean, width) if in_order else (found[0], found[1])
-    for turn in range(turns):
+    few = len(slots) < len(table)
+    for turn in range(len(slots) if few else len(table)):
         group = slots[turn] // LANES if few else turn
-        set_window(means, group * LANES, weighted_sum(table, group, 0, x))
-        set_window(widths, group * LANES, root(weighted_sum(table, group, len(x), pairs)))
-    for start in range(0, 0 if in_order else len(slots), LANES):
-        set_window(mean, start, gather(means, slots, start))
-        set_window(width, start, gather(widths, slots, start))
+        store(found, 0, group, weighted_sum(table, group, 0, x))
+        store(found, 1, group, root(weighted_sum(table, group, len(x), pairs)))
+    for start in range(0, len(slots), LANES):
+        set_window(mean, start, gather(found[0], slots, start))
+        set_window(width, start, gather(found[1], slots, start))
 
 
 def columns_in_lanes(matrix: Floats) -> Floats:

@@ -229,3 +229,20 @@ def test_the_published_result_on_the_course_data(shared_data):
             if len(rewards) == 800:
                 break
     assert sum(rewards) / 800 == 0.530
+
+
+@pytest.mark.parametrize("features", [1, 2, 5, 7, 8, 9, 16, 17])
+def test_an_articles_score_is_the_same_to_the_bit_in_any_pool(features):
+    """A large pool is scored from a table, and a small one from each article's own rows."""
+    contexts, shown, rewards = history(features, 600, 200, features)
+    learner, ids = Learner(parse_spec("linucb"), features, 1), [str(n) for n in range(200)]
+    blank, x = np.zeros((600, 1)), contexts[0]
+    learner.learn_many(contexts, [ids[n] for n in shown], blank, rewards, np.ones(600))
+    among_all = learner.choose(x, ids, blank[:200])
+    for n in shown[:20]:
+        alone = learner.choose(x, [ids[n]], blank[:1])
+        assert (alone.mean[0], alone.width[0]) == (among_all.mean[n], among_all.width[n])
+        solved = ridge_solution(
+            contexts[shown == n], rewards[shown == n], np.ones(features), x[None]
+        )
+        assert [alone.mean, alone.width] == pytest.approx(np.array(solved))
