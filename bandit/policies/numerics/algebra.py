@@ -19,6 +19,7 @@ from bandit.policies.numerics.lanes import (
     multiply_add,
     root,
     set_window,
+    small_update,
     total,
     window,
 )
@@ -32,6 +33,7 @@ MOST_SHARED_WEIGHTS = 2048
 # In the hottest loops an index is unsigned, which spares each use the test for a negative one.
 _unsigned = np.uintp
 _ONE = _unsigned(1)
+_SMALL = LANES * (LANES + 1) // 2  # the entries of a matrix's first rows, which go in lanes
 
 
 def shared_length(shape: Shape) -> int:
@@ -187,11 +189,12 @@ def symmetric_times(packed: Floats, x: Floats, out: Floats) -> None:
         at += i + 1
 
 
-@kernel
+@always_compiled
 def rank_one_update(packed: Floats, scale: float, u: Floats) -> None:
     """M += scale u u'"""
-    at = _unsigned(0)
-    for i in range(_unsigned(len(u))):
+    at = _unsigned(_SMALL)
+    small_update(packed[:at], scale, window(u, 0, 0.0))
+    for i in range(_unsigned(LANES), _unsigned(len(u))):
         factor = scale * u[i]
         for j in range(i + _ONE if factor else _unsigned(0)):
             packed[at + j] += factor * u[j]
