@@ -15,7 +15,7 @@ from bandit.logs.features.fitting import CONSTANT, StoredFeature, dense
 from bandit.logs.features.pairs import PairFeatures
 from bandit.logs.ingest_report import Use
 from bandit.logs.pools.history import PoolHistory
-from bandit.logs.pools.pools import Pools
+from bandit.logs.pools.pools import Pools, places_in
 from bandit.logs.raw import RawCells
 from bandit.logs.roles import LogOptions
 from bandit.logs.sampling.pages import Pages
@@ -27,6 +27,8 @@ from bandit.visits import Events, Floats, Ints, Visits
 
 BLOCK_EVENTS = 4096
 BLOCK_NUMBERS = 2_000_000
+_LONG_LOG = 2**18
+"""Past this many visits blocks grow, since each costs every learner some Python."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +75,7 @@ class Log:
     raw: RawCells = field(repr=False)
     pages: Pages | None = field(repr=False)
     pair_features: PairFeatures | None = field(repr=False)
-    _context: list[StoredFeature] = field(repr=False)
+    context: list[StoredFeature] = field(repr=False)
     _article_features: Floats = field(repr=False)
     _pools: Pools = field(repr=False)
     _rewards: Numbers = field(repr=False)
@@ -113,7 +115,7 @@ class Log:
     @property
     def features(self) -> tuple[str, ...]:
         """The names of the context's entries."""
-        return (*(feature.name for feature in self._context), CONSTANT)
+        return (*(feature.name for feature in self.context), CONSTANT)
 
     @property
     def doubts(self) -> tuple[str, ...]:
@@ -147,7 +149,8 @@ class Log:
         if self._pairs:
             at_a_place += self._article_features.shape[1] + len(self._pairs.names)
         numbers = len(self.features) + at_a_place * int(self._pools.sizes.max())
-        return range(0, self.visits, min(BLOCK_EVENTS, BLOCK_NUMBERS // numbers))
+        longest = BLOCK_EVENTS * min(1 + self.visits // _LONG_LOG, 4)
+        return range(0, self.visits, min(longest, BLOCK_NUMBERS // numbers))
 
     @cached_property
     def _pairs(self) -> PairFeatures | None:
@@ -182,14 +185,15 @@ class Log:
         # Pools that were written differently, or in another order, may be the same pool.
         members, same_as = np.unique(self._pools.padded(used), axis=0, return_inverse=True)
         pool_of = same_as[pool_of]
+        of_event = pool_of[visit_of]
         offered = np.unique(members[members >= 0])
         sizes = np.count_nonzero(members >= 0, axis=1)
-        places = (members[pool_of[visit_of]] == self._pools.shown[rows, None]).argmax(axis=1)
+        places = places_in(members, of_event, self._pools.shown[rows])
 
         rewards, (low, high) = self._rewards[rows].astype(np.float64), self.reward_range
         outcomes = np.full((last - first, self.positions, members.shape[1]), np.nan)
         outcomes[visit_of, position_of, places] = self.encoder.encode_reward(rewards)
-        propensities = 1 / sizes[pool_of[visit_of]]
+        propensities = 1 / sizes[of_event]
         if self._propensities is not None:
             propensities = self._propensities[rows].astype(np.float64)
         weights = times = readers = None
@@ -203,7 +207,7 @@ class Log:
             readers = self._readers.numbers[rows].astype(np.int64)
         elif self.visits < self.events:
             readers = first + visit_of
-        contexts, pair_features = dense(self._context, start, end), None
+        contexts, pair_features = dense(self.context, start, end), None
         if self._pairs:
             pair_features = self._article_features[members[pool_of]]
             self._pairs.encode(start + np.flatnonzero(opens), self.encoder.article, pair_features)

@@ -12,7 +12,17 @@ import numpy as np
 from bandit.errors import BanditError
 from bandit.policies.compiled import always_compiled, kernel
 from bandit.policies.contract import Shape
-from bandit.policies.numerics.lanes import LANES, everywhere, load, multiply_add, total, window
+from bandit.policies.numerics.lanes import (
+    LANES,
+    everywhere,
+    load,
+    multiply_add,
+    root,
+    set_window,
+    small_update,
+    total,
+    window,
+)
 from bandit.visits import Floats, Ints
 
 # A rank-one update of an inverse loses about 1e-16 times the square of the prior width that a
@@ -23,6 +33,7 @@ MOST_SHARED_WEIGHTS = 2048
 # In the hottest loops an index is unsigned, which spares each use the test for a negative one.
 _unsigned = np.uintp
 _ONE = _unsigned(1)
+_SMALL = LANES * (LANES + 1) // 2  # the entries of a matrix's first rows, which go in lanes
 
 
 def shared_length(shape: Shape) -> int:
@@ -133,7 +144,7 @@ def is_sparse(x: Floats) -> bool:
     return len(x) > 16 and 5 * used < len(x)
 
 
-@kernel
+@always_compiled
 def widths(packed: Floats, slots: Ints, x: Floats, scratch: Floats, out: Floats) -> None:
     """out = sqrt(x'Mx) for the packed matrix M in each of `slots`."""
     if is_sparse(x):
@@ -151,8 +162,8 @@ def widths(packed: Floats, slots: Ints, x: Floats, scratch: Floats, out: Floats)
     else:
         pair_products(x, scratch)
         dot_rows(packed, slots, scratch, out)
-    for place in range(len(slots)):
-        out[place] = np.sqrt(out[place])
+    for start in range(0, len(slots), LANES):
+        set_window(out, start, root(window(out, start, 0.0)))
 
 
 @kernel
@@ -178,11 +189,12 @@ def symmetric_times(packed: Floats, x: Floats, out: Floats) -> None:
         at += i + 1
 
 
-@kernel
+@always_compiled
 def rank_one_update(packed: Floats, scale: float, u: Floats) -> None:
     """M += scale u u'"""
-    at = _unsigned(0)
-    for i in range(_unsigned(len(u))):
+    at = _unsigned(_SMALL)
+    small_update(packed[:at], scale, window(u, 0, 0.0))
+    for i in range(_unsigned(LANES), _unsigned(len(u))):
         factor = scale * u[i]
         for j in range(i + _ONE if factor else _unsigned(0)):
             packed[at + j] += factor * u[j]
