@@ -6,7 +6,7 @@
 
 Rivals are tuned on the seed before `--first`, and `auto` was developed on seeds below 100. The last
 two use only what every release has, so run this file with an older one on PYTHONPATH to compare.
-tables.py has the labelled tables and the headline tests.
+tables.py has the labelled tables and the headline tests, which `auto` must also hold its own on.
 """
 
 import argparse
@@ -18,7 +18,6 @@ from pathlib import Path
 import numpy as np
 
 import bandit
-from bandit.environments.scenario import load_scenario
 
 NAMES = [
     "classroom",
@@ -59,6 +58,8 @@ def lead_over_best(result):
 
 
 def scenarios(names, seed):
+    from bandit.environments.scenario import load_scenario
+
     for name in names or NAMES:
         specs = dict.fromkeys(["auto", *load_scenario(name).line_up, *tuned(name, seed - 1)])
         result = bandit.compare(name, list(specs), seeds=SEEDS, seed=seed, jobs=1)
@@ -66,7 +67,7 @@ def scenarios(names, seed):
 
 
 def today(_, seed):
-    for share, seeds in (1, SEEDS), (0.1, 2 * SEEDS), (0.01, 4 * SEEDS):
+    for share, seeds in (1, SEEDS), (0.1, 5 * SEEDS), (0.01, 15 * SEEDS):
         options = {"seeds": seeds, "seed": seed, "learn_share": share, "jobs": 1}
         (policy,) = bandit.compare("today", ["auto"], **options).policies
         print(f"| {share:.0%} | {seeds} | {policy.ctr.text('.3%')} |", flush=True)
