@@ -124,15 +124,17 @@ class Ridge(NamedTuple):
 
     def learn(self, slot: int, x: Floats, reward: float, q: float) -> None:
         inverse, theta, V, b = self.inverse[slot], self.theta[slot], self.V[slot], self.b[slot]
-        if len(x) <= LANES:  # the same without loops, which is twice as fast
-            x8, weights = q * window(x, 0, 0.0), window(theta, 0, 0.0)
-            u8 = small_times(inverse, x8)
-            s = 1 + total(x8 * u8)
-            set_window(theta, 0, multiply_add((reward - total(x8 * weights)) / s, u8, weights))
-            small_update(inverse, -1 / s, u8)
-            small_update(V, 1.0, x8)
-            set_window(b, 0, multiply_add(reward, x8, window(b, 0, 0.0)))
-            set_window(self.u, 0, u8)
+        if len(x) <= LANES:  # the same, without leaving the registers
+            qx_lanes, weights = q * window(x, 0, 0.0), window(theta, 0, 0.0)
+            u_lanes = small_times(inverse, qx_lanes)
+            s = 1 + total(qx_lanes * u_lanes)
+            set_window(
+                theta, 0, multiply_add((reward - total(qx_lanes * weights)) / s, u_lanes, weights)
+            )
+            small_update(inverse, -1 / s, u_lanes)
+            small_update(V, 1.0, qx_lanes)
+            set_window(b, 0, multiply_add(reward, qx_lanes, window(b, 0, 0.0)))
+            set_window(self.u, 0, u_lanes)
         else:
             u, qx = self.u, self.pairs[: len(x)]
             copy_scaled(qx, q, x)

@@ -19,6 +19,7 @@ from bandit.policies.numerics.lanes import (
     multiply_add,
     root,
     set_window,
+    small_times,
     small_update,
     total,
     window,
@@ -166,7 +167,7 @@ def widths(packed: Floats, slots: Ints, x: Floats, scratch: Floats, out: Floats)
         set_window(out, start, root(window(out, start, 0.0)))
 
 
-@kernel
+@always_compiled
 def symmetric_times(packed: Floats, x: Floats, out: Floats) -> None:
     """out = M x"""
     if is_sparse(x):
@@ -178,8 +179,9 @@ def symmetric_times(packed: Floats, x: Floats, out: Floats) -> None:
                 for i in range(j, len(x)):
                     out[i] += x[j] * packed[i * (i + 1) // 2 + j]
         return
-    at = 0
-    for i in range(len(x)):
+    at = _SMALL
+    set_window(out, 0, small_times(packed[:at], window(x, 0, 0.0)))
+    for i in range(LANES, len(x)):
         row = packed[at : at + i + 1]
         total = row[i] * x[i]
         for j in range(i):
