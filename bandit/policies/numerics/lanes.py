@@ -127,18 +127,32 @@ def _run(builder: Any, numbers: Any, start: Any, kind: Any) -> tuple[Any, ...]:
     return first, _ALIGNMENT, builder.icmp_signed("<", _COUNT, left)
 
 
+def _whole_or_part(builder: Any, numbers: Any, start: Any) -> Any:
+    """A branch on whether the run is whole, as many processors are slow to go through a mask."""
+    end = builder.add(start, intp_t(LANES))
+    return builder.if_else(builder.icmp_signed("<=", end, numbers.nitems))
+
+
 def _read(builder: Any, numbers: Any, start: Any, beyond: Any) -> Any:
     name = f"masked.load.v{LANES}{beyond.type.element.intrinsic_name}.p0"
-    return _llvm(builder, name, beyond.type, *_run(builder, numbers, start, beyond.type), beyond)
+    run, found = (
+        _run(builder, numbers, start, beyond.type),
+        cgutils.alloca_once(builder, beyond.type),
+    )
+    with _whole_or_part(builder, numbers, start) as (whole, part):
+        with whole:
+            builder.store(builder.load(run[0], align=8), found)
+        with part:
+            builder.store(_llvm(builder, name, beyond.type, *run, beyond), found)
+    return builder.load(found)
 
 
 def _write(builder: Any, numbers: Any, start: Any, lanes: Any) -> None:
     run = _run(builder, numbers, start, _VECTOR)
-    is_whole = builder.icmp_signed("<=", builder.add(start, intp_t(LANES)), numbers.nitems)
-    with builder.if_else(is_whole) as (whole, partial):
-        with whole:  # as some processors are slow to store through a mask
+    with _whole_or_part(builder, numbers, start) as (whole, part):
+        with whole:
             builder.store(lanes, run[0], align=8)
-        with partial:
+        with part:
             _llvm(builder, f"masked.store.v{LANES}f64.p0", ir.VoidType(), lanes, *run)
 
 
