@@ -49,6 +49,7 @@ class Box(int, Generic[T]):
 
 
 def opened(box: Box[T]) -> T:
+    """A tuple. Compiled code gets each NamedTuple in it as a `Reference`."""
     return box.value
 
 

@@ -2,10 +2,10 @@
 
 import io
 import re
-import string
 from collections.abc import Iterator
 from typing import BinaryIO, TextIO
 
+import chardet
 import numpy as np
 
 from bandit.errors import BanditError
@@ -27,7 +27,11 @@ _IS_BLANK = np.isin(np.arange(256), list(f"{_BLANKS}\n".encode()))
 
 def decoded(file: BinaryIO, name: str, encoding: str | None) -> TextIO:
     if not encoding:
-        encoding = _encoding_of(file.read(SAMPLE_BYTES), name)
+        sample = file.read(SAMPLE_BYTES)
+        guess = chardet.detect(sample, max_bytes=SAMPLE_BYTES, include_encodings=ENCODINGS)
+        if not (encoding := guess["encoding"]):
+            raise _not_text(name)
+        encoding = encoding.replace("ascii", "utf-8")  # which the rest of a long file may need
         file.seek(0)
     try:
         return io.TextIOWrapper(file, encoding)
@@ -36,18 +40,6 @@ def decoded(file: BinaryIO, name: str, encoding: str | None) -> TextIO:
             f"{quoted(encoding)} is not a known encoding. Give --encoding a name such as utf-8, "
             "cp1251 or shift_jis."
         ) from None
-
-
-def _encoding_of(sample: bytes, name: str) -> str:
-    """ASCII is read as UTF-8, which the rest of a long file may need."""
-    if not sample.translate(None, string.printable.encode()):
-        return "utf-8"
-    import chardet  # which is slow to load its models
-
-    guess = chardet.detect(sample, max_bytes=SAMPLE_BYTES, include_encodings=ENCODINGS)
-    if not (encoding := guess["encoding"]):
-        raise _not_text(name)
-    return encoding.replace("ascii", "utf-8")
 
 
 class Lines:
