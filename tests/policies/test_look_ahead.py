@@ -1,5 +1,7 @@
 """Looking ahead is a short cut, so it must change nothing."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -65,3 +67,15 @@ def test_a_score_that_is_not_a_number_is_still_refused():
     learner.chooser.value[0].table[0, 6:, 3] = np.nan
     with pytest.raises(BanditError, match="not a number"):
         learner.run_block(visits)
+
+
+def test_features_that_change_between_blocks_count_at_once(monkeypatch):
+    def second_block():
+        learner = Learner(parse_spec("linucb-hybrid"), 6, 2)
+        learner.run_block(traffic(readers("mixes", 6), 1))
+        unseen = traffic(readers("mixes", 6), 0)
+        return learner.run_block(replace(unseen, features=5 * unseen.features[::-1])).chosen
+
+    quick = second_block()
+    monkeypatch.setattr(look_ahead, "_LONGEST_CONTEXT", 0)
+    assert (quick == second_block()).all()

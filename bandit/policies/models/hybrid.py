@@ -217,7 +217,7 @@ class Hybrid(NamedTuple):
             width[place] = np.sqrt(dot(x, u) + dot(h, g))
 
     def moments(self) -> Moments:
-        rows, d = 0 if self.on_demand[0] else len(self.held), self.m.shape[1]
+        rows, d = 0 if self.on_demand[0] or len(self.D) else len(self.held), self.m.shape[1]
         if len(self.table):
             return self.table[:rows, :d], self.table[:rows, d:]
         return self.m[:rows, :, None], self.C[:rows, :, None]
