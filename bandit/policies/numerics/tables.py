@@ -82,6 +82,6 @@ def times(matrix: Floats, u: Floats, out: Floats) -> None:
 def subtract_square(matrix: Floats, u: Floats, u_in_lanes: Floats) -> None:
     """M -= u u', which keeps it exactly symmetric."""
     for group in range(len(matrix)):
-        part = load(u_in_lanes, group, 0)
-        for row in range(len(u)):
-            store(matrix, group, row, multiply_add(-u[row], part, load(matrix, group, row)))
+        part = -1.0 * load(u_in_lanes, group, 0)
+        for row in range(_unsigned(len(u))):
+            store(matrix, group, row, multiply_add(u[row], part, load(matrix, group, row)))
