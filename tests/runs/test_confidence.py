@@ -105,7 +105,7 @@ def test_the_history_of_a_hundred_million_visits_fits_its_budget(store, specs):
     run = saved.advance(3000, seconds=60)
     assert len(store.runs.moments(saved.id)) == len(run.snapshot_schedule.visits(3000))
     kept = len(run.snapshot_schedule.visits(10**8)) + len(run.snapshot_schedule.turns(10**4))
-    assert 25 < kept < moment.HISTORY_BYTES / len(run.snapshot().to_bytes())
+    assert 25 < kept < moment.HISTORY_BYTES / len(run.snapshot(scoring_only=True).to_bytes())
 
 
 def test_an_answer_narrows_the_ellipse_most_along_the_persons_axis(saved):

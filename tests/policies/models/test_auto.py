@@ -259,3 +259,11 @@ def test_curves_survive_new_articles_and_changing_features_in_bounded_room():
     learner.choose(x[0], ["u"], 2 * ONES[:1])
     learner.retire(["v"])
     assert np.array_equal(reloaded(learner).peek(x[0], IDS, ONES)[:3], before[:3])
+
+
+@pytest.mark.parametrize("size", [0, 1e-7, 500])
+def test_contexts_of_any_size_leave_it_sound(size):
+    rng, agent = np.random.default_rng(0), Agent("auto")
+    x = rng.random((5000, 5))
+    agent.learn_many(size * x, rng.integers(10, size=5000), x[:, 0])
+    assert np.isfinite(agent.explain(size * x[0], [0, 1, "new"]).to_numpy()).all()

@@ -131,7 +131,8 @@ class Review(Generic[A]):
         seen = past.contexts[: max(past.outcomes[0], 1)]
         if beliefs.bold and (spread := seen.var(axis=0).sum()) > 1e-12:
             ridges[0] = min(ridges[0], _BOLD_RIDGE * spread)
-        return np.maximum(ridges, _LEAST_RIDGE * self.sizes)
+        # V holds the ridge too, so its sums carry rounding errors from the first one, which is 1.
+        return np.maximum(ridges, _LEAST_RIDGE * self.sizes.clip(1e-4))
 
     def _solve(self) -> None:
         regression, self.solved_with = self.model.regression, self._ridges
