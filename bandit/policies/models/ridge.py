@@ -47,6 +47,11 @@ def tally(sums: Floats, views: float, reward: float, q: float) -> None:
     sums[3] += views * np.square(q * q)
 
 
+def tallies_of(rewards: Floats, q: Floats) -> Floats:
+    """`tally`'s sums over these views."""
+    return np.array([len(q), np.square(q * rewards).sum(), q @ q, q**2 @ q**2])
+
+
 @kernel
 def outdate(model: "Ridge", slot: int) -> None:
     """Leaves the table to be rewritten when it is next read, which may be never."""
@@ -167,10 +172,10 @@ class Ridge(NamedTuple):
 
     def relearn(self, slot: int, contexts: Floats, rewards: Floats, q: Floats) -> None:
         """Makes these rows all that an article knows."""
-        qx, qr = q[:, None] * contexts, q * rewards
+        qx = q[:, None] * contexts
         self.V[slot] = pack(self.ridge[0] * np.eye(len(self.u)) + qx.T @ qx)
         self.b[slot] = rewards @ qx
-        self.sums[slot] = len(rewards), qr @ qr, q @ q, q**2 @ q**2
+        self.sums[slot] = tallies_of(rewards, q)
         self.solve(np.array([slot]))
 
     def solve(self, slots: Ints) -> None:

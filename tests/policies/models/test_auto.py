@@ -177,6 +177,31 @@ def test_it_finds_what_is_there_and_nothing_else(kind, seed):
         assert "leans on 3 of the 41" in learner.conclusion()
 
 
+@pytest.mark.parametrize("delay", [0, 3000])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_nightly_fall_in_all_clicks_is_no_shift_but_a_shift_after_it_is(seed, delay):
+    x, chances = site("shifting", 90_000, seed)
+    chances *= 1 + 0.3 * np.sin(np.arange(90_000) / 3000)[:, None]
+    learner = Learner(parse_spec("auto"), 3, 1)
+    chosen = learner.run_block(traffic(x, chances, 0, 60_000, delay=delay)).chosen
+    assert "no reason to forget" in learner.conclusion()
+    late = np.take_along_axis(chances[:60_000], chosen, axis=1)[20_000:]
+    assert late.mean() > 0.95 * chances[20_000:60_000].max(axis=1).mean()
+    learner.run_block(traffic(x, chances, 60_000, delay=delay))
+    assert "tastes are shifting" in learner.conclusion()
+
+
+def test_the_odds_that_tastes_hold_are_those_of_two_poisson_models():
+    rng = np.random.default_rng(0)
+    given, predicted = sample(rng, 3, 20, 2), rng.uniform(0.1, 0.5, (60, 3))
+    clicks, fits = rng.integers(2, size=60), []
+    own = given.examination * predicted[range(60), np.arange(3).repeat(20)]
+    for means in own, given.examination * predicted.mean(axis=1):
+        fits.append(stats.poisson.logpmf(clicks, means * clicks.sum() / means.sum()).sum())
+    found = evidence.tastes_hold(given._replace(rewards=clicks), predicted)
+    assert found == pytest.approx((fits[0] - fits[1], clicks.sum() / own.sum()))
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_rare_clicks_on_rare_categories_lead_it_to_no_conclusion(seed):
     codes = np.random.default_rng(seed).integers(12, size=(9000, 4))

@@ -7,7 +7,7 @@ import numpy as np
 from bandit.text import counted
 from bandit.visits import Floats
 
-DUE, ALPHA, LEAST_HEADROOM, RESHAPED = range(4)
+DUE, ALPHA, LEAST_HEADROOM, RESHAPED, DOUBTED, LOWEST_LEVEL = range(6)
 """Their places among the fields, for code that must be quick."""
 _LONGEST_BETWEEN_REVIEWS = 2**20
 
@@ -28,6 +28,12 @@ class Beliefs:
     least_headroom: float = 0.1
     reshaped: float = False
     """Whether the lens changes a context at all."""
+    doubted: float = 0.0
+    """The count of outcomes at which it began to ask why clicks have fallen, or 0 if it knows."""
+    lowest_level: float = 1.0
+    """The share of its predictions to which clicks are known to fall with no change of tastes."""
+    fell: float = 0.0
+    """The count of outcomes at which they last began to."""
     own_spread: float = 1.0
     """The prior variance of articles' own weights, as a multiple of the first guess."""
     shared_spread: float = 1.0
@@ -56,6 +62,8 @@ class Beliefs:
 
     def in_words(self, outcomes: float, variances: Floats, landmarks: int) -> str:
         """A sentence without its subject, given each context entry's prior variance."""
+        if self.doubted:
+            return "sees clicks falling, so it is exploring to find whether tastes have shifted."
         found = []
         if self.shifts:
             ago = counted(int(outcomes - self.shifted), "outcome")
@@ -63,6 +71,8 @@ class Beliefs:
                 found.append(f"tastes are shifting, so it is forgetting (last done {ago} ago)")
             else:
                 found.append(f"tastes have held since it last forgot, {ago} ago")
+        elif self.lowest_level < 0.95:
+            found.append("all clicks fall together at times, which is no reason to forget")
         if landmarks:
             found.append("appeal is curved, so it learns from similar readers")
         elif self.reshaped:

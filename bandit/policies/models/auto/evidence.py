@@ -62,6 +62,19 @@ def log_evidence(sums: Floats, variances: Floats, noise: float) -> float:
     return float(-np.log(pivots[:, :-1]).sum() - (pivots[:, -1] ** 2 - 1).sum() / (2 * noise))
 
 
+def tastes_hold(sample: Sample, predictions: Floats) -> tuple[float, float]:
+    """The log likelihood ratio that clicks still follow `predictions`, by view and article, against
+    that they follow each reader's mean of those. Then the clicks, as a share of those predicted.
+
+    Clicks count as Poisson, with a free factor on each side, since all fall together at night.
+    """
+    shown = np.repeat(np.arange(len(sample.slots)), np.diff(sample.edges))
+    own, flat = predictions[np.arange(len(shown)), shown], predictions.mean(axis=1)
+    clicks, q = sample.rewards, sample.examination
+    odds = clicks @ np.log(own / (q @ own) / (flat / (q @ flat)))
+    return float(odds), float(clicks.sum() / (q @ own))
+
+
 def reader_effect(sample: Sample) -> tuple[float, float]:
     """The variance of an article's click probability from reader to reader, by the method of
     moments, and its standard error as a multiple of the noise's variance.

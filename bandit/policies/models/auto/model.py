@@ -9,8 +9,10 @@ from bandit.policies.contract import Arrays, Fit, Moments
 from bandit.policies.models.auto.alarm import listen
 from bandit.policies.models.auto.beliefs import (
     ALPHA,
+    DOUBTED,
     DUE,
     LEAST_HEADROOM,
+    LOWEST_LEVEL,
     RESHAPED,
     Beliefs,
     next_review,
@@ -37,10 +39,12 @@ from bandit.policies.numerics.algebra import (
 from bandit.policies.numerics.experience import remember
 from bandit.visits import Floats, Ints
 
+_IN_DOUBT = 8.0  # times the usual bonus, so that it shows articles which it had given up on
+
 
 class Auto(Parts):
     """Hybrid LinUCB on the entries that a `Lens` gives. Now and then a `Review` sets the priors,
-    the lens and alpha from the clicks, and discounts the past if the `Alarm` has rung.
+    the lens and alpha from the clicks, and asks whether to discount the past if the `Alarm` rings.
 
     A visit's bonuses are scaled by its headroom: where one article is nearly sure of a click, no
     other can turn out much better.
@@ -61,7 +65,7 @@ class Auto(Parts):
         return m[:rows], C[:rows]
 
     def radius(self, slot: int) -> float:
-        return self.beliefs[ALPHA]
+        return self.beliefs[ALPHA] * (_IN_DOUBT if self.beliefs[DOUBTED] else 1.0)
 
     def least_headroom(self) -> float:
         return self.beliefs[LEAST_HEADROOM]
@@ -82,7 +86,7 @@ class Auto(Parts):
                 retired[i, -1] += q * qe[i]
         add_scaled(x_sums[slot], q * q, self.lens.z)
         error, v, square = base.surprise[0], base.features[slot], dot(x, x)
-        listen(self.alarm, reward - error, reward)
+        listen(self.alarm, self.beliefs[LOWEST_LEVEL] * (reward - error), reward)
         remember(self.past, slot, x, reward, q)
         self.tallies[OUTCOMES] += 1
         self.tallies[CLICKS] += reward
@@ -102,7 +106,8 @@ class Auto(Parts):
         self.regression.retire(slot)
 
     def is_due(self) -> bool:
-        return self.tallies[OUTCOMES] >= self.beliefs[DUE] or self.alarm.since() > 0
+        is_uneasy = self.beliefs[DOUBTED] or self.alarm.since()
+        return bool(is_uneasy or self.tallies[OUTCOMES] >= self.beliefs[DUE])
 
     def refit(self, slots: Ints, rng: np.random.Generator) -> Self | None:
         with Review(self) as review:
@@ -164,14 +169,9 @@ def _from_format_1(arrays: Arrays) -> Arrays:
     whole variance."""
     outcomes, clicks, *_ = tallies = arrays["tallies"]
     (examined,), errors = arrays.get("examined", [outcomes]), clicks - clicks**2 / max(outcomes, 1)
-    beliefs = Beliefs(
-        next_review(int(outcomes)),
-        arrays["alpha"][0],
-        1.0,
-        False,
-        *arrays["spreads"],
-        *arrays["retired_spread"],
-    )
+    beliefs = Beliefs(next_review(int(outcomes)), arrays["alpha"][0], least_headroom=1.0)
+    beliefs.own_spread, beliefs.shared_spread = arrays["spreads"]
+    beliefs.retired_squares, beliefs.retired_count = arrays["retired_spread"]
     beliefs.bold, beliefs.noise = not outcomes, max((beliefs.alpha / 2) ** 2, 1e-9)
     tallies = np.append(tallies, [examined, errors])
     return {"tallies": tallies, "beliefs": beliefs.array}

@@ -5,7 +5,9 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from bandit.policies.contract import Arrays, Shape
+from bandit.policies.models.auto.evidence import Sample
 from bandit.policies.models.hybrid import Hybrid
+from bandit.policies.models.ridge import tallies_of
 from bandit.policies.numerics.algebra import pack, unpack
 from bandit.visits import Floats, Ints
 
@@ -97,9 +99,16 @@ class Regression(NamedTuple):
         if len(D):
             D[slots] *= share * np.outer(ratios, shared)
 
-    def relearn(self, slot: int, entries: Floats, rewards: Floats, q: Floats) -> None:
-        self.base.own.relearn(slot, entries, rewards, q)
-        self.x_sums[slot] = q**2 @ entries
+    def add(self, sample: Sample, entries: Floats, share: float) -> None:
+        """Counts each of these outcomes as `share` of one more. It must then be solved again."""
+        own = self.base.own
+        for slot, part in zip(sample.slots, sample.parts(), strict=True):
+            r, q = sample.rewards[part], sample.examination[part]
+            qz = q[:, None] * entries[part]
+            own.V[slot] += share * pack(qz.T @ qz)
+            own.b[slot] += share * r @ qz
+            own.sums[slot] += share * tallies_of(r, q)
+            self.x_sums[slot] += share * q @ qz
 
     def admit(self, slot: int, article: str, features: Floats) -> None:
         self.base.admit(slot, article, features)

@@ -12,6 +12,7 @@ from bandit.policies.models.auto.evidence import (
     log_evidence,
     reader_effect,
     relevance,
+    tastes_hold,
 )
 from bandit.policies.models.auto.parts import Parts, Tallies
 from bandit.visits import Floats, Ints
@@ -30,6 +31,9 @@ _BOLD_OUTCOMES = 128, 2048  # at least, and at most
 
 _SHARES_KEPT = np.geomspace(1, 4.0**-6, 7)
 _FIRST_REVIEW_AFTER_A_SHIFT = 1024
+_HOLDING, _SHIFTED = 3.0, -8.0  # log odds. Forgetting in vain costs far more than looking longer
+_LONGEST_DOUBT = 2**14  # so that it outlasts a batch of delayed clicks
+_LEVEL_RECOVERS = 0.9  # its power at each review
 _MARGIN = 5.0  # in log evidence
 _ARTICLES_JUDGED = 32
 
@@ -69,11 +73,12 @@ class Review(Generic[A]):
 
     def conduct(self, slots: Ints) -> None:
         self.slots, beliefs, outcomes = slots, self.beliefs, int(self.tallies.outcomes)
-        if self._forget():
+        if self._has_shifted():
             beliefs.due = outcomes + _FIRST_REVIEW_AFTER_A_SHIFT
             self._solve()
         elif outcomes >= beliefs.due:
             beliefs.due = beliefs.shifted + next_review(outcomes - int(beliefs.shifted))
+            beliefs.lowest_level **= _LEVEL_RECOVERS
             self._measure_noise()
             if not self._is_worth_solving():
                 return
@@ -164,9 +169,9 @@ class Review(Generic[A]):
         """Of an article's own and shared weights together, as a multiple of the noise's."""
         return float(self.sizes / self.sizes[0] @ (1 / self._ridges))
 
-    def _evidence_given_past(self, sample: Sample, shares: Floats) -> Floats:
-        """For the sample, if each of `shares` were kept of all that came before it."""
-        regression, lens, noise = self.model.regression, self.model.lens, self.beliefs.noise
+    def _split(self, sample: Sample) -> tuple[Floats, Floats]:
+        """Its articles' sums before it, and in it."""
+        regression, lens = self.model.regression, self.model.lens
         own, slots = regression.base.own, sample.slots
         recent = sample.sums(lens.entries(sample.contexts), self.rate)
         before = np.zeros_like(recent)
@@ -175,7 +180,21 @@ class Review(Generic[A]):
         before[:, -1, :-1] = before[:, :-1, -1] = b
         before -= recent
         before[:, -1, -1] = own.sums[slots, 0]  # which cancels, and only has to be large enough
-        variances = np.full(len(lens.z), self._prior_variance)
+        return before, recent
+
+    def _predicted_by_past(self, sample: Sample) -> Floats:
+        """[view, article], from what came before the sample. Each has half its deviation added,
+        since an article that was given up on early was more often unlucky than lucky."""
+        before, z = self._split(sample)[0], self.model.lens.entries(sample.contexts)
+        P = np.linalg.inv(before[:, :-1, :-1] + np.eye(z.shape[1]) / self._prior_variance)
+        means = self.rate + np.matvec(P, before[:, :-1, -1]) @ z.T
+        deviations = np.sqrt(self.beliefs.noise * np.vecdot(z @ P, z).clip(0))
+        return np.maximum(means + deviations / 2, self.rate / 4).T
+
+    def _evidence_given_past(self, sample: Sample, shares: Floats) -> Floats:
+        """For the sample, if each of `shares` were kept of all that came before it."""
+        (before, recent), noise = self._split(sample), self.beliefs.noise
+        variances = np.full(len(self.model.lens.z), self._prior_variance)
         return np.array(
             [
                 log_evidence(share * before + recent, variances, noise)
@@ -184,21 +203,45 @@ class Review(Generic[A]):
             ]
         )
 
-    def _forget(self) -> bool:
-        """Keeps the share of the past that best predicts what has come since the alarm's change."""
-        model = self.model
-        if not (since := model.alarm.since()):
-            return False
-        model.alarm.reset()
+    def _has_shifted(self) -> bool:
+        """When clicks fall, tastes may have shifted or it may only be night. The articles that it
+        likes to show cannot tell those apart, so it doubts, and explores, until the others do."""
+        beliefs, outcomes = self.beliefs, self.tallies.outcomes
+        since, odds = self.model.alarm.since(), 0.0
+        if since:
+            self.model.alarm.reset()
         # Bold predictions overshoot with no change at all.
-        if self.beliefs.bold or not len((sample := self._sample(since)).slots):
+        is_news = since and not (beliefs.doubted or beliefs.bold)
+        if is_news and self._share_to_keep(self._sample(since)) < 1:
+            beliefs.fell, beliefs.doubted = outcomes - since, outcomes
+        if not beliefs.doubted:
             return False
+        if len((sample := self._sample(int(outcomes - beliefs.fell))).slots):
+            odds, level = tastes_hold(sample, self._predicted_by_past(sample))
+            if odds > _HOLDING:
+                beliefs.lowest_level = min(beliefs.lowest_level, level)
+        if not _SHIFTED <= odds <= _HOLDING or outcomes - beliefs.doubted >= _LONGEST_DOUBT:
+            beliefs.doubted = 0
+            self.model.alarm.reset()
+        return odds < _SHIFTED and self._forget(sample)
+
+    def _share_to_keep(self, sample: Sample) -> float:
+        """Of the past, to best predict the sample."""
+        if not len(sample.slots):
+            return 1.0
         evidence = self._evidence_given_past(sample, _SHARES_KEPT)
-        if evidence.max() < evidence[0] + self._margin:
+        return (
+            _SHARES_KEPT[evidence.argmax()] if evidence.max() > evidence[0] + self._margin else 1.0
+        )
+
+    def _forget(self, sample: Sample) -> bool:
+        model = self.model
+        if (share := self._share_to_keep(sample)) == 1:
             return False
-        share = _SHARES_KEPT[evidence.argmax()]
         self.note_loss(model.regression.shown(self.slots), 1 - share)
         model.regression.reweigh(self.slots, np.ones(len(model.lens.z)), share)
+        if model.regression.base.departures(self.slots) is None:  # as the past keeps no features
+            model.regression.add(sample, model.lens.entries(sample.contexts), 1 - share)
         model.past.disown_all()
         self.beliefs.shifts += 1
         self.beliefs.shifted = self.tallies.outcomes
@@ -295,6 +338,4 @@ class Review(Generic[A]):
         for slot in slots:
             new.regression.admit(slot, "", old.first_features[slot])
         sample = self._sample(articles=len(slots))
-        columns = new.lens.entries(sample.contexts), sample.rewards, sample.examination
-        for slot, part in zip(sample.slots, sample.parts(), strict=True):
-            new.regression.relearn(slot, *(column[part] for column in columns))
+        new.regression.add(sample, new.lens.entries(sample.contexts), 1.0)
