@@ -10,7 +10,7 @@ from dataclasses import replace
 from bandit.engine.learner import Learner
 from bandit.engine.warm_up import warm_up
 from bandit.environments.factory import make_environment
-from bandit.environments.scenario import load_scenario
+from bandit.environments.loading import load_scenario
 from bandit.policies.catalogue import CATALOGUE
 from bandit.policies.spec import parse_spec, write_spec
 

@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 from bandit.cli import main
-from bandit.environments.scenario import built_in_scenarios, load_scenario
+from bandit.environments.loading import built_in_scenarios, load_scenario
 from bandit.policies.catalogue import CATALOGUE
 from bandit.policies.spec import write_spec
 

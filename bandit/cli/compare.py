@@ -20,10 +20,10 @@ def compare(
     """Run policies on the same simulated readers over many seeds, and say which is better."""
     from bandit.cli.common.study import run_and_report
     from bandit.engine.line_up import line_up_for
-    from bandit.environments.scenario import load_scenario, parse_settings
+    from bandit.environments.loading import lasting, load_scenario, parse_settings
     from bandit.studies.requests import CompareRequest
 
-    chosen = load_scenario(scenario, parse_settings(settings or [])).lasting(visits)
+    chosen = lasting(load_scenario(scenario, parse_settings(settings or [])), visits)
     request = CompareRequest(
         scenario=chosen,
         policies=[spec.text for spec in line_up_for(chosen, policies or None)],

@@ -27,7 +27,7 @@ def log(
     as_json: Json = False,
 ) -> None:
     """Write a simulated click log."""
-    from bandit.environments.scenario import load_scenario, parse_settings
+    from bandit.environments.loading import load_scenario, parse_settings
     from bandit.studies.replay.log_file import write_log
     from bandit.studies.replay.simulated_log import SimulatedLog
 

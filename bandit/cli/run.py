@@ -24,7 +24,8 @@ def run(
     as_json: Json = False,
 ) -> None:
     """Create a saved run, or continue one. It can be stopped at any moment and resumed."""
-    from bandit.environments.scenario import MOST_VISITS, parse_settings
+    from bandit.environments.loading import parse_settings
+    from bandit.environments.scenario import MOST_VISITS
     from bandit.runs.named import open_or_create
     from bandit.store import Store
 

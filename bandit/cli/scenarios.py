@@ -4,7 +4,8 @@ from bandit.cli.common.output import print_json, print_table
 
 def scenarios(as_json: Json = False) -> None:
     """List the built-in scenarios, and the settings that --set can change."""
-    from bandit.environments.scenario import Scenario, built_in_scenarios, load_scenario
+    from bandit.environments.loading import built_in_scenarios, load_scenario
+    from bandit.environments.scenario import Scenario
 
     built_in = [load_scenario(name) for name in built_in_scenarios()]
     if as_json:

@@ -42,7 +42,7 @@ def tune(
 ) -> None:
     """Find a policy's best settings, and confirm them on data that the search never saw."""
     from bandit.cli.common.study import run_and_report
-    from bandit.environments.scenario import load_scenario, parse_settings
+    from bandit.environments.loading import load_scenario, parse_settings
     from bandit.policies.spec import parse_spec
     from bandit.studies.requests import TuneRequest
     from bandit.studies.tune.grid import make_grid, parse_grid

@@ -7,7 +7,7 @@ import numpy as np
 from bandit.engine.learner import Learner
 from bandit.engine.line_up import line_up_for
 from bandit.environments.factory import make_environment
-from bandit.environments.scenario import load_scenario
+from bandit.environments.loading import load_scenario
 from bandit.policies.spec import Spec
 from bandit.visits import Visits
 

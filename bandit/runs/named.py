@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from bandit.environments.scenario import load_scenario
+from bandit.environments.loading import load_scenario
 from bandit.errors import BanditError
 from bandit.policies.spec import parse_line_up
 from bandit.runs.saved import SavedRun

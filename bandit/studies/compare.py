@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from bandit.engine.line_up import line_up_for
-from bandit.environments.scenario import Scenario, load_scenario
+from bandit.environments.loading import lasting, load_scenario
+from bandit.environments.scenario import Scenario
 from bandit.errors import check_share, check_whole_number
 from bandit.execution.executor import open_executor
 from bandit.execution.task_cache import TaskCache
@@ -57,7 +58,7 @@ def compare(
     Returns:
         `verdict`, `policies`, `pairs` (paired t-tests, Holm-corrected), `table`, `figure()`.
     """
-    scenario = load_scenario(scenario, settings).lasting(visits)
+    scenario = lasting(load_scenario(scenario, settings), visits)
     specs = line_up_for(scenario, policies)
     _, visits, seed = experiment = Experiment.checked(scenario, visits, seed)
     seeds = check_whole_number("seeds", seeds, 1, MOST_SEEDS)

@@ -1,6 +1,7 @@
 """The studies that take another's winner further."""
 
-from bandit.environments.scenario import Scenario, load_scenario
+from bandit.environments.loading import load_scenario
+from bandit.environments.scenario import Scenario
 from bandit.execution.threads import Progress
 from bandit.policies.catalogue import CATALOGUE
 from bandit.policies.spec import parse_spec, policy_name

@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from bandit.environments.scenario import load_scenario
+from bandit.environments.loading import load_scenario
 from bandit.errors import check_whole_number
 from bandit.execution.executor import open_executor
 from bandit.execution.task_cache import TaskCache

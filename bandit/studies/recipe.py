@@ -4,7 +4,8 @@ import json
 import shlex
 from typing import Any
 
-from bandit.environments.scenario import Scenario, built_in_scenarios, load_scenario
+from bandit.environments.loading import built_in_scenarios, load_scenario
+from bandit.environments.scenario import Scenario
 from bandit.logs.roles import joined_names
 from bandit.policies.catalogue import CATALOGUE
 from bandit.policies.spec import policy_name

@@ -13,6 +13,7 @@ import numpy as np
 from bandit.engine.learner import Learner
 from bandit.engine.memory import memory_limit
 from bandit.environments.factory import make_environment
+from bandit.environments.loading import lasting
 from bandit.environments.scenario import MOST_VISITS, Scenario
 from bandit.errors import BanditError, check_whole_number
 from bandit.execution.executor import Executor
@@ -39,7 +40,7 @@ class Experiment(NamedTuple):
     def checked(cls, scenario: Scenario, visits: int | None, seed: int) -> Self:
         visits = scenario.visits if visits is None else visits
         visits = check_whole_number("visits", visits, 1, MOST_VISITS)
-        return cls(scenario.lasting(visits), visits, check_whole_number("seed", seed, 0))
+        return cls(lasting(scenario, visits), visits, check_whole_number("seed", seed, 0))
 
     def for_intervals(self, by_seed: Floats) -> Floats:
         """Where seeds are draws from a posterior, intervals are for the site behind the data."""

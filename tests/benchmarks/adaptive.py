@@ -58,7 +58,7 @@ def lead_over_best(result):
 
 
 def scenarios(names, seed):
-    from bandit.environments.scenario import load_scenario
+    from bandit.environments.loading import load_scenario
 
     for name in names or NAMES:
         specs = dict.fromkeys(["auto", *load_scenario(name).line_up, *tuned(name, seed - 1)])

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from bandit.engine.learner import Learner
+from bandit.environments.loading import load_scenario
 from bandit.environments.news.simulator import Simulator
-from bandit.environments.scenario import load_scenario
 from bandit.policies.spec import parse_spec, policy_name
 from bandit.runs.confidence import segment_readers, truths
 from bandit.runs.moment import Moment

@@ -8,7 +8,7 @@ import time
 from itertools import product
 
 import bandit
-from bandit.environments.scenario import load_scenario
+from bandit.environments.loading import load_scenario
 
 MENDERS = {
     "cold-start": ["linucb-hybrid"],

@@ -16,7 +16,7 @@ from pathlib import Path
 import psutil
 from playwright.sync_api import sync_playwright
 
-from bandit.environments.scenario import load_scenario
+from bandit.environments.loading import load_scenario
 from bandit.runs.saved import SavedRun
 from bandit.store import Store
 from bandit.ui.learn import LESSONS

@@ -17,7 +17,7 @@ import numpy as np
 import bandit
 from bandit.engine.learner import Learner
 from bandit.environments.factory import make_environment
-from bandit.environments.scenario import load_scenario
+from bandit.environments.loading import load_scenario
 from bandit.policies.catalogue import ALPHA
 from bandit.policies.spec import parse_spec
 from bandit.studies.replay.log_file import write_log

@@ -12,7 +12,7 @@ import time
 from playwright.sync_api import expect, sync_playwright
 
 import bandit
-from bandit.environments.scenario import load_scenario
+from bandit.environments.loading import load_scenario
 from bandit.execution.threads import silent
 from bandit.store import Store
 from bandit.studies.replay.study import LINE_UP

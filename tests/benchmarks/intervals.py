@@ -8,7 +8,7 @@ import sys
 import pandas as pd
 
 import bandit
-from bandit.environments.scenario import load_scenario
+from bandit.environments.loading import load_scenario
 from bandit.environments.streams import RandomStreams
 from bandit.studies.replay.simulated_log import SimulatedLog
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
-from bandit.environments.scenario import load_scenario
+from bandit.environments.loading import load_scenario
 from bandit.runs.saved import SavedRun
 from bandit.store import Store
 from tests.browser.actions import charts, choose, go_to, press, sees, settle

@@ -8,7 +8,7 @@ import sys
 import numpy as np
 import pandas as pd
 
-from bandit.environments.scenario import load_scenario
+from bandit.environments.loading import load_scenario
 from bandit.policies.spec import parse_line_up
 from bandit.runs import play
 from bandit.runs.run import Run

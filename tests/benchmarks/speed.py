@@ -13,8 +13,8 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 import bandit
+from bandit.environments.loading import load_scenario
 from bandit.environments.news.simulator import Simulator
-from bandit.environments.scenario import load_scenario
 from bandit.policies.catalogue import CATALOGUE
 
 ROUNDS = 5

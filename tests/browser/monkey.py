@@ -6,7 +6,7 @@ from collections import Counter
 
 from playwright.sync_api import Error, expect
 
-from bandit.environments.scenario import load_scenario
+from bandit.environments.loading import load_scenario
 from bandit.execution.threads import silent
 from bandit.runs.saved import SavedRun
 from bandit.store import Store

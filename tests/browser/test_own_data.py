@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from bandit.environments.scenario import load_scenario
+from bandit.environments.loading import load_scenario
 from bandit.execution.threads import silent
 from bandit.store import Store
 from bandit.studies.requests import CompareRequest, ReplayRequest

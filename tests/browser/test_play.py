@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from bandit.environments.scenario import load_scenario
+from bandit.environments.loading import load_scenario
 from bandit.runs.saved import SavedRun
 from bandit.store import Store
 from tests.browser.actions import button, cards, choose, scrolls_sideways, sees, slow_double_click

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from bandit.environments.scenario import load_scenario
+from bandit.environments.loading import load_scenario
 from bandit.execution.threads import silent
 from bandit.runs.saved import SavedRun
 from bandit.store import Store

@@ -3,7 +3,7 @@
 import pandas as pd
 from playwright.sync_api import expect
 
-from bandit.environments.scenario import load_scenario
+from bandit.environments.loading import load_scenario
 from bandit.execution.threads import silent
 from bandit.runs import play
 from bandit.runs.saved import SavedRun

@@ -5,7 +5,7 @@ import pytest
 from plotly.colors import hex_to_rgb
 
 from bandit.charts.style import pens
-from bandit.environments.scenario import load_scenario
+from bandit.environments.loading import load_scenario
 
 # Machado, Oliveira and Fernandes 2009, at full severity.
 SIGHTS = {

@@ -3,8 +3,8 @@ import pytest
 
 from bandit import Agent
 from bandit.engine.learner import Learner
+from bandit.environments.loading import load_scenario
 from bandit.environments.news.simulator import Simulator
-from bandit.environments.scenario import load_scenario
 from bandit.policies.spec import parse_spec
 from bandit.snapshot import Snapshot
 

@@ -8,8 +8,8 @@ from bandit import Agent
 from bandit.engine import learner as learner_module
 from bandit.engine.boxes import Box
 from bandit.engine.learner import Learner, learning_visits
+from bandit.environments.loading import load_scenario
 from bandit.environments.news.simulator import Simulator
-from bandit.environments.scenario import load_scenario
 from bandit.policies.catalogue import CATALOGUE
 from bandit.policies.spec import parse_spec
 

@@ -9,8 +9,8 @@ import pytest
 from bandit import Agent, BanditError
 from bandit.engine.learner import Learner
 from bandit.engine.loop import EMPTY
+from bandit.environments.loading import load_scenario
 from bandit.environments.news.simulator import Simulator
-from bandit.environments.scenario import load_scenario
 from bandit.policies.spec import parse_spec
 from bandit.snapshot import Snapshot
 from bandit.visits import Visits, only_at

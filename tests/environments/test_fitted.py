@@ -14,7 +14,7 @@ import bandit
 from bandit import BanditError
 from bandit.environments import scenario_file
 from bandit.environments.factory import make_environment
-from bandit.environments.scenario import load_scenario, scenario_from_file
+from bandit.environments.loading import load_scenario, scenario_from_file
 from bandit.runs import archive, play, play_words, views, wall
 from bandit.runs.caveats import caveats
 from bandit.runs.confidence import Knowledge

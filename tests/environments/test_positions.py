@@ -8,8 +8,8 @@ import pytest
 
 import bandit
 from bandit import BanditError
+from bandit.environments.loading import load_scenario, parse_settings
 from bandit.environments.news.simulator import Simulator
-from bandit.environments.scenario import load_scenario, parse_settings
 from bandit.policies.spec import parse_line_up
 from bandit.runs import views
 from bandit.runs.run import Run

@@ -5,9 +5,9 @@ import pytest
 
 import bandit
 from bandit.environments import factory
+from bandit.environments.loading import load_scenario
 from bandit.environments.news.readers import SegmentedAudience
 from bandit.environments.protocol import Article, Block, Environment
-from bandit.environments.scenario import load_scenario
 from bandit.environments.streams import RandomStreams, Stream
 from bandit.runs import play, views
 from bandit.runs.confidence import Knowledge

@@ -10,8 +10,8 @@ import bandit
 from bandit import BanditError
 from bandit.engine.line_up import line_up_for
 from bandit.environments.headline_table import read_headlines
+from bandit.environments.loading import built_in_scenarios, load_scenario, scenario_from_file
 from bandit.environments.news.simulator import Simulator
-from bandit.environments.scenario import built_in_scenarios, load_scenario, scenario_from_file
 
 
 def first_visits(name, count, **settings):

@@ -5,8 +5,8 @@ import pytest
 
 import bandit
 from bandit import BanditError
+from bandit.environments.loading import built_in_scenarios, load_scenario, parse_settings
 from bandit.environments.news.simulator import Simulator
-from bandit.environments.scenario import built_in_scenarios, load_scenario, parse_settings
 
 
 def gathered(environment, *stops):

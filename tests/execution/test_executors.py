@@ -11,7 +11,7 @@ import pytest
 
 import bandit
 from bandit import BanditError
-from bandit.environments.scenario import load_scenario
+from bandit.environments.loading import load_scenario
 from bandit.execution import checkpoint, cluster
 from bandit.execution.task_cache import TaskCache
 from bandit.execution.threads import silent

@@ -5,7 +5,7 @@ import pytest
 
 import bandit
 from bandit import Agent, BanditError
-from bandit.environments.scenario import load_scenario
+from bandit.environments.loading import load_scenario
 from bandit.policies.catalogue import CATALOGUE
 from bandit.runs import play, views
 from bandit.runs.saved import SavedRun

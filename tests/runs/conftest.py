@@ -1,6 +1,6 @@
 import pytest
 
-from bandit.environments.scenario import load_scenario
+from bandit.environments.loading import load_scenario
 from bandit.runs.saved import SavedRun
 from bandit.snapshot import Snapshot
 from bandit.store import Store

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from bandit import BanditError
-from bandit.environments.scenario import load_scenario
+from bandit.environments.loading import load_scenario
 from bandit.runs import play
 from bandit.runs.archive import export_run, import_run
 from bandit.runs.saved import SavedRun

@@ -3,7 +3,7 @@ import pytest
 
 from bandit import geometry
 from bandit.charts.ellipses import Blob, frame, plane_chart, readable_frame
-from bandit.environments.scenario import load_scenario
+from bandit.environments.loading import load_scenario
 from bandit.policies.spec import parse_line_up
 from bandit.runs import moment, play
 from bandit.runs.confidence import Knowledge, readers, segment_readers, truths

@@ -3,7 +3,7 @@ import pytest
 
 import bandit
 from bandit import BanditError
-from bandit.environments.scenario import load_scenario
+from bandit.environments.loading import load_scenario
 from bandit.runs import play, views
 from bandit.runs.play_tastes import tastes
 from bandit.runs.saved import SavedRun

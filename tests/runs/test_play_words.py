@@ -3,7 +3,7 @@ from collections import Counter
 
 import numpy as np
 
-from bandit.environments.scenario import load_scenario
+from bandit.environments.loading import load_scenario
 from bandit.policies.names import display_names
 from bandit.policies.spec import parse_line_up
 from bandit.runs import play

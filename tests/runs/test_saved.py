@@ -5,7 +5,7 @@ import pytest
 
 import bandit
 from bandit.charts.stories import traffic_chart
-from bandit.environments.scenario import load_scenario
+from bandit.environments.loading import load_scenario
 from bandit.policies.catalogue import CATALOGUE
 from bandit.policies.spec import parse_line_up
 from bandit.runs import play, views

@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from bandit.environments.scenario import load_scenario
+from bandit.environments.loading import load_scenario
 from bandit.policies.spec import parse_line_up
 from bandit.runs.confidence import Knowledge, truths
 from bandit.runs.preview import preview

@@ -7,7 +7,7 @@ from estimators.bandits import ips, snips
 from scipy import stats
 
 import bandit
-from bandit.environments.scenario import load_scenario
+from bandit.environments.loading import load_scenario
 from bandit.logs import open_log
 from bandit.stats import estimators
 from bandit.stats.reward_model import RewardModel

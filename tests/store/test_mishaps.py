@@ -11,7 +11,7 @@ import pytest
 import sqlalchemy as sa
 
 from bandit import BanditError
-from bandit.environments.scenario import load_scenario
+from bandit.environments.loading import load_scenario
 from bandit.runs.saved import SavedRun
 from bandit.store import Store
 from bandit.store import database as opening

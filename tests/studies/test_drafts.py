@@ -3,7 +3,7 @@
 import pytest
 
 import bandit
-from bandit.environments.scenario import load_scenario
+from bandit.environments.loading import load_scenario
 from bandit.reporting.drafts import draft_figure
 from bandit.studies.replay import replicates
 from bandit.studies.replay.log_file import write_log

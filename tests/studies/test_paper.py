@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import bandit
-from bandit.environments.scenario import load_scenario
+from bandit.environments.loading import load_scenario
 from bandit.execution.executor import open_executor
 from bandit.execution.threads import silent
 from bandit.policies.spec import parse_spec

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from bandit.environments.scenario import load_scenario
+from bandit.environments.loading import load_scenario
 from bandit.policies.catalogue import CATALOGUE
 from bandit.runs.saved import SavedRun
 from bandit.store import Store

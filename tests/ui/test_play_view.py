@@ -4,8 +4,8 @@ import tomllib
 import pytest
 from streamlit.material_icon_names import ALL_MATERIAL_ICONS
 
+from bandit.environments.loading import load_scenario
 from bandit.environments.protocol import Article
-from bandit.environments.scenario import load_scenario
 from bandit.paths import DATA
 from bandit.policies.catalogue import CATALOGUE
 from bandit.policies.spec import parse_line_up

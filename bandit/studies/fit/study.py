@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from bandit.environments.fitted.site import Site
-from bandit.environments.scenario import MOST_ARTICLES, Scenario, ab_line_up, validated
+from bandit.environments.loading import ab_line_up
+from bandit.environments.scenario import MOST_ARTICLES, Scenario, validated
 from bandit.errors import BanditError
 from bandit.execution.threads import Progress, part_of, silent
 from bandit.logs import Log, LogOptions

@@ -7,7 +7,7 @@ import numpy as np
 
 from bandit.engine.learner import Learner
 from bandit.environments.factory import make_environment
-from bandit.environments.scenario import load_scenario
+from bandit.environments.loading import load_scenario
 from bandit.policies.spec import parse_spec, policy_name
 from bandit.visits import Floats, at_places
 

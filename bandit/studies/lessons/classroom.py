@@ -6,7 +6,7 @@ import numpy as np
 
 from bandit.engine.learner import Learner
 from bandit.engine.loop import Choices
-from bandit.environments.scenario import load_scenario
+from bandit.environments.loading import load_scenario
 from bandit.policies.spec import parse_spec
 from bandit.visits import Floats, Visits
 

@@ -8,8 +8,8 @@ import numpy as np
 from bandit.engine.agent import Agent
 from bandit.engine.learner import Learner
 from bandit.environments.factory import make_environment
+from bandit.environments.loading import load_scenario
 from bandit.environments.protocol import Editable
-from bandit.environments.scenario import load_scenario
 from bandit.policies.contract import Fit
 from bandit.policies.models.oful import proven_radius
 from bandit.policies.spec import parse_spec

@@ -10,7 +10,8 @@ import numpy as np
 from bandit.engine.agent import Agent
 from bandit.engine.learner import Learner
 from bandit.environments.factory import make_environment
-from bandit.environments.scenario import Scenario, load_scenario
+from bandit.environments.loading import load_scenario
+from bandit.environments.scenario import Scenario
 from bandit.policies.spec import parse_spec
 from bandit.stats import geometry
 from bandit.studies.lessons.classroom import STORIES, draw_visits, serve, true_weights, views_of

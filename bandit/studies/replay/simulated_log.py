@@ -8,6 +8,7 @@ import numpy as np
 from bandit.engine.learner import Learner
 from bandit.engine.line_up import line_up_for
 from bandit.environments.factory import make_environment
+from bandit.environments.loading import lasting
 from bandit.environments.protocol import Environment
 from bandit.environments.scenario import MOST_VISITS, Scenario
 from bandit.errors import BanditError, check_whole_number
@@ -29,7 +30,7 @@ class SimulatedLog:
     def __init__(
         self, scenario: Scenario, events: int, logger: str = "random", seed: int = 0
     ) -> None:
-        self.scenario = scenario.lasting(events)
+        self.scenario = lasting(scenario, events)
         self._seed = check_whole_number("seed", seed, 0)
         (self._logging_spec,) = line_up_for(scenario, [logger])
         if self._logging_spec.rule().kind == SAMPLING:

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bandit.environments.scenario import Scenario, built_in_scenarios, load_scenario
+from bandit.environments.loading import built_in_scenarios, load_scenario
+from bandit.environments.scenario import Scenario
 from bandit.environments.scenario_file import SUFFIX
 from bandit.errors import BanditError, check_share, check_whole_number
 from bandit.execution.executor import open_executor

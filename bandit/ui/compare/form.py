@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from bandit.environments.scenario import load_scenario
+from bandit.environments.loading import load_scenario
 from bandit.studies.requests import CompareRequest
 from bandit.ui.forms.fields import count_field, rare_settings
 from bandit.ui.forms.line_up_picker import line_up_picker

@@ -8,7 +8,8 @@ from typing import Any
 import streamlit as st
 
 from bandit.charts.calibration import calibration_chart
-from bandit.environments.scenario import Scenario, load_scenario
+from bandit.environments.loading import load_scenario
+from bandit.environments.scenario import Scenario
 from bandit.environments.scenario_file import SUFFIX
 from bandit.execution.threads import Progress
 from bandit.logs.roles import NO_OPTIONS

@@ -10,7 +10,8 @@ import streamlit as st
 from streamlit.typing import UploadedFile
 
 from bandit.engine.line_up import line_up_for
-from bandit.environments.scenario import Scenario, load_scenario, scenario_from_file
+from bandit.environments.loading import load_scenario, scenario_from_file
+from bandit.environments.scenario import Scenario
 from bandit.errors import BanditError
 from bandit.text import counted, refuse_decimal_comma
 from bandit.ui.common.downloads import csv_download, scenario_download

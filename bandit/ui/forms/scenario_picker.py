@@ -8,7 +8,8 @@ from itertools import chain, count
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from bandit.environments.scenario import Scenario, built_in_scenarios, load_scenario
+from bandit.environments.loading import built_in_scenarios, load_scenario
+from bandit.environments.scenario import Scenario
 from bandit.runs.saved import SavedRun
 from bandit.ui.common.page import store, tab_memory, this_tab
 from bandit.ui.common.picker import Picker

@@ -5,7 +5,7 @@ import streamlit as st
 from bandit.charts.curves import Line, ctr_chart, mark_moments
 from bandit.charts.lessons import Series, lines
 from bandit.charts.style import titled
-from bandit.environments.scenario import load_scenario
+from bandit.environments.loading import load_scenario
 from bandit.policies.names import display_name
 from bandit.studies.lessons.breaking import Breakdown, race
 from bandit.studies.requests import CompareRequest

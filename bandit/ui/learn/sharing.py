@@ -3,7 +3,7 @@ import streamlit as st
 
 from bandit.charts.lessons import Series, bars
 from bandit.charts.style import GREY
-from bandit.environments.scenario import load_scenario
+from bandit.environments.loading import load_scenario
 from bandit.studies.lessons.estimating import first_estimates
 from bandit.ui.common.chart import chart
 from bandit.ui.learn.frame import Kept, Lesson, colour_of

@@ -5,7 +5,7 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from bandit.environments.scenario import load_scenario
+from bandit.environments.loading import load_scenario
 from bandit.errors import BanditError
 from bandit.studies.replay.study import LINE_UP
 from bandit.studies.requests import ReplayRequest, Simulation

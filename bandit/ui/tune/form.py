@@ -5,7 +5,8 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from bandit.environments.scenario import Scenario, load_scenario
+from bandit.environments.loading import load_scenario
+from bandit.environments.scenario import Scenario
 from bandit.errors import BanditError
 from bandit.policies.catalogue import CATALOGUE
 from bandit.policies.names import display_name

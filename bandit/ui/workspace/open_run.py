@@ -3,7 +3,7 @@
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from bandit.environments.scenario import load_scenario
+from bandit.environments.loading import load_scenario
 from bandit.errors import BanditError
 from bandit.runs.preview import first_crowd
 from bandit.runs.run import Run

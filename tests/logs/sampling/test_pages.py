@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import bandit
-from bandit.environments.scenario import load_scenario
+from bandit.environments.loading import load_scenario
 from bandit.logs import LogOptions, open_log
 from bandit.studies.replay.log_file import write_log
 from bandit.studies.replay.simulated_log import SimulatedLog

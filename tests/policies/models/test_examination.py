@@ -7,8 +7,8 @@ import pytest
 
 from bandit import Agent, geometry, load_plugin
 from bandit.engine.learner import Learner
+from bandit.environments.loading import load_scenario
 from bandit.environments.news.simulator import Simulator
-from bandit.environments.scenario import load_scenario
 from bandit.policies.catalogue import CATALOGUE
 from bandit.policies.spec import parse_spec
 from tests.policies.test_plugins import EXAMPLE, OTHERS

@@ -10,7 +10,7 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from bandit.environments.scenario import load_scenario
+from bandit.environments.loading import load_scenario
 from bandit.execution.threads import silent
 from bandit.policies.catalogue import CATALOGUE
 from bandit.runs import play

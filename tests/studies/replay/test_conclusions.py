@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 import bandit
-from bandit.environments.scenario import load_scenario
+from bandit.environments.loading import load_scenario
 from bandit.reporting import replay_figures
 from bandit.stats.sample_size import visits_per_arm
 from bandit.studies.replay.reader_segments import segmenter

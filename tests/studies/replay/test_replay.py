@@ -6,7 +6,7 @@ import pytest
 
 import bandit
 from bandit import Agent, BanditError
-from bandit.environments.scenario import load_scenario
+from bandit.environments.loading import load_scenario
 from bandit.logs import open_log
 from bandit.policies.catalogue import CATALOGUE
 from bandit.policies.rules import SAMPLING

@@ -7,7 +7,7 @@ import pytest
 import bandit
 from bandit import BanditError
 from bandit.cli import main
-from bandit.environments.scenario import load_scenario
+from bandit.environments.loading import load_scenario
 from bandit.execution.threads import silent
 from bandit.policies.catalogue import CATALOGUE
 from bandit.policies.spec import parse_spec
