@@ -31,8 +31,7 @@ _BOLD_OUTCOMES = 128, 2048  # at least, and at most
 
 _SHARES_KEPT = np.geomspace(1, 4.0**-6, 7)
 _FIRST_REVIEW_AFTER_A_SHIFT = 1024
-_HOLDING, _SHIFTED = 3.0, -8.0  # log odds. Forgetting in vain costs far more than looking longer
-_LONGEST_DOUBT = 2**14  # so that it outlasts a batch of delayed clicks
+_ODDS, _LAST_ODDS = 5.0, 2.0  # the log odds that end a doubt, and that are enough at its last look
 _LEVEL_RECOVERS = 0.9  # its power at each review
 _MARGIN = 5.0  # in log evidence
 _ARTICLES_JUDGED = 32
@@ -216,14 +215,17 @@ class Review(Generic[A]):
             beliefs.fell, beliefs.doubted = outcomes - since, outcomes
         if not beliefs.doubted:
             return False
+        # Outcomes that are no longer kept count as the past, which would then seem to predict well.
+        is_last = outcomes - beliefs.doubted >= len(self.model.past.owners) / 2
+        needed = _LAST_ODDS if is_last else _ODDS
         if len((sample := self._sample(int(outcomes - beliefs.fell))).slots):
             odds, level = tastes_hold(sample, self._predicted_by_past(sample))
-            if odds > _HOLDING:
+            if odds > needed:
                 beliefs.lowest_level = min(beliefs.lowest_level, level)
-        if not _SHIFTED <= odds <= _HOLDING or outcomes - beliefs.doubted >= _LONGEST_DOUBT:
+        if is_last or abs(odds) > needed:
             beliefs.doubted = 0
             self.model.alarm.reset()
-        return odds < _SHIFTED and self._forget(sample)
+        return odds < -needed and self._forget(sample)
 
     def _share_to_keep(self, sample: Sample) -> float:
         """Of the past, to best predict the sample."""
