@@ -11,7 +11,7 @@ from bandit.visits import Floats, Ints
 
 
 @always_compiled
-def _estimate(clicks: Floats, views: Floats, slots: Ints, mean: Floats, width: Floats) -> None:
+def score_counts(clicks: Floats, views: Floats, slots: Ints, mean: Floats, width: Floats) -> None:
     for start in range(0, len(slots), LANES):
         n = gather(views, slots, start)
         set_window(mean, start, if_equal(n, 0.0, 0.0, gather(clicks, slots, start) / n))
@@ -37,7 +37,7 @@ class Counts(NamedTuple):
         return cls(np.zeros(shape.slots), np.zeros(shape.slots), np.zeros(1), np.ones(1), growing)
 
     def score(self, x: Floats, slots: Ints, mean: Floats, width: Floats) -> None:
-        _estimate(self.clicks, self.views, slots, mean, width)
+        score_counts(self.clicks, self.views, slots, mean, width)
 
     def learn(self, slot: int, x: Floats, reward: float, q: float) -> None:
         self.clicks[slot] += reward

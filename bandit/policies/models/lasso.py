@@ -6,7 +6,12 @@ import numpy as np
 
 from bandit.policies.compiled import kernel
 from bandit.policies.contract import Arrays, Shape
-from bandit.policies.numerics.algebra import LARGEST_PRIOR_WIDTH, add_outer, add_scaled, dot
+from bandit.policies.numerics.algebra import (
+    LARGEST_PRIOR_WIDTH,
+    add_outer,
+    add_scaled,
+    dot,
+)
 from bandit.policies.numerics.coordinate_descent import descend, due, rate
 from bandit.policies.rules import favour_best
 from bandit.visits import Floats, Ints
@@ -37,7 +42,8 @@ def _owed(model: "Lasso", slot: int) -> bool:
 
 @kernel
 def _estimate(model: "Lasso", slot: int, fit: int, x: Floats) -> float:
-    return model.intercept[slot, fit] + dot(x, model.beta[slot, fit])
+    row = np.uintp(slot)  # which spares the tests for a negative index
+    return model.intercept[row, fit] + dot(x, model.beta[row, fit])
 
 
 @kernel

@@ -6,6 +6,7 @@ import numpy as np
 
 from bandit.policies.compiled import kernel
 from bandit.policies.contract import Arrays, Shape
+from bandit.policies.models.counts import score_counts
 from bandit.visits import Floats, Ints
 
 
@@ -36,10 +37,7 @@ class SegmentCounts(NamedTuple):
 
     def score(self, x: Floats, slots: Ints, mean: Floats, width: Floats) -> None:
         segment = strongest(x)
-        for place in range(len(slots)):
-            views = self.views[slots[place], segment]
-            mean[place] = self.clicks[slots[place], segment] / views if views else 0.0
-            width[place] = 1 / np.sqrt(views) if views else np.inf
+        score_counts(self.clicks[:, segment], self.views[:, segment], slots, mean, width)
 
     def learn(self, slot: int, x: Floats, reward: float, q: float) -> None:
         segment = strongest(x)

@@ -188,10 +188,13 @@ def set_window(builder: Any, numbers: Any, start: Any, lanes: Any) -> None:
 @_operation(_LANES)
 def gather(builder: Any, numbers: Any, slots: Any, start: Any) -> Any:
     """numbers[slots[start : start + LANES]], with anything past the slots' end."""
-    in_order = builder.add(*_spread(builder, start), _COUNT)
-    strays = builder.icmp_signed("!=", _read(builder, slots, start, in_order), in_order)
-    found = cgutils.alloca_once_value(builder, _read(builder, numbers, start, _VECTOR(None)))
-    with builder.if_then(cgutils.is_true(builder, builder.bitcast(strays, ir.IntType(LANES)))):
+    found, is_scattered = cgutils.alloca_once(builder, _VECTOR), cgutils.true_bit
+    if numbers._fe_type.layout == "C":
+        in_order = builder.add(*_spread(builder, start), _COUNT)
+        strays = builder.icmp_signed("!=", _read(builder, slots, start, in_order), in_order)
+        is_scattered = cgutils.is_true(builder, builder.bitcast(strays, ir.IntType(LANES)))
+        builder.store(_read(builder, numbers, start, _VECTOR(None)), found)
+    with builder.if_then(is_scattered):
         lanes, at = _VECTOR(None), _read(builder, slots, start, _COUNT.type(None))
         for lane in map(int32_t, range(LANES)):
             one = _item(builder, numbers, builder.extract_element(at, lane))
