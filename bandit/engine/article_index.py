@@ -10,7 +10,7 @@ import numpy as np
 from bandit.engine import blas
 from bandit.engine.memory import gigabytes, memory_limit
 from bandit.errors import BanditError
-from bandit.policies.contract import Arrays, Shape
+from bandit.policies.contract import Arrays, Shape, next_upkeep
 from bandit.policies.numerics.experience import Experience
 from bandit.policies.spec import Spec
 from bandit.visits import Floats, Ints
@@ -94,10 +94,8 @@ class ArticleIndex:
                         self.model.retire(slot)
 
     def next_refit(self, outcomes: int) -> int:
-        """Refits fall on absolute counts: powers of two, and later multiples of the last."""
-        first, longest = _GAPS_IF_ASKED if hasattr(self.model, "is_due") else _GAPS
-        gap = min(max(1 << outcomes.bit_length(), first), longest)
-        return outcomes + gap - outcomes % gap
+        gaps = _GAPS_IF_ASKED if hasattr(self.model, "is_due") else _GAPS
+        return next_upkeep(outcomes, *gaps)
 
     def refit(self, rng: np.random.Generator) -> None:
         model = self.model

@@ -74,6 +74,12 @@ class Fit(NamedTuple):
     """Whether it has chosen to let go of earlier views."""
 
 
+def next_upkeep(outcomes: int, first: int = 1, longest: int = 2**20) -> int:
+    """The next of some absolute counts: powers of two from `first`, then multiples of `longest`."""
+    gap = min(max(1 << outcomes.bit_length(), first), longest)
+    return outcomes + gap - outcomes % gap
+
+
 class Defaults:
     """What rules ask of a model that has no answer of its own."""
 

@@ -9,13 +9,6 @@ from bandit.visits import Floats
 
 DUE, ALPHA, LEAST_HEADROOM, RESHAPED, DOUBTED, LOWEST_LEVEL = range(6)
 """Their places among the fields, for code that must be quick."""
-_LONGEST_BETWEEN_REVIEWS = 2**20
-
-
-def next_review(outcomes: int) -> int:
-    """Powers of two, and later multiples of the last."""
-    gap = min(1 << outcomes.bit_length(), _LONGEST_BETWEEN_REVIEWS)
-    return outcomes + gap - outcomes % gap
 
 
 @dataclass

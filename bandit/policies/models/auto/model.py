@@ -5,7 +5,7 @@ from typing import Self
 import numpy as np
 
 from bandit.policies.compiled import moments
-from bandit.policies.contract import Arrays, Fit, Moments
+from bandit.policies.contract import Arrays, Fit, Moments, next_upkeep
 from bandit.policies.models.auto.alarm import listen
 from bandit.policies.models.auto.beliefs import (
     ALPHA,
@@ -15,7 +15,6 @@ from bandit.policies.models.auto.beliefs import (
     LOWEST_LEVEL,
     RESHAPED,
     Beliefs,
-    next_review,
 )
 from bandit.policies.models.auto.lens import look
 from bandit.policies.models.auto.parts import (
@@ -169,7 +168,7 @@ def _from_format_1(arrays: Arrays) -> Arrays:
     whole variance."""
     outcomes, clicks, *_ = tallies = arrays["tallies"]
     (examined,), errors = arrays.get("examined", [outcomes]), clicks - clicks**2 / max(outcomes, 1)
-    beliefs = Beliefs(next_review(int(outcomes)), arrays["alpha"][0], least_headroom=1.0)
+    beliefs = Beliefs(next_upkeep(int(outcomes)), arrays["alpha"][0], least_headroom=1.0)
     beliefs.own_spread, beliefs.shared_spread = arrays["spreads"]
     beliefs.retired_squares, beliefs.retired_count = arrays["retired_spread"]
     beliefs.bold, beliefs.noise = not outcomes, max((beliefs.alpha / 2) ** 2, 1e-9)

@@ -4,8 +4,8 @@ from typing import Generic, Self, TypeVar
 
 import numpy as np
 
-from bandit.policies.contract import Bumps, Shape
-from bandit.policies.models.auto.beliefs import Beliefs, next_review
+from bandit.policies.contract import Bumps, Shape, next_upkeep
+from bandit.policies.models.auto.beliefs import Beliefs
 from bandit.policies.models.auto.evidence import (
     Sample,
     landmarks_for,
@@ -76,7 +76,7 @@ class Review(Generic[A]):
             beliefs.due = outcomes + _FIRST_REVIEW_AFTER_A_SHIFT
             self._solve()
         elif outcomes >= beliefs.due:
-            beliefs.due = beliefs.shifted + next_review(outcomes - int(beliefs.shifted))
+            beliefs.due = beliefs.shifted + next_upkeep(outcomes - int(beliefs.shifted))
             beliefs.lowest_level **= _LEVEL_RECOVERS
             self._measure_noise()
             if not self._is_worth_solving():
