@@ -10,13 +10,13 @@ import numpy as np
 from bandit.engine import blas
 from bandit.engine.memory import gigabytes, memory_limit
 from bandit.errors import BanditError
-from bandit.policies.contract import Arrays, Shape, next_upkeep
+from bandit.policies.contract import ASKED_EVERY, Arrays, Shape, next_upkeep
 from bandit.policies.numerics.experience import Experience
 from bandit.policies.spec import Spec
 from bandit.visits import Floats, Ints
 
 MOST_MODEL_BYTES = 2**31
-_GAPS, _GAPS_IF_ASKED = (128, 2**20), (8, 512)  # between refits: the first, and the longest
+_GAPS, _GAPS_IF_ASKED = (128, 2**20), (8, ASKED_EVERY)  # between refits: first and longest
 
 
 class ArticleIndex:

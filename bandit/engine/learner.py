@@ -15,7 +15,7 @@ from bandit.engine.boxes import Box, bind
 from bandit.engine.feedback_buffer import FeedbackBuffer
 from bandit.engine.loop import BONUS, MEAN, WIDTH, Choices, Requests, Traffic, Updates
 from bandit.errors import BanditError
-from bandit.policies.compiled import radius
+from bandit.policies.compiled import least_floor, radius
 from bandit.policies.contract import Fit, Shape
 from bandit.policies.rules import BROKEN, OPTIMISM, SAMPLING
 from bandit.policies.spec import Spec, saved_spec
@@ -43,8 +43,8 @@ class Pick(NamedTuple):
     probability: float | None
     """Of this article at this position. See `Learner.knows_probabilities`."""
     random: bool
-    """Whether chance put it there: the page explores, or estimates tied. Never so under
-    optimism or sampling, which explore through their scores."""
+    """Whether chance put it there: the page explores, or estimates tied. Optimism and sampling
+    explore through their scores, so for them it takes a model's `least_floor`."""
     decision_context: DecisionContext | None
 
 
@@ -394,7 +394,7 @@ class Learner:
         self._check_sound(explores)
         _, _, scratch, (places,), (probabilities,) = requests
         mean, centre = scratch[MEAN, :size], _centre(features) if self.reads_pools else None
-        by_lot = kind not in (OPTIMISM, SAMPLING)
+        by_lot = kind not in (OPTIMISM, SAMPLING) or least_floor(self._index.model) > 0
         page = [
             Pick(
                 place,

@@ -74,6 +74,10 @@ class Fit(NamedTuple):
     """Whether it has chosen to let go of earlier views."""
 
 
+ASKED_EVERY = 512
+"""The most outcomes between two calls of a model's `is_due`."""
+
+
 def next_upkeep(outcomes: int, first: int = 1, longest: int = 2**20) -> int:
     """The next of some absolute counts: powers of two from `first`, then multiples of `longest`."""
     gap = min(max(1 << outcomes.bit_length(), first), longest)
@@ -91,6 +95,10 @@ class Defaults:
     def least_headroom(self) -> float | None:
         """Given this, optimism scales a visit's bonuses by its *headroom*: 1 less the pool's best
         estimate, kept between this and 1."""
+
+    def least_floor(self) -> float:
+        """The share of pages that are wholly random for now, if the rule's floor is lower."""
+        return 0.0
 
     def draw(self, slot: int, mean: float, spread: float, rng: np.random.Generator) -> float:
         """One sample of this article's click probability."""

@@ -8,6 +8,7 @@ from bandit.policies.compiled import (
     always_compiled,
     draw,
     kernel,
+    least_floor,
     least_headroom,
     radius,
     share_out,
@@ -187,7 +188,7 @@ def choose_lead(
     Under a probability of 1, `shares` has every place's. Under sampling these are the
     probabilities given this visit's draws. It and `scores` may be longer than the pool.
     """
-    size = len(slots)
+    size, floor = len(slots), max(rule.floor, least_floor(model))
     if rule.kind == SAMPLING:
         for place in range(size):
             spread = rule.strength * width[place]
@@ -201,13 +202,13 @@ def choose_lead(
         share_out(model, x, slots, mean, width, shares[:size])
     elif rule.kind == INVERSE_GAP:
         _share_by_gap(mean, rule.strength * np.sqrt(outcomes), shares)
-    elif rule.kind == GREEDY or ties > 1 or rule.floor:
+    elif rule.kind == GREEDY or ties > 1 or floor:
         _favour(scores[:size], best, ties, rule.strength if rule.kind == GREEDY else 0.0, shares)
     else:
         return leader, 1.0, 0.0
-    if rule.floor:
+    if floor:
         for place in range(size):
-            shares[place] += rule.floor * (1 / size - shares[place])
+            shares[place] += floor * (1 / size - shares[place])
     chosen, depth = _pick(shares[:size], rng.random())
     return chosen, shares[chosen], depth
 

@@ -122,7 +122,7 @@ def test_the_page_says_where_the_proof_does_not_apply(confidence, scenario, spec
 
 @pytest.mark.parametrize(
     ("scenario", "visits", "finding"),
-    [("nonlinear", 9000, "appeal is curved"), ("drift", 58_000, "so it is forgetting")],
+    [("nonlinear", 9000, "appeal is curved"), ("drift", 53_000, "so it is forgetting")],
 )
 def test_auto_says_what_it_has_found_and_is_still_drawn(confidence, scenario, visits, finding):
     page = confidence(scenario, ["auto"], visits).set("Radius", "classical")

@@ -59,9 +59,9 @@ def reloaded(learner):
 
 
 def sample(rng, articles, views, d):
-    q = rng.choice([1, 0.5], articles * views)
+    q, ages = rng.choice([1, 0.5], articles * views), rng.integers(1500, size=articles * views)
     edges, x = views * np.arange(articles + 1), rng.normal(size=(articles * views, d))
-    return evidence.Sample(np.arange(articles), edges, x, rng.random(len(q)), q)
+    return evidence.Sample(np.arange(articles), edges, x, rng.random(len(q)), q, ages)
 
 
 def test_evidence_is_the_normal_density_of_the_rewards():
@@ -191,15 +191,87 @@ def test_a_nightly_fall_in_all_clicks_is_no_shift_but_a_shift_after_it_is(seed, 
     assert "tastes are shifting" in learner.conclusion()
 
 
-def test_the_odds_that_tastes_hold_are_those_of_two_poisson_models():
+def swapped(seed, count, at, moved):
+    """Four kinds of reader, each with a favourite. `moved` of them then pass theirs on."""
+    kinds = np.eye(4)[np.random.default_rng(seed).integers(4, size=count)]
+    tastes = 0.08 + 0.14 * np.eye(4)
+    chances = kinds @ tastes
+    tastes[:moved] = np.roll(tastes[:moved], 1, axis=0)
+    chances[at:] = kinds[at:] @ tastes
+    return kinds, chances
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("delay", [0, 3000])
+@pytest.mark.parametrize("moved", [2, 4])
+def test_a_shift_in_some_tastes_or_in_all_alike_is_never_taken_for_night(moved, delay, seed):
+    x, chances = swapped(seed, 60_000, 42_000, moved)
+    learner = Learner(parse_spec("auto"), 4, 1)
+    for start in range(0, 60_000, 500):
+        chosen = learner.run_block(traffic(x, chances, start, start + 500, delay=delay)).chosen
+        assert "no reason to forget" not in learner.conclusion()
+        assert start > 41_500 or "forgetting" not in learner.conclusion()
+    assert "tastes are shifting" in learner.conclusion()
+    assert (chosen[:, 0] == chances[-500:].argmax(axis=1)).mean() > 0.9
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_shift_that_costs_less_than_a_night_is_found_by_day(seed):
+    x, chances = swapped(seed, 50_000, 41_000, 2)
+    chances *= 1 + 0.5 * np.sin(np.arange(50_000) * 2 * np.pi / 20_000)[:, None]
+    learner = Learner(parse_spec("auto"), 4, 1)
+    learner.run_block(traffic(x, chances, 0, 41_000))
+    assert "no reason to forget" in learner.conclusion()
+    learner.run_block(traffic(x, chances, 41_000))
+    assert "tastes are shifting" in learner.conclusion()
+
+
+def test_after_a_long_random_log_it_still_tries_articles_that_it_knows_to_be_poor():
+    rng, agent = np.random.default_rng(0), Agent("auto")
+    shown, chances = rng.integers(4, size=200_000), np.array([0.25, 0.1, 0.1, 0.1])
+    agent.learn_many(np.ones((200_000, 1)), shown, 1.0 * (rng.random(200_000) < chances[shown]))
+    for _ in range(80):
+        shown = agent.choose_many(x := np.ones((100, 1)), range(4)).articles
+        agent.learn_many(x, shown, 1.0 * (rng.random(100) < chances[::-1][shown]))
+    assert "tastes are shifting" in agent.conclusion() and set(shown) == {3}
+
+
+def test_in_doubt_it_says_so_and_half_its_choices_are_random_with_exact_probabilities():
+    x, chances = swapped(0, 21_000, 20_000, 4)
+    learner, start = Learner(parse_spec("auto"), 4, 1), 0
+    while "half its choices are random" not in learner.conclusion():
+        learner.run_block(traffic(x, chances, start, start := start + 500))
+        assert start < 21_000 or "suspects" in learner.conclusion()
+    scores = [learner.choose(np.eye(4)[0], IDS, ONES) for _ in range(2000)]
+    picks, leader = [one.page[0] for one in scores], (scores[0].mean + scores[0].bonus).argmax()
+    shares = 1 / 8 + np.eye(4)[leader] / 2
+    assert all(pick.probability == shares[pick.place] for pick in picks)
+    assert np.bincount([pick.place for pick in picks]) / 2000 == pytest.approx(shares, abs=0.03)
+    assert np.mean([pick.random for pick in picks]) == pytest.approx(0.5, abs=0.03)
+    assert all(pick.random for pick in picks if pick.place != leader)
+
+
+def test_the_odds_that_tastes_hold_are_those_of_three_normal_densities():
     rng = np.random.default_rng(0)
-    given, predicted = sample(rng, 3, 20, 2), rng.uniform(0.1, 0.5, (60, 3))
-    clicks, fits = rng.integers(2, size=60), []
-    own = given.examination * predicted[range(60), np.arange(3).repeat(20)]
-    for means in own, given.examination * predicted.mean(axis=1):
-        fits.append(stats.poisson.logpmf(clicks, means * clicks.sum() / means.sum()).sum())
-    found = evidence.tastes_hold(given._replace(rewards=clicks), predicted)
-    assert found == pytest.approx((fits[0] - fits[1], clicks.sum() / own.sum()))
+    given, predicted = sample(rng, 3, 80, 2), rng.uniform(0.1, 0.5, (240, 3))
+    r, q, z = 0.4 * given.rewards, given.examination, given.contexts
+    shown, stretch = np.arange(3).repeat(80), given.ages // 512
+    roots, liked = rng.normal(0, 0.1, (3, 2, 2)), predicted.argmax(axis=1) == shown
+    held, flat = q * predicted[range(240), shown], q * predicted.mean(axis=1)
+    chance = (held + flat) / 2 * (r.sum() + 1) / (held.sum() + 1)
+
+    def density(means, fresh):
+        level = (r[liked].sum() + 1) / (means[liked].sum() + 1)
+        x, doubts = q[:, None] * z, (roots @ roots.mT)[shown] + fresh * np.eye(2)
+        own = np.equal.outer(shown, shown) * (np.vecmat(x, doubts) @ x.T)
+        walk = (1 + 0.3**2 * np.minimum.outer(stretch, stretch)) * np.outer(means, means)
+        covariance = np.diag(chance * (1 - chance)) + level**2 * (own + walk)
+        return stats.multivariate_normal(level * means, covariance).pdf(r)
+
+    fresh = 0.2 * (held.sum() / q.sum()) ** 2 / np.square(z).sum(axis=1).mean()
+    factor = 2 * density(held, fresh / 40) / (density(flat, 0) + density((held + flat) / 2, fresh))
+    found = evidence.tastes_hold(given._replace(rewards=r), z, predicted, roots @ roots.mT)
+    assert found == pytest.approx((np.log(factor), r.sum() / held.sum()))
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -56,7 +56,9 @@ class Beliefs:
     def in_words(self, outcomes: float, variances: Floats, landmarks: int) -> str:
         """A sentence without its subject, given each context entry's prior variance."""
         if self.doubted:
-            return "sees clicks falling, so it is exploring to find whether tastes have shifted."
+            return (
+                "suspects that tastes have shifted, so half its choices are random until it knows."
+            )
         found = []
         if self.shifts:
             ago = counted(int(outcomes - self.shifted), "outcome")

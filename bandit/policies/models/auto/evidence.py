@@ -11,6 +11,10 @@ from bandit.policies.numerics.experience import Experience
 from bandit.visits import Floats, Ints
 
 _MOST_VIEWS_PAIRED = 128
+_STRETCH, _LEVEL_STEP = 512, 0.3  # outcomes, and how far the level of all clicks may move in them
+_FRESH_TASTE = 0.2  # its variance after a shift, over the click rate's square
+_MISFIT = 0.025  # the share of that with no shift, as articles were tried at different times of day
+_FEWEST_OTHERS = 128  # views of articles that are not the reader's favourite
 _VARIANCES = 4.0 ** np.arange(-4, 5)
 
 
@@ -22,6 +26,8 @@ class Sample(NamedTuple):
     contexts: Floats
     rewards: Floats
     examination: Floats
+    ages: Ints
+    """How many outcomes have come since."""
 
     @classmethod
     def latest(cls, past: Experience, slots: Ints, count: int, articles: int) -> Self:
@@ -34,10 +40,9 @@ class Sample(NamedTuple):
         ranks = np.full(len(slots) + 1, len(best))  # NOBODY reads the last entry
         ranks[best] = np.arange(len(best))
         edges = np.append(0, views[best].cumsum())
-        rows = rows[np.argsort(ranks[places], kind="stable")[: edges[-1]]]
-        return cls(
-            slots[best], edges, past.contexts[rows], past.rewards[rows], past.examination[rows]
-        )
+        order = np.argsort(ranks[places], kind="stable")[: edges[-1]]
+        x, r, q = (kept[rows[order]] for kept in (past.contexts, past.rewards, past.examination))
+        return cls(slots[best], edges, x, r, q, count - 1 - order)
 
     def parts(self) -> Iterator[slice]:
         return (slice(*ends) for ends in pairwise(self.edges.tolist()))
@@ -45,7 +50,9 @@ class Sample(NamedTuple):
     def sums(self, entries: Floats, rate: float) -> Floats:
         """[article]: the sum of y y' over its views, where y is q z and then r - q rate."""
         q = self.examination
-        rows = np.column_stack([q[:, None] * entries, self.rewards - q * rate])
+        return self.grams(np.column_stack([q[:, None] * entries, self.rewards - q * rate]))
+
+    def grams(self, rows: Floats) -> Floats:
         return np.array([rows[part].T @ rows[part] for part in self.parts()])
 
 
@@ -62,17 +69,49 @@ def log_evidence(sums: Floats, variances: Floats, noise: float) -> float:
     return float(-np.log(pivots[:, :-1]).sum() - (pivots[:, -1] ** 2 - 1).sum() / (2 * noise))
 
 
-def tastes_hold(sample: Sample, predictions: Floats) -> tuple[float, float]:
-    """The log likelihood ratio that clicks still follow `predictions`, by view and article, against
-    that they follow each reader's mean of those. Then the clicks, as a share of those predicted.
+def tastes_hold(
+    sample: Sample, entries: Floats, predictions: Floats, covariances: Floats
+) -> tuple[float, float]:
+    """The log Bayes factor that tastes are as they were, against that they have shifted. Then the
+    clicks, as a share of those predicted.
 
-    Clicks count as Poisson, with a free factor on each side, since all fall together at night.
+    `predictions`, by view and article, come from weights with these `covariances`. A shift takes
+    them to each reader's mean over articles, or halfway there and adds fresh weights. Whatever
+    tastes do, the level of all clicks takes a random walk.
     """
     shown = np.repeat(np.arange(len(sample.slots)), np.diff(sample.edges))
-    own, flat = predictions[np.arange(len(shown)), shown], predictions.mean(axis=1)
-    clicks, q = sample.rewards, sample.examination
-    odds = clicks @ np.log(own / (q @ own) / (flat / (q @ flat)))
-    return float(odds), float(clicks.sum() / (q @ own))
+    r, q, stretches = sample.rewards, sample.examination, sample.ages // _STRETCH
+    held, flat = q * predictions[np.arange(len(shown)), shown], q * predictions.mean(axis=1)
+    halfway, liked = (held + flat) / 2, predictions.argmax(axis=1) == shown
+    chance = (halfway * (r.sum() + 1) / (held.sum() + 1)).clip(1e-4, 0.5)
+    steps = _LEVEL_STEP * np.greater.outer(stretches, np.arange(stretches.max()))
+    walk = np.column_stack([np.ones(len(r)), steps])
+
+    def evidence(means: Floats, doubts: Floats) -> float:
+        """Linearised at the level of the favourites, whose weights are the best known."""
+        level = (r @ liked + 1) / (means @ liked + 1)
+        columns = level * np.column_stack([q[:, None] * entries, means[:, None] * walk])
+        rows = np.column_stack([columns, r - level * means])
+        return _log_density(sample.grams(rows / np.sqrt(chance * (1 - chance))[:, None]), doubts)
+
+    size = np.vecdot(entries, entries).mean() or 1.0
+    fresh = _FRESH_TASTE * (held.sum() / q.sum()) ** 2 / size * np.eye(entries.shape[1])
+    shifted = np.logaddexp(evidence(flat, covariances), evidence(halfway, covariances + fresh))
+    odds = float(evidence(held, covariances + _MISFIT * fresh) - shifted + np.log(2))
+    if np.count_nonzero(~liked) < _FEWEST_OTHERS:
+        odds = min(odds, 0.0)  # as a shift too can bring all favourites down alike
+    return odds, float(r.sum() / held.sum())
+
+
+def _log_density(sums: Floats, covariances: Floats) -> float:
+    """As `log_evidence`, for a noise of 1. Each article's first weights have these prior
+    covariances. All articles share the rest, whose variance is 1."""
+    d = covariances.shape[1]
+    widening = np.eye(d) + covariances @ sums[:, :d, :d]
+    explained = sums[:, d:, :d] @ np.linalg.solve(widening, covariances @ sums[:, :d, d:])
+    left = (sums[:, d:, d:] - explained).sum(axis=0, keepdims=True)
+    shared = log_evidence(left, np.ones(left.shape[1] - 1), 1.0)
+    return shared - float(np.linalg.slogdet(widening).logabsdet.sum()) / 2
 
 
 def reader_effect(sample: Sample) -> tuple[float, float]:
@@ -84,7 +123,7 @@ def reader_effect(sample: Sample) -> tuple[float, float]:
     agreement = information = 0.0
     for part in sample.parts():
         if (count := min(part.stop - part.start, _MOST_VIEWS_PAIRED)) > 1:
-            x, r, q = (column[part][-count:] for column in sample[2:])
+            x, r, q = (column[part][-count:] for column in sample[2:5])
             even = np.eye(count) - np.outer(q, q) / (q @ q)  # which takes out the article's level
             x = even @ (q[:, None] * x)
             likeness = x @ x.T - even * np.square(x).sum() / (count - 1)

@@ -38,7 +38,7 @@ from bandit.policies.numerics.algebra import (
 from bandit.policies.numerics.experience import remember
 from bandit.visits import Floats, Ints
 
-_IN_DOUBT = 8.0  # times the usual bonus, so that it shows articles which it had given up on
+_RANDOM_IN_DOUBT = 0.5  # so that favourites and other articles meet the same time of day
 
 
 class Auto(Parts):
@@ -60,11 +60,14 @@ class Auto(Parts):
 
     def moments(self) -> Moments:
         m, C = moments(self.regression.base)  # type: ignore[misc]
-        rows = 0 if self.beliefs[RESHAPED] else len(m)
+        rows = 0 if self.beliefs[RESHAPED] or self.beliefs[DOUBTED] else len(m)
         return m[:rows], C[:rows]
 
     def radius(self, slot: int) -> float:
-        return self.beliefs[ALPHA] * (_IN_DOUBT if self.beliefs[DOUBTED] else 1.0)
+        return self.beliefs[ALPHA]
+
+    def least_floor(self) -> float:
+        return _RANDOM_IN_DOUBT if self.beliefs[DOUBTED] else 0.0
 
     def least_headroom(self) -> float:
         return self.beliefs[LEAST_HEADROOM]
@@ -105,7 +108,7 @@ class Auto(Parts):
         self.regression.retire(slot)
 
     def is_due(self) -> bool:
-        is_uneasy = self.beliefs[DOUBTED] or self.alarm.since()
+        is_uneasy = self.beliefs[DOUBTED] or self.alarm.since() or self.is_check_due
         return bool(is_uneasy or self.tallies[OUTCOMES] >= self.beliefs[DUE])
 
     def refit(self, slots: Ints, rng: np.random.Generator) -> Self | None:

@@ -4,9 +4,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from bandit.policies.contract import Shape
+from bandit.policies.contract import ASKED_EVERY, Shape
 from bandit.policies.models.auto.alarm import Alarm
-from bandit.policies.models.auto.beliefs import Beliefs
+from bandit.policies.models.auto.beliefs import LOWEST_LEVEL, Beliefs
 from bandit.policies.models.auto.lens import Lens
 from bandit.policies.models.auto.regression import Regression
 from bandit.policies.numerics.experience import Experience
@@ -50,6 +50,13 @@ class Parts(NamedTuple):
             np.zeros(len(Tallies._fields)),
             Beliefs().array,
         )
+
+    @property
+    def is_check_due(self) -> bool:
+        """An alarm that sleeps through nights can miss a shift, so outcomes are then tested each
+        time that they have all been replaced."""
+        is_turn = self.tallies[OUTCOMES] % _MOST_OUTCOMES_KEPT < ASKED_EVERY
+        return bool(is_turn and self.beliefs[LOWEST_LEVEL] < 1)
 
     @property
     def features(self) -> Floats:

@@ -31,7 +31,7 @@ _BOLD_OUTCOMES = 128, 2048  # at least, and at most
 
 _SHARES_KEPT = np.geomspace(1, 4.0**-6, 7)
 _FIRST_REVIEW_AFTER_A_SHIFT = 1024
-_ODDS, _LAST_ODDS = 5.0, 2.0  # the log odds that end a doubt, and that are enough at its last look
+_SHIFTS_AT, _HOLDS_AT = -5.0, 4.0  # the log odds that end a doubt
 _LEVEL_RECOVERS = 0.9  # its power at each review
 _MARGIN = 5.0  # in log evidence
 _ARTICLES_JUDGED = 32
@@ -181,14 +181,14 @@ class Review(Generic[A]):
         before[:, -1, -1] = own.sums[slots, 0]  # which cancels, and only has to be large enough
         return before, recent
 
-    def _predicted_by_past(self, sample: Sample) -> Floats:
-        """[view, article], from what came before the sample. Each has half its deviation added,
-        since an article that was given up on early was more often unlucky than lucky."""
+    def _tastes_hold(self, sample: Sample) -> tuple[float, float]:
+        """Judged by what came before the sample."""
+        if not len(sample.slots):
+            return 0.0, 1.0
         before, z = self._split(sample)[0], self.model.lens.entries(sample.contexts)
         P = np.linalg.inv(before[:, :-1, :-1] + np.eye(z.shape[1]) / self._prior_variance)
-        means = self.rate + np.matvec(P, before[:, :-1, -1]) @ z.T
-        deviations = np.sqrt(self.beliefs.noise * np.vecdot(z @ P, z).clip(0))
-        return np.maximum(means + deviations / 2, self.rate / 4).T
+        means = np.maximum(self.rate + z @ np.matvec(P, before[:, :-1, -1]).T, self.rate / 4)
+        return tastes_hold(sample, z, means, self.beliefs.noise * P)
 
     def _evidence_given_past(self, sample: Sample, shares: Floats) -> Floats:
         """For the sample, if each of `shares` were kept of all that came before it."""
@@ -203,29 +203,31 @@ class Review(Generic[A]):
         )
 
     def _has_shifted(self) -> bool:
-        """When clicks fall, tastes may have shifted or it may only be night. The articles that it
-        likes to show cannot tell those apart, so it doubts, and explores, until the others do."""
+        """When clicks fall, tastes may have shifted or it may only be night. So it doubts, and
+        shows random pages between its usual ones, until their clicks tell which."""
         beliefs, outcomes = self.beliefs, self.tallies.outcomes
-        since, odds = self.model.alarm.since(), 0.0
-        if since:
-            self.model.alarm.reset()
+        # Outcomes that are no longer kept count as the past, which would then seem to predict well.
+        longest = len(self.model.past.owners) // 2
         # Bold predictions overshoot with no change at all.
-        is_news = since and not (beliefs.doubted or beliefs.bold)
-        if is_news and self._share_to_keep(self._sample(since)) < 1:
+        if not (beliefs.doubted or beliefs.bold) and (since := self._since_a_change(longest)):
             beliefs.fell, beliefs.doubted = outcomes - since, outcomes
+        if beliefs.doubted or self.model.alarm.since():
+            self.model.alarm.reset()
         if not beliefs.doubted:
             return False
-        # Outcomes that are no longer kept count as the past, which would then seem to predict well.
-        is_last = outcomes - beliefs.doubted >= len(self.model.past.owners) / 2
-        needed = _LAST_ODDS if is_last else _ODDS
-        if len((sample := self._sample(int(outcomes - beliefs.fell))).slots):
-            odds, level = tastes_hold(sample, self._predicted_by_past(sample))
-            if odds > needed:
-                beliefs.lowest_level = min(beliefs.lowest_level, level)
-        if is_last or abs(odds) > needed:
+        odds, level = self._tastes_hold(sample := self._sample(int(outcomes - beliefs.fell)))
+        if odds > _HOLDS_AT:
+            beliefs.lowest_level = min(beliefs.lowest_level, level)
+        if outcomes - beliefs.doubted >= longest or not _SHIFTS_AT < odds <= _HOLDS_AT:
             beliefs.doubted = 0
-            self.model.alarm.reset()
-        return odds < -needed and self._forget(sample)
+        return odds <= _SHIFTS_AT and self._forget(sample)
+
+    def _since_a_change(self, undated: int) -> int:
+        """In outcomes, or 0 if there is no sign of one."""
+        if (since := self.model.alarm.since()) and self._share_to_keep(self._sample(since)) < 1:
+            return since
+        is_suspect = self.model.is_check_due and self._tastes_hold(self._sample())[0] <= _SHIFTS_AT
+        return undated if is_suspect else 0
 
     def _share_to_keep(self, sample: Sample) -> float:
         """Of the past, to best predict the sample."""
