@@ -1,6 +1,7 @@
 """`auto` beside the best tuned policy on each built-in scenario, and beside another version's.
 
     python -m tests.benchmarks.adaptive scenarios [NAME]... [--first SEED]
+    python -m tests.benchmarks.adaptive nights [--first SEED]
     python -m tests.benchmarks.adaptive today [--first SEED]
     python -m tests.benchmarks.adaptive cost
 
@@ -12,6 +13,7 @@ tables.py has the labelled tables and the headline tests, which `auto` must also
 import argparse
 import tempfile
 import time
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
@@ -38,6 +40,7 @@ GRIDS = {
     "lints:sigma={},ridge={}": ((0.05, 0.1, 0.2, 0.4), (1, 30)),
 }
 SEEDS = 10
+FOUR_DAYS = {"visits_per_day": 50_000, "visits": 200_000}
 
 
 def tuned(name, seed):
@@ -66,6 +69,37 @@ def scenarios(names, seed):
         print(f"| `{name}` | {lead_over_best(result)} |", flush=True)
 
 
+def through_nights(scenario, swing, seed):
+    """`auto`'s CTR, and how often it forgot, when all clicks rise and fall by `swing` each day."""
+    from bandit.engine.learner import Learner
+    from bandit.environments.factory import make_environment
+    from bandit.policies.models.auto.beliefs import Beliefs
+    from bandit.policies.spec import parse_spec
+
+    site, rng = make_environment(scenario, seed), np.random.default_rng(seed)
+    learner, dawn, clicks = Learner(parse_spec("auto"), *site.lengths, seed), rng.random(), 0
+    for visits, _ in site.blocks(scenario.visits):
+        days = dawn + (visits.start + np.arange(len(visits))) / scenario.visits_per_day
+        truth = visits.truth * (1 + swing * np.sin(2 * np.pi * days))[:, None]
+        outcomes = 1.0 * (rng.random((len(visits), 1)) < truth)[:, None]
+        visits = replace(visits, true_ctr=truth, outcomes=outcomes)
+        clicks += learner.run_block(visits).expected.sum()
+    return clicks / scenario.visits, Beliefs(*learner.snapshot().arrays["beliefs"]).shifts
+
+
+def nights(_, seed):
+    from bandit.environments.loading import load_scenario
+
+    for name in "drift", "steady", "today":
+        scenario = load_scenario(name).model_copy(update=FOUR_DAYS)
+        cells = [len(scenario.shifts_before(scenario.visits)) * 2 * SEEDS]
+        for swing in 0, 0.3, 0.5:
+            runs = [through_nights(scenario, swing, seed + n) for n in range(2 * SEEDS)]
+            ctr, forgot = np.sum(runs, axis=0)
+            cells.append(f"{forgot:.0f} ({ctr / len(runs):.2%})")
+        print(f"| `{name}` | {' | '.join(map(str, cells))} |", flush=True)
+
+
 def today(_, seed):
     for share, seeds in (1, SEEDS), (0.1, 5 * SEEDS), (0.01, 15 * SEEDS):
         options = {"seeds": seeds, "seed": seed, "learn_share": share, "jobs": 1}
@@ -91,7 +125,7 @@ def cost(*_):
 
 
 if __name__ == "__main__":
-    tables = {table.__name__: table for table in (scenarios, today, cost)}
+    tables = {table.__name__: table for table in (scenarios, nights, today, cost)}
     parser = argparse.ArgumentParser()
     parser.add_argument("table", choices=tables)
     parser.add_argument("names", nargs="*")
