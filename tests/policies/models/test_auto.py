@@ -237,12 +237,13 @@ def test_after_a_long_random_log_it_still_tries_articles_that_it_knows_to_be_poo
 
 
 def test_in_doubt_it_says_so_and_half_its_choices_are_random_with_exact_probabilities():
-    x, chances = swapped(0, 21_000, 20_000, 4)
-    learner, start = Learner(parse_spec("auto"), 4, 1), 0
-    while "half its choices are random" not in learner.conclusion():
-        learner.run_block(traffic(x, chances, start, start := start + 500))
-        assert start < 21_000 or "suspects" in learner.conclusion()
-    scores = [learner.choose(np.eye(4)[0], IDS, ONES) for _ in range(2000)]
+    learner = Learner(parse_spec("auto"), 1, 1)
+    # With one kind of reader and one favourite, a fall says nothing of its cause.
+    chances = np.tile([0.4, 0.1, 0.1, 0.1], (20_480, 1))
+    chances[20_000:] /= 2
+    learner.run_block(traffic(np.ones((20_480, 1)), chances))
+    assert "half its choices are random" in learner.conclusion()
+    scores = [learner.choose(ONES[0], IDS, ONES) for _ in range(2000)]
     picks, leader = [one.page[0] for one in scores], (scores[0].mean + scores[0].bonus).argmax()
     shares = 1 / 8 + np.eye(4)[leader] / 2
     assert all(pick.probability == shares[pick.place] for pick in picks)
