@@ -53,5 +53,7 @@ def train(
         f"Trained {spec} on {counted(log.events, 'event')}, and wrote it to {out}. It takes "
         f"{takes}, and serves {100 * explore:g}% of visits at random."
     )
+    if conclusion := agent.conclusion():
+        message += f" {conclusion}"
     facts = {"spec": spec, "events": log.events, "explore": explore, "columns": columns}
     report_done(message, as_json, path=str(out), **facts, examination=log.examination)

@@ -236,6 +236,15 @@ def test_after_a_long_random_log_it_still_tries_articles_that_it_knows_to_be_poo
     assert "tastes are shifting" in agent.conclusion() and set(shown) == {3}
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_lasting_fall_for_both_of_two_articles_costs_few_random_choices(seed):
+    chances = np.tile([0.2, 0.1], (100_000, 1))
+    chances[20_000 + 5000 * seed :] /= 2
+    learner, earned = served("auto", np.ones((100_000, 1)), chances)
+    assert "no reason to forget" in learner.conclusion()
+    assert earned[30_000:].mean() > 0.98 * 0.1
+
+
 def test_in_doubt_it_says_so_and_half_its_choices_are_random_with_exact_probabilities():
     learner = Learner(parse_spec("auto"), 1, 1)
     # With one kind of reader and one favourite, a fall says nothing of its cause.

@@ -56,18 +56,17 @@ class Beliefs:
     def in_words(self, outcomes: float, variances: Floats, landmarks: int) -> str:
         """A sentence without its subject, given each context entry's prior variance."""
         if self.doubted:
-            return (
-                "suspects that tastes have shifted, so half its choices are random until it knows."
-            )
-        found = []
+            return "suspects a shift in tastes, so for now at least half its choices are random."
+        found, has_nights = [], self.lowest_level < 0.95
         if self.shifts:
             ago = counted(int(outcomes - self.shifted), "outcome")
+            cause = "tastes are shifting" + (", or the time of day misled it" if has_nights else "")
             if outcomes - self.shifted < 2 * self.shifted / self.shifts:
-                found.append(f"tastes are shifting, so it is forgetting (last done {ago} ago)")
+                found.append(f"{cause}, so it is forgetting (last done {ago} ago)")
             else:
                 found.append(f"tastes have held since it last forgot, {ago} ago")
-        elif self.lowest_level < 0.95:
-            found.append("all clicks fall together at times, which is no reason to forget")
+        elif has_nights:
+            found.append("all clicks seem to fall together at times, which is no reason to forget")
         if landmarks:
             found.append("appeal is curved, so it learns from similar readers")
         elif self.reshaped:

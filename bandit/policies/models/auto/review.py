@@ -216,9 +216,11 @@ class Review(Generic[A]):
         if not beliefs.doubted:
             return False
         odds, level = self._tastes_hold(sample := self._sample(int(outcomes - beliefs.fell)))
-        if odds > _HOLDS_AT:
+        is_last = outcomes - beliefs.doubted >= longest
+        # With few articles the odds stay small, and each further trial would cost clicks.
+        if holds := odds > (0 if is_last else _HOLDS_AT):
             beliefs.lowest_level = min(beliefs.lowest_level, level)
-        if outcomes - beliefs.doubted >= longest or not _SHIFTS_AT < odds <= _HOLDS_AT:
+        if is_last or holds or odds <= _SHIFTS_AT:
             beliefs.doubted = 0
         return odds <= _SHIFTS_AT and self._forget(sample)
 
