@@ -26,7 +26,7 @@ _LATEST_FIRST_SOLVE = 256
 _LEAST_RIDGE = 1e-4  # times a typical |x|^2
 
 _BOLD_RIDGE = 0.3  # times the contexts' variance
-_BOLD_EFFECT = 0.05  # a share of the rewards' variance
+_BOLD_EFFECT = 0.1  # a share of the rewards' variance
 _BOLD_OUTCOMES = 512, 2048  # at least, and at most
 
 _SHARES_KEPT = np.geomspace(1, 4.0**-6, 7)
