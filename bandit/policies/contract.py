@@ -108,7 +108,8 @@ class Defaults:
         """Under the rule `own`, writes each article's probability of being chosen."""
 
     def moments(self) -> Moments | None:
-        """Given these, the loop can `look_ahead`. They are empty while the model has none."""
+        """Given these, the loop can `look_ahead`. They are empty while the model has none, and
+        while it has a `least_floor`, since looking ahead draws no lots."""
 
     def describe(self, slots: Ints, features: Floats) -> None:
         """Takes the features that these articles have now, for the next `score` or `learn`."""

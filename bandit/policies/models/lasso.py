@@ -6,12 +6,7 @@ import numpy as np
 
 from bandit.policies.compiled import kernel
 from bandit.policies.contract import Arrays, Shape
-from bandit.policies.numerics.algebra import (
-    LARGEST_PRIOR_WIDTH,
-    add_outer,
-    add_scaled,
-    dot,
-)
+from bandit.policies.numerics.algebra import LARGEST_PRIOR_WIDTH, add_outer, add_scaled, dot
 from bandit.policies.numerics.coordinate_descent import descend, due, rate
 from bandit.policies.rules import favour_best
 from bandit.visits import Floats, Ints

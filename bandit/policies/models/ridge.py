@@ -97,9 +97,8 @@ class Ridge(NamedTuple):
     sums: Floats  # see `tally`
     ridge: Floats  # one number, which `auto` changes
     table: Floats  # theta and the inverse again, for scoring
-    outdated: (
-        Ints  # the slots that the table lags on, each naming the next. The last names the first
-    )
+    outdated: Ints
+    """The slots that the table lags on, each naming the next. The last names the first."""
     found: Floats  # scratch
     u: Floats  # scratch
     pairs: Floats  # scratch

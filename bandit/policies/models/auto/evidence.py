@@ -123,7 +123,8 @@ def reader_effect(sample: Sample) -> tuple[float, float]:
     agreement = information = 0.0
     for part in sample.parts():
         if (count := min(part.stop - part.start, _MOST_VIEWS_PAIRED)) > 1:
-            x, r, q = (column[part][-count:] for column in sample[2:5])
+            last = slice(part.stop - count, part.stop)
+            x, r, q = sample.contexts[last], sample.rewards[last], sample.examination[last]
             even = np.eye(count) - np.outer(q, q) / (q @ q)  # which takes out the article's level
             x = even @ (q[:, None] * x)
             likeness = x @ x.T - even * np.square(x).sum() / (count - 1)

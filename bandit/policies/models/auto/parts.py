@@ -53,8 +53,8 @@ class Parts(NamedTuple):
 
     @property
     def is_check_due(self) -> bool:
-        """An alarm that sleeps through nights can miss a shift, so outcomes are then tested each
-        time that they have all been replaced."""
+        """An alarm that sleeps through nights can miss a shift, so the outcomes kept are then
+        tested at regular turns."""
         is_turn = self.tallies[OUTCOMES] % _MOST_OUTCOMES_KEPT < ASKED_EVERY
         return bool(is_turn and self.beliefs[LOWEST_LEVEL] < 1)
 
